@@ -1,0 +1,1 @@
+//! The macros of Kyku, used through the kyku crate.

@@ -1,0 +1,1 @@
+//! Kyku's planner, executor, encrypted state and command line.

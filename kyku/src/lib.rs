@@ -1,0 +1,1 @@
+//! Infrastructure as ordinary Rust: the declaration language and the provider interface.

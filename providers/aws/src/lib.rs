@@ -1,0 +1,1 @@
+//! AWS provider for Kyku, on the official SDK.

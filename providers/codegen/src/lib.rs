@@ -1,0 +1,1 @@
+//! Turns the clouds' API descriptions into Kyku's typed custom_config structs.

@@ -1,0 +1,1 @@
+//! DigitalOcean provider for Kyku.

@@ -1,0 +1,1 @@
+//! Hetzner Cloud provider for Kyku.

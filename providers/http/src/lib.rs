@@ -1,0 +1,1 @@
+//! The HTTP client that Kyku's REST providers share.

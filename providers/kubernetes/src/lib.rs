@@ -1,0 +1,1 @@
+//! Kubernetes and Helm provider for Kyku.

@@ -1,0 +1,1 @@
+//! The compile errors that Kyku promises, pinned.
