@@ -1,0 +1,2 @@
+//! A web application on AWS.
+fn main() {}
