@@ -1,1 +1,7 @@
 //! End-to-end tests, fake clouds and benchmarks for Kyku.
+
+// The fakes spell out large objects with `json!`.
+#![recursion_limit = "256"]
+
+pub mod fake;
+pub mod specs;

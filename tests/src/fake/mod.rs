@@ -1,0 +1,126 @@
+//! Stateful fake clouds that check every request and reply against the official API description.
+//!
+//! ```no_run
+//! use kyku_tests::fake::{Fake, Fault};
+//!
+//! let Some(fake) = Fake::hetzner() else { return }; // skipped: the description is absent
+//! fake.inject_once(|request| request.operation == "create_server", Fault::DropReply);
+//! std::process::Command::new("my-stack").arg("apply").envs(fake.env()).status().unwrap();
+//! assert_eq!(fake.count("servers"), 1);
+//! fake.assert_valid();
+//! ```
+//!
+//! Every cloud has the same controls, all on [`Fake`]. A cloud is a folder that implements `Cloud`
+//! and maps the description's operation ids to handlers; an operation with no handler is recorded
+//! as a violation. Objects are loose JSON on purpose: their shape is the description's, and the
+//! check of each reply is what holds them to it.
+
+mod cloud;
+mod controls;
+mod description;
+mod fault;
+mod hetzner;
+mod inspect;
+mod jobs;
+mod json;
+mod pipeline;
+mod server;
+mod values;
+mod world;
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use cloud::Reply;
+pub use controls::{ClusterAccess, Flow, Moment};
+pub use fault::{Chaos, Fault};
+pub use inspect::{Request, Violation, ViolationKind};
+pub use json::Id;
+
+use crate::specs;
+use cloud::Cloud;
+use pipeline::State;
+use server::Server;
+
+/// The token that a new fake accepts.
+pub const TOKEN: &str = "fake-token-0123456789abcdefghijklmnopqrstuvwxyz0123456789abcdefg";
+
+/// The clouds that have a fake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[value(rename_all = "lower")]
+pub enum Vendor {
+    /// The Hetzner Cloud API.
+    Hetzner,
+}
+
+impl Vendor {
+    fn cloud(self) -> &'static dyn Cloud {
+        match self {
+            Self::Hetzner => &hetzner::Hetzner,
+        }
+    }
+}
+
+/// A fake cloud, served on loopback from a thread of its own until it is dropped.
+pub struct Fake {
+    state: Shared,
+    _server: Server,
+}
+
+impl Fake {
+    /// Starts a fake Hetzner. See [`Fake::start`].
+    ///
+    /// Collections are named as in the API's paths, and ids are the API's. An RRSet is in `rrsets`,
+    /// as `<zone id>/<name>/<type>`.
+    pub fn hetzner() -> Option<Self> {
+        Self::start(Vendor::Hetzner)
+    }
+
+    /// Starts a fake on a free port. If its description is absent, says so as [`specs::skip`] does
+    /// and returns `None`.
+    pub fn start(vendor: Vendor) -> Option<Self> {
+        for name in vendor.cloud().specs() {
+            specs::require(name)?;
+        }
+        Some(Self::listen(vendor, 0).expect("the fake starts"))
+    }
+
+    /// Starts a fake on the given loopback port.
+    pub fn listen(vendor: Vendor, port: u16) -> io::Result<Self> {
+        let listener = std::net::TcpListener::bind(("127.0.0.1", port))?;
+        let origin = format!("http://{}", listener.local_addr()?);
+        let state = Shared(Arc::new(Mutex::new(State::new(vendor.cloud(), origin)?)));
+        let server = Server::start(listener, state.clone())?;
+        Ok(Self {
+            state,
+            _server: server,
+        })
+    }
+
+    /// `http://127.0.0.1:<port>`.
+    pub fn origin(&self) -> String {
+        self.state.lock().world.origin.clone()
+    }
+
+    /// The token that the fake accepts.
+    pub fn token(&self) -> String {
+        self.state.lock().controls.token.clone()
+    }
+
+    /// The environment variables that point the cloud's provider at this fake.
+    pub fn env(&self) -> Vec<(&'static str, String)> {
+        let state = self.state.lock();
+        state.cloud.env(&state.world.origin, &state.controls.token)
+    }
+}
+
+/// The state that a test and the server's threads share.
+#[derive(Clone)]
+struct Shared(Arc<Mutex<State>>);
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        // A failed assertion in a test's closure should be the only failure reported.
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

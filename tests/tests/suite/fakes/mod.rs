@@ -1,0 +1,7 @@
+//! Tests of the fake clouds themselves, over HTTP.
+
+mod client;
+mod controls;
+mod hetzner;
+mod standalone;
+mod validation;
