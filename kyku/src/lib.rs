@@ -1,1 +1,37 @@
-//! Infrastructure as ordinary Rust: the declaration language and the provider interface.
+//! Infrastructure as ordinary Rust.
+//!
+//! This crate is the language: resources, handles, outputs and secrets, and the interface that
+//! providers implement. It does no I/O. `kyku-runtime` plans and applies what is declared here.
+
+extern crate self as kyku;
+
+mod blueprint;
+pub mod config;
+mod error;
+mod handle;
+mod id;
+mod options;
+mod output;
+mod path;
+pub mod provider;
+mod resource;
+mod scope;
+mod secret;
+mod stack;
+mod suggest;
+mod value;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use error::{Error, Result};
+pub use handle::{Handle, Ref};
+pub use id::ResourceId;
+pub use output::{Output, Text};
+pub use provider::{Provider, Supports};
+pub use resource::Resource;
+pub use scope::Scope;
+pub use secret::Secret;
+pub use stack::Stack;
+pub use value::{Json, ToValue, Value};

@@ -1,0 +1,88 @@
+//! What a declaration returns, and how one resource names another.
+
+use std::any::Any;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use crate::resource::Outputs;
+use crate::value::expr::Expr;
+use crate::{Resource, ResourceId, Scope, Value};
+
+/// A declared `R` on the provider `P`. Its fields are the resource's outputs.
+pub struct Handle<R: Resource, P> {
+    pub(crate) reference: Ref<R>,
+    pub(crate) scope: Scope<P>,
+    outputs: R::Outputs,
+}
+
+impl<R: Resource, P> Handle<R, P> {
+    pub(crate) fn new(
+        scope: &Scope<P>,
+        id: ResourceId,
+        origin: Arc<dyn Any + Send + Sync>,
+    ) -> Self {
+        Self {
+            outputs: R::Outputs::of(&id),
+            scope: scope.clone(),
+            reference: Ref { id, origin, of: PhantomData },
+        }
+    }
+
+    /// The resource's key in state.
+    pub fn id(&self) -> &ResourceId {
+        self.reference.id()
+    }
+}
+
+impl<R: Resource, P> Deref for Handle<R, P> {
+    type Target = R::Outputs;
+
+    fn deref(&self) -> &Self::Target {
+        &self.outputs
+    }
+}
+
+/// A field that names another resource, as a provider sees it.
+pub struct Ref<R> {
+    id: ResourceId,
+    /// The declaration, or the lookup that stands for it.
+    pub(crate) origin: Arc<dyn Any + Send + Sync>,
+    of: PhantomData<fn() -> R>,
+}
+
+impl<R: 'static> Ref<R> {
+    /// The other resource's key in state.
+    pub fn id(&self) -> &ResourceId {
+        &self.id
+    }
+
+    /// Its fields as first declared, or `None` if it was looked up.
+    pub fn declared(&self) -> Option<&R> {
+        self.origin.downcast_ref()
+    }
+
+    /// One of the outputs that its provider gave it with
+    /// [`Parts::output`](crate::provider::Parts::output), whether or not users can see that one.
+    pub fn output(&self, name: impl Into<String>) -> Value {
+        Value::deferred(Expr::Output { resource: self.id.clone(), name: name.into() })
+    }
+
+    /// The cloud's id of its main object.
+    pub fn provider_id(&self) -> Value {
+        self.output("provider_id")
+    }
+}
+
+impl<R> Clone for Ref<R> {
+    fn clone(&self) -> Self {
+        Self { id: self.id.clone(), origin: Arc::clone(&self.origin), of: PhantomData }
+    }
+}
+
+impl<R> fmt::Debug for Ref<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "&{}", self.id)
+    }
+}

@@ -1,0 +1,106 @@
+//! Values that a cloud decides.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Secret, ToValue, Value};
+
+/// A `T` that may be known only after apply, such as a server's address.
+///
+/// Using it in another resource makes that resource wait for it.
+pub struct Output<T> {
+    value: Value,
+    of: PhantomData<fn() -> T>,
+}
+
+impl<T> Output<T> {
+    /// An output whose value is known already.
+    pub fn known(value: T) -> Self
+    where
+        T: ToValue,
+    {
+        Self::from_value(value.to_value())
+    }
+
+    #[doc(hidden)]
+    pub fn from_value(value: Value) -> Self {
+        Self { value, of: PhantomData }
+    }
+
+    /// What `function` makes of the value. It may run several times, so it must be pure.
+    pub fn map<U: Serialize>(&self, function: impl Fn(T) -> U + Send + Sync + 'static) -> Output<U>
+    where
+        T: DeserializeOwned,
+    {
+        Output::from_value(self.value.map(function))
+    }
+
+    /// Both values, as one output.
+    pub fn zip<U>(&self, other: &Output<U>) -> Output<(T, U)> {
+        Output::from_value(crate::value!([self, other]))
+    }
+
+    /// The same value, encrypted in state and hidden in every output.
+    pub fn secret(&self) -> Secret<T> {
+        Secret::from_value(self.value.clone())
+    }
+}
+
+impl<T> Clone for Output<T> {
+    fn clone(&self) -> Self {
+        Self::from_value(self.value.clone())
+    }
+}
+
+impl<T> fmt::Debug for Output<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Output").field(&self.value).finish()
+    }
+}
+
+impl<T> ToValue for Output<T> {
+    fn to_value(&self) -> Value {
+        self.value.clone()
+    }
+}
+
+/// Text in any of its forms: a string, an [`Output`] or a [`Secret`].
+#[derive(Clone, Debug)]
+pub struct Text(Value);
+
+impl Text {
+    /// The text, if it is neither an output nor a secret.
+    pub fn as_str(&self) -> Option<&str> {
+        self.0.as_str()
+    }
+}
+
+impl ToValue for Text {
+    fn to_value(&self) -> Value {
+        self.0.clone()
+    }
+}
+
+macro_rules! text_from {
+    ($($type:ty),*) => {$(
+        impl From<$type> for Text {
+            fn from(text: $type) -> Self {
+                Self(text.to_value())
+            }
+        }
+    )*};
+}
+
+text_from!(
+    &str,
+    String,
+    &String,
+    &Text,
+    Output<String>,
+    &Output<String>,
+    Secret<String>,
+    &Secret<String>
+);

@@ -1,0 +1,253 @@
+//! What the engine knows about one sort of cloud object.
+
+use std::time::Duration;
+
+use super::{Key, KeyPath, List, Object};
+use crate::{Json, Result};
+
+/// One sort of cloud object. Providers build each in a `static`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Kind {
+    /// Its name in state, unique within the provider. It must never change.
+    pub name: &'static str,
+    /// The lifecycle table.
+    pub keys: &'static [Key],
+    /// What the cloud tells about an object, besides `id`.
+    pub attributes: &'static [Attribute],
+    /// How an object shows whose it is.
+    pub marking: Marking,
+    /// Whether [`Api::list`](super::Api::list) works for it.
+    pub listed: bool,
+    /// The dotted keys that say where to list: a region, a zone, a namespace.
+    pub scope: &'static [&'static str],
+    /// The dotted keys whose values, together, no two objects can share.
+    pub identity: &'static [&'static str],
+    /// The dotted key that `custom_config` merges into.
+    pub config_root: &'static str,
+    /// Whether a create is preceded by [`Api::find`](super::Api::find).
+    pub look_first: bool,
+    /// Whether deleting it loses data.
+    pub holds_data: bool,
+    /// Whether the cloud refuses to delete it while something uses it.
+    pub held_while_used: bool,
+    /// The update route that mends a failed object.
+    pub repair: Option<&'static str>,
+    /// A check before any delete.
+    pub before_delete: Option<fn(&Removal<'_>) -> Result<()>>,
+    /// How long a new object can be missing from lists and reads.
+    pub settle: Duration,
+    /// How long one step may take, unless the declaration says.
+    pub timeout: Duration,
+}
+
+/// How an object shows whose it is, and so how a lost create is found again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Marking {
+    /// The [`Mark`](super::Mark) goes in the create, and [`Api::mark`](super::Api::mark) rewrites it.
+    Tags,
+    /// The mark goes in the create, and can never be rewritten.
+    Fixed,
+    /// It can carry no mark. The engine checks with [`Api::find`](super::Api::find) that the name
+    /// is free and journals that, so that what it finds there after a crash is its own.
+    Name,
+    /// It is a setting of another part, such as an attachment or a set of rules. Creating it
+    /// twice is harmless, and [`Api::find`](super::Api::find) reads it from its parent.
+    Parent,
+    /// It exists in state alone, and the provider is never called for it.
+    Local,
+}
+
+/// A planned delete, for [`Kind::before_delete`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Removal<'a> {
+    /// What was last applied, with the [local](Key::local) keys as they are declared now.
+    pub config: &'a Json,
+    /// The object as the cloud has it.
+    pub observed: &'a Object,
+}
+
+impl<'a> Removal<'a> {
+    #[doc(hidden)]
+    pub fn new(config: &'a Json, observed: &'a Object) -> Self {
+        Self { config, observed }
+    }
+}
+
+impl Kind {
+    /// A listed kind that carries tags, with a timeout of 15 minutes and no lag.
+    pub const fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            keys: &[],
+            attributes: &[],
+            marking: Marking::Tags,
+            listed: true,
+            scope: &[],
+            identity: &[],
+            config_root: "",
+            look_first: false,
+            holds_data: false,
+            held_while_used: false,
+            repair: None,
+            before_delete: None,
+            settle: Duration::ZERO,
+            timeout: Duration::from_secs(15 * 60),
+        }
+    }
+
+    /// Sets the lifecycle table.
+    pub const fn keys(mut self, keys: &'static [Key]) -> Self {
+        self.keys = keys;
+        self
+    }
+
+    /// Sets the attributes. Only these are stored.
+    pub const fn attributes(mut self, attributes: &'static [Attribute]) -> Self {
+        self.attributes = attributes;
+        self
+    }
+
+    /// Sets how objects are marked.
+    pub const fn marking(mut self, marking: Marking) -> Self {
+        self.marking = marking;
+        self
+    }
+
+    /// It has no list call: each object is read by itself, and a lost create is found with
+    /// [`Api::find`](super::Api::find).
+    pub const fn unlisted(mut self) -> Self {
+        self.listed = false;
+        self
+    }
+
+    /// Sets the keys that say where to list.
+    pub const fn scope(mut self, keys: &'static [&'static str]) -> Self {
+        self.scope = keys;
+        self
+    }
+
+    /// Sets the keys that must be unique together. The engine then deletes an object before it
+    /// creates another with the same values, and refuses a stack that declares two.
+    pub const fn identity(mut self, keys: &'static [&'static str]) -> Self {
+        self.identity = keys;
+        self
+    }
+
+    /// `custom_config` merges into this key, not into the whole request.
+    pub const fn config_root(mut self, key: &'static str) -> Self {
+        self.config_root = key;
+        self
+    }
+
+    /// The cloud's create would silently take over an object of the same name, so look first.
+    pub const fn look_first(mut self) -> Self {
+        self.look_first = true;
+        self
+    }
+
+    /// A plan that deletes or replaces it warns of the data.
+    pub const fn holds_data(mut self) -> Self {
+        self.holds_data = true;
+        self
+    }
+
+    /// It is deleted only after its users have moved away, even when it is being replaced.
+    pub const fn held_while_used(mut self) -> Self {
+        self.held_while_used = true;
+        self
+    }
+
+    /// A [failed](super::Health::Failed) object is updated by this route. Without one, an object
+    /// that never became ready is replaced, and any other is only reported.
+    pub const fn repair(mut self, route: &'static str) -> Self {
+        self.repair = Some(route);
+        self
+    }
+
+    /// An error from `check` fails any plan that would delete or replace the object.
+    pub const fn before_delete(mut self, check: fn(&Removal<'_>) -> Result<()>) -> Self {
+        self.before_delete = Some(check);
+        self
+    }
+
+    /// Sets how long a new object can be missing from lists and reads.
+    pub const fn settle(mut self, settle: Duration) -> Self {
+        self.settle = settle;
+        self
+    }
+
+    /// Sets how long one step may take.
+    pub const fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// What the last row that covers `path`, and has something to say, says.
+    pub fn rule<T>(&self, path: &KeyPath, says: impl Fn(&'static Key) -> Option<T>) -> Option<T> {
+        self.keys.iter().rev().find_map(|key| says(key).filter(|_| path.is_within(key.pattern)))
+    }
+
+    /// Like [`rule`](Self::rule), among the rows that match `path` exactly.
+    pub fn form<T>(&self, path: &KeyPath, says: impl Fn(&'static Key) -> Option<T>) -> Option<T> {
+        self.keys.iter().rev().find_map(|key| says(key).filter(|_| path.matches(key.pattern)))
+    }
+
+    /// How the list at `path` pairs its items.
+    pub fn list_at(&self, path: &KeyPath) -> List {
+        self.form(path, |key| key.list).unwrap_or(List::Ordered)
+    }
+}
+
+/// Something that the cloud tells about an object, and that outputs can be made from.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Attribute {
+    /// Its name in [`Object::attributes`].
+    pub name: &'static str,
+    /// What the sandbox makes up for it.
+    pub sample: Sample,
+    /// Whether it is encrypted in state.
+    pub secret: bool,
+    /// The patterns of the keys whose update changes it.
+    pub changes_with: &'static [&'static str],
+}
+
+/// What the sandbox makes up for an attribute.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Sample {
+    /// Unique text that says it is simulated.
+    Text,
+    /// A unique number.
+    Number,
+    /// An address from a range that is reserved for tests.
+    Ip,
+    /// A host name under `.invalid`.
+    Host,
+    /// The value of this dotted key of the request.
+    Copy(&'static str),
+    /// This JSON text.
+    Json(&'static str),
+}
+
+impl Attribute {
+    /// An attribute that stays the same for the life of the object.
+    pub const fn new(name: &'static str, sample: Sample) -> Self {
+        Self { name, sample, secret: false, changes_with: &[] }
+    }
+
+    /// It is encrypted in state.
+    pub const fn secret(mut self) -> Self {
+        self.secret = true;
+        self
+    }
+
+    /// It is `(known after apply)` in a plan that updates one of these keys.
+    pub const fn changes_with(mut self, patterns: &'static [&'static str]) -> Self {
+        self.changes_with = patterns;
+        self
+    }
+}

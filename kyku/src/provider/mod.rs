@@ -1,0 +1,82 @@
+//! The interface that providers implement.
+//!
+//! A provider has two halves. The pure one, [`Supports`], lowers a resource into [`Part`]s: one
+//! cloud object each, as the body of its create request. The I/O one, [`Api`], makes single calls.
+//! A [`Kind`] tells the engine all else about a sort of object. The engine does the journaling,
+//! diffing, paging, retrying and waiting, and a provider knows nothing of state.
+
+mod api;
+mod cluster;
+mod failure;
+mod key;
+mod kind;
+mod mark;
+mod naming;
+mod object;
+mod pair;
+mod parts;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use api::{
+    Account, Api, ApiResult, Connect, Create, Created, Listing, Operation, Page, Step, Target,
+    Update,
+};
+/// The attribute that implementations of [`Provider`] and [`Api`] need.
+pub use async_trait::async_trait;
+pub use cluster::{ClusterConnection, Token, Tokens};
+pub use failure::{ApiError, Failure};
+pub use key::{Change, Key, List, OnChange, Read, Reset, Sent, Verdict};
+pub use kind::{Attribute, Kind, Marking, Removal, Sample};
+pub use mark::Mark;
+pub use naming::Naming;
+pub use object::{Health, Object};
+pub use pair::Pair;
+pub use parts::{Part, PartRef, Parts};
+
+use crate::config::ConfigType;
+pub use crate::path::{KeyPath, Segment};
+use crate::{Result, Value};
+
+/// A cloud, or anything else that holds objects.
+#[async_trait]
+pub trait Provider: Send + Sync + 'static {
+    /// Its name in state and in `schema --provider`, in lower case.
+    fn name(&self) -> &'static str;
+
+    /// Every kind of part that it makes, or ever made: state names them.
+    fn kinds(&self) -> Vec<&'static Kind>;
+
+    /// What `schema` lists.
+    fn pairs(&self) -> Vec<Pair>;
+
+    /// The tags that a declaration's own are merged over.
+    fn default_tags(&self) -> BTreeMap<String, String> {
+        BTreeMap::new()
+    }
+
+    /// Settings that may hold outputs or secrets. [`connect`](Self::connect) gets them resolved,
+    /// every part waits for what they refer to, and they are never stored.
+    fn settings(&self) -> Value {
+        Value::Null
+    }
+
+    /// Finds credentials and builds the I/O half. It is called only when the cloud is needed, and
+    /// never in the sandbox. Missing credentials are [`Failure::NoCredentials`].
+    async fn connect(&self, connect: Connect) -> ApiResult<Arc<dyn Api>>;
+}
+
+/// A provider that offers the resource `R`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no `{R}` resource",
+    note = "in generic code, add the bound `{Self}: Supports<{R}>`; `cargo run -- schema` lists what each provider offers"
+)]
+pub trait Supports<R>: Provider {
+    /// The generated struct that `custom_config` is checked against.
+    type CustomConfig: ConfigType;
+
+    /// Describes `resource` as parts and outputs. It must be pure: it runs for `validate` and in
+    /// the sandbox too. A field that this cloud cannot honour is an error, never dropped.
+    fn lower(&self, resource: &R, parts: &mut Parts<'_>) -> Result<()>;
+}

@@ -1,0 +1,85 @@
+//! The leaves that the engine fills in.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::id::Address;
+use crate::{Json, ResourceId, Result, Value};
+
+/// A leaf of a [`Value`] that is known only when planning or applying.
+#[derive(Clone)]
+pub struct Deferred(pub(crate) Arc<Expr>);
+
+impl Deferred {
+    #[doc(hidden)]
+    pub fn expr(&self) -> &Expr {
+        &self.0
+    }
+}
+
+impl fmt::Debug for Deferred {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.expr() {
+            Expr::Output { resource, name } => write!(f, "<{resource}.{name}>"),
+            Expr::Attribute { part, name } => write!(f, "<{part}.{name}>"),
+            Expr::Env(_) | Expr::Generated { .. } | Expr::Secret(_) => f.write_str("<secret>"),
+            Expr::Derived { .. } | Expr::Template(_) => f.write_str("<derived>"),
+            Expr::Pinned { resolved, .. } => write!(f, "<pinned {resolved:?}>"),
+            Expr::Name(name) => write!(f, "<name {:?}>", name.plain),
+        }
+    }
+}
+
+type Function = Box<dyn Fn(&Json) -> Result<Json> + Send + Sync>;
+
+/// How a deferred leaf is computed.
+#[allow(missing_docs)]
+pub enum Expr {
+    /// An output of a resource, which its provider defines when lowering it.
+    Output { resource: ResourceId, name: String },
+    /// What the cloud said about one part.
+    Attribute { part: Address, name: &'static str },
+    /// A secret from an environment variable.
+    Env(String),
+    /// A secret that is made once and kept in state.
+    Generated { key: String, version: u32 },
+    /// A value that must stay hidden.
+    Secret(Value),
+    /// A pure function of a value.
+    Derived { input: Value, function: Function },
+    /// Pieces joined as text.
+    Template(Vec<Value>),
+    /// See [`Value::pinned`].
+    Pinned { slot: &'static str, declared: String, resolved: String },
+    /// A name that the user left to Kyku.
+    Name(DefaultName),
+}
+
+impl Expr {
+    /// How a known value reads inside a template.
+    pub fn text_of(json: &Json) -> String {
+        text_of(json)
+    }
+}
+
+/// A default name. It is chosen when the part is created, and then kept.
+pub struct DefaultName {
+    /// The name without a random suffix.
+    pub plain: String,
+    /// What goes in front of a random suffix of [`Self::SUFFIX_CHARS`] characters.
+    pub stem: String,
+    /// Whether it always takes the suffix, as names shared with other customers must.
+    pub always_random: bool,
+}
+
+impl DefaultName {
+    /// The length of a random suffix.
+    pub const SUFFIX_CHARS: usize = 6;
+}
+
+pub(crate) fn text_of(json: &Json) -> String {
+    match json {
+        Json::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}

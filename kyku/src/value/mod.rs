@@ -1,0 +1,150 @@
+//! The value tree: JSON whose leaves may be known only later.
+
+mod convert;
+pub(crate) mod expr;
+mod literal;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use convert::ToValue;
+pub use expr::Deferred;
+use expr::Expr;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+/// A value that is fully known.
+pub type Json = serde_json::Value;
+
+/// JSON whose leaves may be outputs or secrets. Providers build requests from it with
+/// [`value!`](crate::value!), and the engine fills the leaves in.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum Value {
+    /// JSON's `null`.
+    #[default]
+    Null,
+    /// `true` or `false`.
+    Bool(bool),
+    /// A number.
+    Number(serde_json::Number),
+    /// Text.
+    String(String),
+    /// A list.
+    List(Vec<Value>),
+    /// An object.
+    Map(BTreeMap<String, Value>),
+    /// An output, a secret, or something derived from one.
+    Deferred(Deferred),
+}
+
+impl Value {
+    pub(crate) fn deferred(expr: Expr) -> Self {
+        Self::Deferred(Deferred(Arc::new(expr)))
+    }
+
+    /// The same value, encrypted in state and hidden in every output.
+    #[must_use]
+    pub fn secret(self) -> Self {
+        Self::deferred(Expr::Secret(self))
+    }
+
+    /// The pieces, joined as text once all are known. It is secret if any piece is.
+    pub fn concat(pieces: Vec<Value>) -> Self {
+        let known: Option<String> =
+            pieces.iter().map(|piece| piece.known().map(|json| expr::text_of(&json))).collect();
+        known.map_or_else(|| Self::deferred(Expr::Template(pieces)), Self::String)
+    }
+
+    /// What a pure function makes of this value, once all of it is known. It is secret if any
+    /// leaf is. To combine several values, put them in a list and take a tuple.
+    pub fn map<T: DeserializeOwned, U: Serialize>(
+        &self,
+        function: impl Fn(T) -> U + Send + Sync + 'static,
+    ) -> Self {
+        self.try_map(move |input| Ok(function(input)))
+    }
+
+    /// Like [`map`](Self::map), for a function that can fail.
+    pub fn try_map<T: DeserializeOwned, U: Serialize>(
+        &self,
+        function: impl Fn(T) -> Result<U> + Send + Sync + 'static,
+    ) -> Self {
+        let function = Box::new(move |input: &Json| {
+            // serde's own message quotes the value, which may be a secret.
+            let input = T::deserialize(input).map_err(|_| {
+                Error::new(format!(
+                    "a value is missing, or is not the `{}` that was expected",
+                    std::any::type_name::<T>()
+                ))
+            })?;
+            Ok(serde_json::to_value(function(input)?)?)
+        });
+        match self.known().map(|json| function(&json)) {
+            Some(Ok(json)) => json.to_value(),
+            // A failure is met again when the engine evaluates it, and is reported there.
+            _ => Self::deferred(Expr::Derived { input: self.clone(), function }),
+        }
+    }
+
+    /// What a portable value stands for on one cloud: `"small"` for `"cpx12"`. State records the
+    /// pair under `slot`, and an existing object keeps its `resolved` for as long as `declared`
+    /// stays, so that a newer table never replaces it.
+    pub fn pinned(
+        slot: &'static str,
+        declared: impl Into<String>,
+        resolved: impl Into<String>,
+    ) -> Self {
+        Self::deferred(Expr::Pinned { slot, declared: declared.into(), resolved: resolved.into() })
+    }
+
+    /// The JSON, if no leaf is deferred.
+    pub fn known(&self) -> Option<Json> {
+        Some(match self {
+            Self::Null => Json::Null,
+            Self::Bool(value) => Json::Bool(*value),
+            Self::Number(value) => Json::Number(value.clone()),
+            Self::String(value) => Json::String(value.clone()),
+            Self::List(items) => Json::Array(items.iter().map(Self::known).collect::<Option<_>>()?),
+            Self::Map(entries) => Json::Object(
+                entries
+                    .iter()
+                    .map(|(key, value)| Some((key.clone(), value.known()?)))
+                    .collect::<Option<_>>()?,
+            ),
+            Self::Deferred(_) => return None,
+        })
+    }
+
+    /// The text, if this is known text.
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The entry of this object under `key`.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        match self {
+            Self::Map(entries) => entries.get(key),
+            _ => None,
+        }
+    }
+
+    /// Sets an entry, making this an object if it is not one. A null value sets nothing.
+    pub fn insert(&mut self, key: impl Into<String>, value: impl ToValue) {
+        self.put(key.into(), value.to_value());
+    }
+
+    #[doc(hidden)]
+    pub fn put(&mut self, key: String, value: Value) {
+        match (self, value) {
+            (_, Self::Null) => {}
+            (Self::Map(entries), value) => drop(entries.insert(key, value)),
+            (other, value) => *other = Self::Map(BTreeMap::from([(key, value)])),
+        }
+    }
+}
