@@ -4,4 +4,5 @@
 #![recursion_limit = "256"]
 
 pub mod fake;
+pub mod services;
 pub mod specs;

@@ -1,0 +1,27 @@
+//! The real programs that `.ci/services` installs: a Kubernetes control plane, and moto.
+
+mod cluster;
+mod moto;
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+pub use cluster::Cluster;
+pub use moto::Moto;
+
+/// Where `.ci/services` keeps them: `KYKU_SERVICES_DIR`, else `kyku` in the user's cache.
+pub fn dir() -> PathBuf {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    variable("KYKU_SERVICES_DIR").unwrap_or_else(|| {
+        let home = || env::home_dir().unwrap_or_default().join(".cache");
+        variable("XDG_CACHE_HOME").unwrap_or_else(home).join("kyku")
+    })
+}
+
+/// What a command prints if it succeeds, else what it complains of.
+fn outcome(command: &mut Command) -> Result<String, String> {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}
