@@ -1,0 +1,201 @@
+//! The shape that plain REST resources share.
+//!
+//! A provider implements [`Cloud`] once, for what all of its API has in common: paging, marks and
+//! operations. It implements [`Rest`] for each kind, giving the path and how to read a reply, and
+//! overriding only what is peculiar. [`RestApi`] then sends each of the engine's calls to its kind.
+
+mod api;
+pub mod plain;
+
+pub use api::RestApi;
+use kyku::Json;
+use kyku::provider::{
+    Account, ApiError, ApiResult, Create, Created, KeyPath, Kind, Listing, Mark, Object, Operation,
+    Page, Step, Target, Token, Update, async_trait,
+};
+
+use crate::{Client, Path};
+
+/// What all the resources of one API have in common.
+#[async_trait]
+pub trait Cloud: Send + Sync + 'static {
+    /// The client that plain calls go through, and whose pace and secrets the engine gets.
+    fn client(&self) -> &Client;
+
+    /// Asks for the largest page, and for the one that `page` names.
+    fn paged(&self, path: Path, page: Option<&str>) -> Path;
+
+    /// What names the page after this one.
+    fn next_page(&self, reply: &Json) -> ApiResult<Option<String>>;
+
+    /// Narrows a list to one stack's objects, where every list can be.
+    fn of_stack(&self, path: Path, _stack: &str) -> Path {
+        path
+    }
+
+    /// Puts the mark into a request, in the cloud's usual way.
+    fn put_mark(&self, body: &mut Json, mark: &Mark);
+
+    /// What the reply to a change says that the cloud is still doing.
+    fn operation(&self, _reply: &Json) -> ApiResult<Option<Operation>> {
+        Ok(None)
+    }
+
+    /// See [`Api::poll`](kyku::provider::Api::poll).
+    async fn poll(&self, _operation: &Operation) -> ApiResult<bool> {
+        Ok(true)
+    }
+
+    /// See [`Api::account`](kyku::provider::Api::account).
+    async fn account(&self) -> ApiResult<Option<Account>> {
+        Ok(None)
+    }
+
+    /// See [`Api::cluster_token`](kyku::provider::Api::cluster_token).
+    async fn cluster_token(&self, _cluster: &str) -> ApiResult<Token> {
+        Err(ApiError::fatal("this provider has no clusters"))
+    }
+
+    /// How far a change got, given its reply.
+    fn step(&self, reply: &Json) -> ApiResult<Step> {
+        Ok(self.operation(reply)?.map_or(Step::Settling, Step::Pending))
+    }
+}
+
+/// The keys that a reply keeps its objects under.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Envelope {
+    /// The key of a single object. Empty if the reply is the object.
+    pub one: &'static str,
+    /// The key of a list's items.
+    pub many: &'static str,
+    /// Whether the cloud leaves that key out of an empty list.
+    pub omits_empty: bool,
+}
+
+impl Envelope {
+    /// One object is under `one`, and a list always has `many`.
+    pub const fn new(one: &'static str, many: &'static str) -> Self {
+        Self { one, many, omits_empty: false }
+    }
+
+    /// One object is the whole reply, and a list has `many` unless it is empty.
+    pub const fn bare(many: &'static str) -> Self {
+        Self { one: "", many, omits_empty: true }
+    }
+}
+
+/// One kind of object on the cloud `C`.
+///
+/// The async methods are those of [`Api`](kyku::provider::Api). Their defaults are the functions
+/// of [`plain`], which an override can call too.
+#[async_trait]
+pub trait Rest<C: Cloud>: Send + Sync {
+    /// The kind.
+    fn kind(&self) -> &'static Kind;
+
+    /// The keys that replies keep these objects under.
+    fn envelope(&self) -> Envelope;
+
+    /// Where objects are listed and created. `config` holds at least the kind's scope keys.
+    fn collection(&self, cloud: &C, config: &Json) -> ApiResult<Path>;
+
+    /// The cloud's description of one object, in the shape of the request that makes it.
+    fn object(&self, cloud: &C, item: &Json) -> ApiResult<Object>;
+
+    /// The client for this kind's API.
+    fn client<'a>(&self, cloud: &'a C) -> &'a Client {
+        cloud.client()
+    }
+
+    /// Where one object is.
+    fn path(&self, cloud: &C, target: &Target<'_>) -> ApiResult<Path> {
+        Ok(self.collection(cloud, target.config)?.segment(target.id))
+    }
+
+    /// Narrows a list to one stack's objects.
+    fn of_stack(&self, cloud: &C, path: Path, stack: &str) -> Path {
+        cloud.of_stack(path, stack)
+    }
+
+    /// Narrows the list that [`find`](Self::find) searches.
+    fn narrowed(&self, path: Path, _config: &Json) -> Path {
+        path
+    }
+
+    /// Whether `object` is the one that [`find`](Self::find) seeks: by default, whether it agrees
+    /// with `config` on the kind's identity.
+    fn is_match(&self, config: &Json, object: &Object) -> bool {
+        plain::same_identity(self.kind(), config, object)
+    }
+
+    /// The body of the create request.
+    fn create_body(&self, cloud: &C, create: &Create<'_>) -> ApiResult<Json> {
+        let mut body = create.body.clone();
+        cloud.put_mark(&mut body, create.mark);
+        Ok(body)
+    }
+
+    /// One page of the stack's objects.
+    async fn list(&self, cloud: &C, listing: &Listing<'_>) -> ApiResult<Page> {
+        plain::list(self, cloud, listing).await
+    }
+
+    /// One object.
+    async fn read(&self, cloud: &C, target: &Target<'_>) -> ApiResult<Option<Object>> {
+        plain::read(self, cloud, target).await
+    }
+
+    /// The object that `config` names, whoever owns it.
+    async fn find(&self, cloud: &C, config: &Json) -> ApiResult<Option<Object>> {
+        plain::find(self, cloud, config).await
+    }
+
+    /// Starts to create an object.
+    async fn create(&self, cloud: &C, create: &Create<'_>) -> ApiResult<Created> {
+        plain::create(self, cloud, create).await
+    }
+
+    /// Makes the changes of one route.
+    async fn update(&self, _cloud: &C, update: &Update<'_>) -> ApiResult<Step> {
+        Err(unknown_route(update))
+    }
+
+    /// Rewrites the mark.
+    async fn mark(
+        &self,
+        _cloud: &C,
+        target: &Target<'_>,
+        _observed: &Object,
+        _mark: &Mark,
+    ) -> ApiResult<Step> {
+        Err(ApiError::fatal(format!("a {} cannot be tagged", target.kind.name)))
+    }
+
+    /// Starts to delete an object.
+    async fn delete(&self, cloud: &C, target: &Target<'_>, _observed: &Object) -> ApiResult<Step> {
+        plain::delete(self, cloud, target).await
+    }
+}
+
+/// The error for a route that the lifecycle table names and `update` does not know.
+pub fn unknown_route(update: &Update<'_>) -> ApiError {
+    ApiError::fatal(format!("a {} has no update `{}`", update.target.kind.name, update.route))
+}
+
+/// The text or number at these dotted keys of a config, as text.
+pub fn text(config: &Json, keys: &str) -> ApiResult<String> {
+    match KeyPath::dotted(keys).find(config) {
+        Some(Json::String(text)) => Ok(text.clone()),
+        Some(Json::Number(number)) => Ok(number.to_string()),
+        _ => Err(ApiError::fatal(format!(
+            "`{keys}` is needed to reach the object, and is not known"
+        ))),
+    }
+}
+
+/// An object with those of `keys` that `config` has.
+pub fn pick(config: &Json, keys: &[&str]) -> Json {
+    keys.iter().filter_map(|key| Some((*key, config.get(key)?.clone()))).collect()
+}
