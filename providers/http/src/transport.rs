@@ -61,6 +61,10 @@ impl Transport {
 
     fn build(&self, tls: bool) -> ApiResult<reqwest::Client> {
         // This fails only if the program has chosen a provider already, which then serves.
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, and is the one provider linked"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let builder = reqwest::Client::builder()
             .user_agent(concat!("kyku/", env!("CARGO_PKG_VERSION")))
