@@ -1,0 +1,30 @@
+//! Every test stack and every example in one infra binary, so that they link once.
+//!
+//! `KYKU_TEST_STACK` chooses one, and `KYKU_TEST_STAGE` one of its edits. Tests run it through
+//! `kyku_tests::project::Project`.
+
+#[path = "../stacks/mod.rs"]
+mod stacks;
+
+mod examples {
+    include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+}
+
+use std::env;
+use std::process::ExitCode;
+
+/// An example's name, its stage and its `main`.
+type Example = (&'static str, &'static str, fn() -> ExitCode);
+
+fn main() -> ExitCode {
+    let name = env::var("KYKU_TEST_STACK").expect("KYKU_TEST_STACK names a stack");
+    let stage = env::var("KYKU_TEST_STAGE").unwrap_or_else(|_| "base".to_owned());
+    if let Some(example) = name.strip_prefix("examples/") {
+        let found =
+            examples::EXAMPLES.iter().find(|(name, at, _)| *name == example && *at == stage);
+        let (_, _, main) = found.unwrap_or_else(|| panic!("{name} has no stage {stage}"));
+        return main();
+    }
+    let declare = stacks::find(&name).unwrap_or_else(|| panic!("no stack is named {name}"));
+    kyku_runtime::main(|stack| declare(stack, &stage))
+}
