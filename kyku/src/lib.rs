@@ -28,6 +28,7 @@ pub mod __private;
 pub use error::{Error, Result};
 pub use handle::{Handle, Ref};
 pub use id::ResourceId;
+pub use kyku_macros::{custom_config, part_config};
 pub use output::{Output, Text};
 pub use provider::{Provider, Supports};
 pub use resource::Resource;
