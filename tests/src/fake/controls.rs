@@ -199,6 +199,11 @@ impl Fake {
         controls.token_uses = None;
     }
 
+    /// On DigitalOcean, takes away the token's right to read the account and database passwords.
+    pub fn narrow_scopes(&self, narrow: bool) {
+        self.state.lock().world.narrow_scopes = narrow;
+    }
+
     /// Makes every Kubernetes cluster report this API server.
     pub fn set_cluster_access(&self, access: ClusterAccess) {
         self.state.lock().world.cluster_access = Some(access);

@@ -18,6 +18,7 @@
 mod cloud;
 mod controls;
 mod description;
+mod digitalocean;
 mod fault;
 mod hetzner;
 mod inspect;
@@ -51,12 +52,15 @@ pub const TOKEN: &str = "fake-token-0123456789abcdefghijklmnopqrstuvwxyz01234567
 pub enum Vendor {
     /// The Hetzner Cloud API.
     Hetzner,
+    /// The DigitalOcean API.
+    DigitalOcean,
 }
 
 impl Vendor {
     fn cloud(self) -> &'static dyn Cloud {
         match self {
             Self::Hetzner => &hetzner::Hetzner,
+            Self::DigitalOcean => &digitalocean::DigitalOcean,
         }
     }
 }
@@ -74,6 +78,16 @@ impl Fake {
     /// as `<zone id>/<name>/<type>`.
     pub fn hetzner() -> Option<Self> {
         Self::start(Vendor::Hetzner)
+    }
+
+    /// Starts a fake DigitalOcean. See [`Fake::start`].
+    ///
+    /// Collections are named as in the API's list replies (`ssh_keys`, `domain_records`,
+    /// `kubernetes_clusters`), and ids are the API's; that of a tag or a domain is its name in lower
+    /// case. Tags outlive what they marked, and count in the inventory. Every region but `syd1`
+    /// starts with a default VPC, within `10.104.0.0/13`.
+    pub fn digitalocean() -> Option<Self> {
+        Self::start(Vendor::DigitalOcean)
     }
 
     /// Starts a fake on a free port. If its description is absent, says so as [`specs::skip`] does

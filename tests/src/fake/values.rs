@@ -11,6 +11,10 @@ use md5::{Digest, Md5};
 /// When the things that an account starts with were made.
 pub(super) const LONG_AGO: &str = "2024-01-01T00:00:00Z";
 
+/// Stands in for any certificate that a cloud issues.
+pub(super) const CERTIFICATE_PEM: &str =
+    "-----BEGIN CERTIFICATE-----\nZmFrZQ==\n-----END CERTIFICATE-----\n";
+
 pub(super) fn now() -> String {
     time_in(Duration::ZERO)
 }
@@ -91,6 +95,11 @@ pub(super) fn is_lower_case(text: &str) -> bool {
 pub(super) fn is_port_range(text: &str) -> bool {
     let (low, high) = text.split_once('-').unwrap_or((text, text));
     matches!((low.parse::<u16>(), high.parse::<u16>()), (Ok(low), Ok(high)) if 0 < low && low <= high)
+}
+
+/// Whether `name` is `zone` or lies under it.
+pub(super) fn is_within(name: &str, zone: &str) -> bool {
+    format!(".{name}").ends_with(&format!(".{zone}"))
 }
 
 /// The MD5 fingerprint of an OpenSSH public key, or `None` if it is not one.

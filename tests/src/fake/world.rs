@@ -18,6 +18,8 @@ pub(super) struct World {
     /// How long objects made from now on are missing from lists.
     pub list_lag: Duration,
     pub cluster_access: Option<ClusterAccess>,
+    /// Whether the token lacks the scopes that a client can do without.
+    pub narrow_scopes: bool,
     /// What the current request has changed so far.
     pub undo: Undo,
     collections: BTreeMap<String, BTreeMap<String, Object>>,
@@ -48,6 +50,7 @@ impl World {
             page_limit: None,
             list_lag: Duration::ZERO,
             cluster_access: None,
+            narrow_scopes: false,
             undo: Undo::default(),
             collections: BTreeMap::new(),
             // Beyond 32 bits, so that a client which truncates ids is caught.
@@ -60,6 +63,11 @@ impl World {
     pub fn next_id(&mut self) -> u64 {
         self.serial += 1;
         self.serial
+    }
+
+    pub fn next_uuid(&mut self) -> String {
+        let serial = self.next_id();
+        format!("{:08x}-0000-4000-8000-{serial:012x}", self.random.u32(..))
     }
 
     /// Random letters and digits, the same in every run.

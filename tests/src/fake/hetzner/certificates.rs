@@ -8,7 +8,7 @@ use super::actions;
 use super::common::{self, addressed, error, invalid, new_object, wrapped};
 use crate::fake::cloud::{Answer, Call, Handler, ensure, reply};
 use crate::fake::json::Json;
-use crate::fake::values::{is_host_name, now, time_in};
+use crate::fake::values::{CERTIFICATE_PEM, is_host_name, is_within, now, time_in};
 use crate::fake::world::World;
 
 const LIFETIME: Duration = Duration::from_secs(90 * 24 * 3600);
@@ -94,10 +94,7 @@ fn issue(world: &mut World, id: &Value) -> Value {
             {
                 certificate["status"] =
                     json!({ "issuance": "completed", "renewal": "scheduled", "error": null });
-                make_valid(
-                    &mut certificate,
-                    "-----BEGIN CERTIFICATE-----\nZmFrZQ==\n-----END CERTIFICATE-----\n",
-                );
+                make_valid(&mut certificate, CERTIFICATE_PEM);
             } else {
                 let error =
                     json!({ "code": "dns_zone_not_found", "message": "DNS zone not found" });
@@ -112,7 +109,7 @@ fn issue(world: &mut World, id: &Value) -> Value {
 fn has_zone(world: &World, name: &str) -> bool {
     world
         .all("zones")
-        .any(|zone| format!(".{name}").ends_with(&format!(".{}", zone["name"].text())))
+        .any(|zone| is_within(name, zone["name"].text()))
 }
 
 fn make_valid(certificate: &mut Value, pem: &str) {

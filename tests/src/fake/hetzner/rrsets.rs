@@ -8,7 +8,7 @@ use super::common::{self, addressed, error, fetch, invalid, refusal, taken, wrap
 use super::{actions, labels};
 use crate::fake::cloud::{Answer, Call, Handler, ensure, reply};
 use crate::fake::json::Json;
-use crate::fake::values::{is_lower_case, made_of};
+use crate::fake::values::{is_lower_case, is_within, made_of};
 use crate::fake::world::World;
 
 pub(super) fn route(operation: &str) -> Option<Handler> {
@@ -54,7 +54,7 @@ pub(super) fn add(world: &mut World, zone: &Value, request: &Value) -> Answer<Va
     let name = request["name"].text();
     let is_label =
         |label: &str| label == "*" || ((1..=63).contains(&label.len()) && made_of(label, "-_"));
-    let relative = !format!(".{name}").ends_with(&format!(".{}", zone["name"].text()));
+    let relative = !is_within(name, zone["name"].text());
     ensure(
         name == "@" || (name.split('.').all(is_label) && is_lower_case(name) && relative),
         || invalid("name", "must be in lower case and relative to the zone"),

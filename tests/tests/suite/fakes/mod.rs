@@ -2,6 +2,7 @@
 
 mod client;
 mod controls;
+mod digitalocean;
 mod hetzner;
 mod standalone;
 mod validation;
