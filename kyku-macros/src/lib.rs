@@ -1,6 +1,60 @@
-//! The macros of Kyku, used through the kyku crate.
+//! The macros of Kyku. Use them through the `kyku` crate, where they are documented.
 
 mod config;
+mod derive;
+mod infra;
+mod interpolate;
+mod tokens;
+
+use proc_macro::TokenStream;
+use quote::ToTokens;
+use syn::{DeriveInput, parse_macro_input};
+
+use tokens::Kyku;
+
+/// A block of ordinary Rust in which `resource Type { .. }` declares a resource:
+/// `infra! { cloud => .. }`.
+#[proc_macro]
+pub fn infra(input: TokenStream) -> TokenStream {
+    infra::expand(input.into(), &Kyku::find()).into()
+}
+
+/// `format!` for outputs and secrets: `interpolate!("https://{web.public_ip}")`.
+///
+/// The result is a `Secret<String>` if any part is a secret, and an `Output<String>` otherwise.
+#[proc_macro]
+pub fn interpolate(input: TokenStream) -> TokenStream {
+    let expanded = interpolate::expand(input.into(), &Kyku::find());
+    expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes a struct something that `infra!` can declare, and gives it a builder.
+///
+/// | On the struct | |
+/// |---|---|
+/// | `module` | It is made of other resources: implement `Module`. |
+/// | `custom` | Your own code manages it: implement `Handler`. |
+/// | neither | Providers implement it, with `Supports`. |
+/// | `nested` | It is a value inside other declarations. |
+/// | `finds = Type` | It looks up a `Type` that exists already. |
+/// | `outputs = Type` | What a declaration gives back. |
+/// | `check = function` | A `fn(&Self, &mut Checks)` that `validate` runs. |
+///
+/// | On a field | |
+/// |---|---|
+/// | `default`, `default = value` | It may be left out. So may an `Option`. |
+/// | `replace` | A change replaces the resource. |
+/// | `takes = "words"` | What the error for a value of the wrong type says that it takes. |
+#[proc_macro_derive(Resource, attributes(resource))]
+pub fn derive_resource(input: TokenStream) -> TokenStream {
+    derive::resource(&parse_macro_input!(input as DeriveInput), &Kyku::find()).into()
+}
+
+/// Makes a struct the outputs of a resource or a module, and shows its fields in `schema`.
+#[proc_macro_derive(Outputs)]
+pub fn derive_outputs(input: TokenStream) -> TokenStream {
+    derive::outputs(&parse_macro_input!(input as DeriveInput), &Kyku::find()).into()
+}
 
 /// Native keys for a resource, checked against a provider's generated type:
 /// `custom_config!(HetznerVmCustomConfig { public_net: { enable_ipv6: false } })`.
@@ -8,13 +62,13 @@ mod config;
 /// The result is a `CustomConfig`, which a declaration, a builder or a module takes. The braces
 /// follow the same rules as those of `custom_config:` inside `infra!`.
 #[proc_macro]
-pub fn custom_config(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    config::standalone(config::Target::Main, input.into(), &quote::quote!(::kyku)).into()
+pub fn custom_config(input: TokenStream) -> TokenStream {
+    config::standalone(config::Target::Main, input.into(), &Kyku::find().to_token_stream()).into()
 }
 
 /// Like [`custom_config!`], for the other objects of a resource:
 /// `part_config!(HetznerLoadBalancerCustomConfig { service: { proxyprotocol: true } })`.
 #[proc_macro]
-pub fn part_config(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    config::standalone(config::Target::Parts, input.into(), &quote::quote!(::kyku)).into()
+pub fn part_config(input: TokenStream) -> TokenStream {
+    config::standalone(config::Target::Parts, input.into(), &Kyku::find().to_token_stream()).into()
 }

@@ -85,7 +85,7 @@ pub struct StackOutput {
 /// Runs the user's closure, and lowers what it declared.
 pub fn declare(env: &EnvName, closure: impl FnOnce(&Stack) -> Result<()>) -> Blueprint {
     let stack = Stack::new(env.clone());
-    let outcome = closure(&stack);
+    let outcome = crate::module::until_abandoned(|| closure(&stack));
     let declarations = stack.declarations.take();
     let mut problems = declarations.problems;
     problems.errors.extend(outcome.err());

@@ -17,8 +17,8 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub(crate) fn new(provider: Arc<str>) -> Self {
-        Self { provider, problems: Problems::default() }
+    pub(crate) fn new(provider: Arc<str>, errors: Vec<Error>) -> Self {
+        Self { provider, problems: Problems { errors, warnings: Vec::new() } }
     }
 
     /// Reports an error. The resource is then not handed to its provider.

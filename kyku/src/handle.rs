@@ -26,13 +26,34 @@ impl<R: Resource, P> Handle<R, P> {
         Self {
             outputs: R::Outputs::of(&id),
             scope: scope.clone(),
-            reference: Ref { id, origin, of: PhantomData },
+            reference: Ref { id, origin, provider: scope.key(), of: PhantomData },
         }
     }
 
     /// The resource's key in state.
     pub fn id(&self) -> &ResourceId {
         self.reference.id()
+    }
+
+    /// The handle of a lookup, as one of the resource that it finds.
+    pub(crate) fn standing_for<Found: Resource>(self) -> Handle<Found, P> {
+        Handle::new(&self.scope, self.reference.id, self.reference.origin)
+    }
+}
+
+impl<R: Resource, P> Clone for Handle<R, P> {
+    fn clone(&self) -> Self {
+        Self {
+            reference: self.reference.clone(),
+            scope: self.scope.clone(),
+            outputs: self.outputs.clone(),
+        }
+    }
+}
+
+impl<R: Resource, P> fmt::Debug for Handle<R, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({})", R::INFO.name, self.id())
     }
 }
 
@@ -49,6 +70,8 @@ pub struct Ref<R> {
     id: ResourceId,
     /// The declaration, or the lookup that stands for it.
     pub(crate) origin: Arc<dyn Any + Send + Sync>,
+    /// The key of its provider.
+    pub(crate) provider: Arc<str>,
     of: PhantomData<fn() -> R>,
 }
 
@@ -77,7 +100,12 @@ impl<R: 'static> Ref<R> {
 
 impl<R> Clone for Ref<R> {
     fn clone(&self) -> Self {
-        Self { id: self.id.clone(), origin: Arc::clone(&self.origin), of: PhantomData }
+        Self {
+            id: self.id.clone(),
+            origin: Arc::clone(&self.origin),
+            provider: Arc::clone(&self.provider),
+            of: PhantomData,
+        }
     }
 }
 

@@ -6,15 +6,24 @@
 extern crate self as kyku;
 
 mod blueprint;
+mod checks;
 pub mod config;
+mod draft;
 mod error;
+#[doc(hidden)]
+pub mod field;
 mod handle;
 mod id;
+#[doc(hidden)]
+pub mod interpolate;
+mod module;
 mod options;
 mod output;
 mod path;
+pub mod prelude;
 pub mod provider;
 mod resource;
+pub mod resources;
 mod scope;
 mod secret;
 mod stack;
@@ -25,13 +34,17 @@ mod value;
 #[path = "private.rs"]
 pub mod __private;
 
+pub use checks::Checks;
 pub use error::{Error, Result};
+pub use field::IntoField;
 pub use handle::{Handle, Ref};
 pub use id::ResourceId;
+pub use kyku_macros::{Outputs, Resource, infra, interpolate};
 pub use kyku_macros::{custom_config, part_config};
+pub use module::{Instance, Module};
 pub use output::{Output, Text};
 pub use provider::{Provider, Supports};
-pub use resource::Resource;
+pub use resource::{BasicOutputs, Outputs, Resource};
 pub use scope::Scope;
 pub use secret::Secret;
 pub use stack::Stack;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::Error;
 use crate::config::Native;
 
 /// The fields that every resource has.
@@ -20,6 +21,8 @@ pub struct Options {
     pub lifecycle: Lifecycle,
     /// `custom_config` and `part_config`.
     pub native: Native,
+    /// What was wrong with the values of the declaration's fields.
+    pub faults: Vec<Error>,
 }
 
 /// The options that the engine reads. A module passes its own on to all that it declares.

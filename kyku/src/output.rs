@@ -96,6 +96,7 @@ macro_rules! text_from {
 
 text_from!(
     &str,
+    &&str,
     String,
     &String,
     &Text,

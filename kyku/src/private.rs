@@ -1,9 +1,12 @@
 //! What the macros and `kyku-runtime` need. None of it is public API.
 
 pub use crate::blueprint::{Blueprint, Lowered, Move, ProviderEntry, StackOutput, declare};
+pub use crate::draft::{Declare, Draft, finish};
 pub use crate::error::Problems;
+pub use crate::field;
 pub use crate::id::{Address, EnvName};
+pub use crate::module::Composite;
 pub use crate::options::{Lifecycle, Options};
-pub use crate::resource::{FieldInfo, Outputs, ResourceInfo};
+pub use crate::resource::{FieldInfo, OutputField, Outputs, ResourceInfo, Undescribed};
 pub use crate::suggest::closest;
 pub use crate::value::expr::{DefaultName, Expr};

@@ -1,7 +1,7 @@
 //! What `#[derive(Resource)]` implements.
 
-use crate::ResourceId;
-use crate::error::Problems;
+use crate::value::expr::Expr;
+use crate::{Checks, Output, ResourceId, Secret, Value};
 
 /// A type that can be declared. Derive it; do not implement it by hand.
 pub trait Resource: Send + Sync + Sized + 'static {
@@ -13,14 +13,62 @@ pub trait Resource: Send + Sync + Sized + 'static {
 
     /// The checks that hold on every cloud.
     #[doc(hidden)]
-    fn check(&self, _problems: &mut Problems) {}
+    fn check(&self, _checks: &mut Checks) {}
 }
 
-/// A struct of outputs.
+/// A struct of outputs. Derive it; do not implement it by hand.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the outputs of a provider's resource",
+    note = "it needs `#[derive(Clone, Outputs)]`, and each of its fields must be an `Output` or a `Secret`"
+)]
 pub trait Outputs: Clone {
     /// Outputs that each refer, by name, to those of `resource`.
+    #[doc(hidden)]
     fn of(resource: &ResourceId) -> Self;
 }
+
+/// The outputs of a resource that names none.
+#[derive(Clone, Debug, crate::Outputs)]
+#[non_exhaustive]
+pub struct BasicOutputs {
+    /// The provider's id for it.
+    pub provider_id: Output<String>,
+}
+
+/// A field of a struct of outputs.
+pub trait OutputField {
+    /// Wraps what the field stands for.
+    fn wrap(value: Value) -> Self;
+
+    /// The output `name` of `resource`.
+    fn refer(resource: &ResourceId, name: &str) -> Self
+    where
+        Self: Sized,
+    {
+        Self::wrap(Value::deferred(Expr::Output { resource: resource.clone(), name: name.into() }))
+    }
+}
+
+impl<T> OutputField for Output<T> {
+    fn wrap(value: Value) -> Self {
+        Self::from_value(value)
+    }
+}
+
+impl<T> OutputField for Secret<T> {
+    fn wrap(value: Value) -> Self {
+        Self::from_value(value)
+    }
+}
+
+/// Describes outputs of any type as having no fields. `#[derive(Outputs)]` adds an inherent
+/// constant of the same name, which rustc prefers.
+pub trait Undescribed {
+    /// The fields.
+    const __KYKU_OUTPUTS: &'static [FieldInfo] = &[];
+}
+
+impl<T> Undescribed for T {}
 
 /// What `schema` says about a resource type.
 #[derive(Debug)]

@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use crate::blueprint::Move;
 use crate::config::ConfigType;
+use crate::error::Problems;
 use crate::id::EnvName;
-use crate::options::{Lifecycle, Options};
+use crate::options::Options;
 use crate::provider::Parts;
 use crate::resource::ResourceInfo;
 use crate::stack::{Declarations, Declared};
-use crate::{Error, Handle, Resource, ResourceId, Supports};
+use crate::{Checks, Error, Handle, Resource, ResourceId, Supports};
 
 thread_local! {
     /// The prefix of the module being built, for `Secret::generate`, which takes no scope.
@@ -32,7 +33,7 @@ pub struct Scope<P> {
     provider: Arc<P>,
     /// Empty, or the module's id and a `/`.
     prefix: String,
-    inherited: Rc<Lifecycle>,
+    inherited: Rc<Options>,
 }
 
 impl<P> Scope<P> {
@@ -65,12 +66,16 @@ impl<P> Scope<P> {
         let Some(id) = self.claim(&mut options, location) else {
             return Handle::new(self, ResourceId::invalid(), resource);
         };
-        let provider = Arc::clone(&self.provider);
+        let (provider, key) = (Arc::clone(&self.provider), self.key());
+        let faults = std::mem::take(&mut options.faults);
         let lower = move |resource: &dyn Any, parts: &mut Parts<'_>| {
             let Some(resource) = resource.downcast_ref::<R>() else {
                 return Ok(());
             };
-            resource.check(&mut parts.problems);
+            let mut checks = Checks::new(Arc::clone(&key), faults.clone());
+            resource.check(&mut checks);
+            parts.problems.errors.extend(checks.problems.errors);
+            parts.problems.warnings.extend(checks.problems.warnings);
             if parts.problems.errors.is_empty() { provider.lower(resource, parts) } else { Ok(()) }
         };
         self.declarations.borrow_mut().resources.push(Declared {
@@ -96,11 +101,7 @@ impl<P> Scope<P> {
         build: impl FnOnce(&Scope<P>) -> T,
     ) -> (ResourceId, T) {
         let id = self.claim(&mut options, location).unwrap_or_else(ResourceId::invalid);
-        let inner = Scope {
-            prefix: format!("{id}/"),
-            inherited: Rc::new(options.lifecycle),
-            ..self.clone()
-        };
+        let inner = Scope { prefix: format!("{id}/"), inherited: Rc::new(options), ..self.clone() };
         self.declarations.borrow_mut().modules.push(info);
         let outer = CURRENT_MODULE.replace(inner.prefix.clone());
         let built = build(&inner);
@@ -133,6 +134,19 @@ impl<P> Scope<P> {
         self.declarations.borrow_mut().problems.errors.push(error);
     }
 
+    pub(crate) fn warn(&self, warning: Error) {
+        self.declarations.borrow_mut().problems.warnings.push(warning);
+    }
+
+    pub(crate) fn absorb(&self, found: Problems, id: &ResourceId, at: &'static Location<'static>) {
+        self.declarations.borrow_mut().problems.absorb(found, id, at);
+    }
+
+    /// The provider's name in state.
+    pub(crate) fn key(&self) -> Arc<str> {
+        Arc::clone(&self.key)
+    }
+
     /// Takes the id for one declaration, and makes the ids in its options absolute.
     fn claim(
         &self,
@@ -159,7 +173,10 @@ impl<P> Scope<P> {
         for dependency in &mut options.lifecycle.depends_on {
             *dependency = self.absolute(dependency);
         }
-        options.lifecycle.inherit(&self.inherited);
+        options.lifecycle.inherit(&self.inherited.lifecycle);
+        for (key, value) in &self.inherited.tags {
+            options.tags.entry(key.clone()).or_insert_with(|| value.clone());
+        }
         let mut declarations = self.declarations.borrow_mut();
         declarations.ids.insert(id.clone(), location);
         let moves = options.moved_from.iter().map(|from| Move {

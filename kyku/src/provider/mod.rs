@@ -6,8 +6,11 @@
 //! diffing, paging, retrying and waiting, and a provider knows nothing of state.
 
 mod api;
+mod catalog;
 mod cluster;
+pub mod decide;
 mod failure;
+pub mod forms;
 mod key;
 mod kind;
 mod mark;
@@ -25,6 +28,7 @@ pub use api::{
 };
 /// The attribute that implementations of [`Provider`] and [`Api`] need.
 pub use async_trait::async_trait;
+pub use catalog::Catalog;
 pub use cluster::{ClusterConnection, Token, Tokens};
 pub use failure::{ApiError, Failure};
 pub use key::{Change, Key, List, OnChange, Read, Reset, Sent, Verdict};

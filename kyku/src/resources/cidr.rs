@@ -53,11 +53,13 @@ impl Cidr {
             return Err(Error::new(format!("{text:?} is not a CIDR range")).help(help));
         };
         if range != range.trunc() {
-            return Err(Error::new(format!("{text:?} has bits set after its prefix")).help(format!(
-                "write \"{}\" for the range, or \"{}\" for the one address",
-                range.trunc(),
-                IpNet::from(range.addr())
-            )));
+            return Err(Error::new(format!("{text:?} has bits set after its prefix")).help(
+                format!(
+                    "write \"{}\" for the range, or \"{}\" for the one address",
+                    range.trunc(),
+                    IpNet::from(range.addr())
+                ),
+            ));
         }
         Ok(range)
     }

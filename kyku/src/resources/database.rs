@@ -96,7 +96,8 @@ impl Database {
             peer.validate("allow_from", checks);
         }
         let plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-        if self.database.is_empty() || self.database.len() > 63 || !self.database.chars().all(plain) {
+        if self.database.is_empty() || self.database.len() > 63 || !self.database.chars().all(plain)
+        {
             checks.error(
                 Error::new(format!("`database`: {:?} is not a plain name", self.database))
                     .help("use up to 63 letters, digits and `_`"),
@@ -104,8 +105,10 @@ impl Database {
         }
         if self.password.is_some() && self.password_version != 1 {
             checks.error(
-                Error::new("`password_version` rotates a generated password, and `password` is given")
-                    .help("change `password` itself, and remove `password_version`"),
+                Error::new(
+                    "`password_version` rotates a generated password, and `password` is given",
+                )
+                .help("change `password` itself, and remove `password_version`"),
             );
         }
     }

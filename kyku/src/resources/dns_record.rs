@@ -104,7 +104,8 @@ impl DnsRecord {
         }
         let mut known = Vec::new();
         for value in self.values.iter().filter_map(Text::as_str) {
-            let absolute = forms::record_value(self.record_type.as_str(), value, &self.zone.domain());
+            let absolute =
+                forms::record_value(self.record_type.as_str(), value, &self.zone.domain());
             checks.field("values", check_value(self.record_type, value, &absolute));
             known.push(absolute);
         }
@@ -130,7 +131,9 @@ impl DnsRecord {
             ("the record has neither `values` nor `target`", "give one of them")
         } else if !self.values.is_empty() && self.target.is_some() {
             ("the record has both `values` and `target`", "remove one of them")
-        } else if self.target.is_some() && !matches!(self.record_type, RecordType::A | RecordType::Aaaa) {
+        } else if self.target.is_some()
+            && !matches!(self.record_type, RecordType::A | RecordType::Aaaa)
+        {
             ("`target` makes an address record", "remove `record_type`, or use `values`")
         } else if is_cname && self.values.len() > 1 {
             ("a CNAME has one value", "remove the others")

@@ -47,8 +47,9 @@ impl Ref<DnsZone> {
 
 pub(super) fn check_domain(text: &str) -> Result<()> {
     if text.contains('*') {
-        return Err(Error::new(format!("{text:?} is a wildcard, not a domain"))
-            .help("remove the `*.`"));
+        return Err(
+            Error::new(format!("{text:?} is a wildcard, not a domain")).help("remove the `*.`")
+        );
     }
     check_name(text)
 }

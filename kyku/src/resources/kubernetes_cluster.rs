@@ -60,7 +60,9 @@ impl KubernetesCluster {
         }
         checks.distinct("node_pools", self.node_pools.iter().map(|pool| &pool.name));
         for NodePool { name, count, max_count, .. } in &self.node_pools {
-            if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+            if name.is_empty()
+                || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+            {
                 checks.error(
                     Error::new(format!("`node_pools`: {name:?} is not a plain name"))
                         .help("use lower-case letters, digits and `-`"),
@@ -68,8 +70,10 @@ impl KubernetesCluster {
             }
             if max_count.is_some_and(|most| most < (*count).max(1)) {
                 checks.error(
-                    Error::new(format!("the pool {name:?} has a `max_count` of zero, or below its `count`"))
-                        .help("raise `max_count`, or remove it for a pool of fixed size"),
+                    Error::new(format!(
+                        "the pool {name:?} has a `max_count` of zero, or below its `count`"
+                    ))
+                    .help("raise `max_count`, or remove it for a pool of fixed size"),
                 );
             }
         }

@@ -79,7 +79,9 @@ impl Tls {
             );
         }
         for domain in domains {
-            if checks.field(place, check_name(domain)).is_some() && !forms::is_in_zone(domain, &zone) {
+            if checks.field(place, check_name(domain)).is_some()
+                && !forms::is_in_zone(domain, &zone)
+            {
                 checks.error(
                     Error::new(format!("`{place}`: {domain:?} is outside the zone {zone:?}"))
                         .help(format!("give full names, such as \"www.{zone}\"")),

@@ -66,16 +66,17 @@ impl Vm {
             {
                 let (id, own) = (volume.id(), self.zone);
                 checks.error(
-                    Error::new(format!("it is in zone {own}, and the volume `{id}` in zone {zone}"))
-                        .help("give both the same `zone`"),
+                    Error::new(format!(
+                        "it is in zone {own}, and the volume `{id}` in zone {zone}"
+                    ))
+                    .help("give both the same `zone`"),
                 );
             }
         }
         if self.public && self.security_groups.is_empty() {
-            checks.warn(
-                Error::new("this machine is public and has no security group")
-                    .help("some clouds leave every port open: add `security_groups`, or set `public: false`"),
-            );
+            checks.warn(Error::new("this machine is public and has no security group").help(
+                "some clouds leave every port open: add `security_groups`, or set `public: false`",
+            ));
         }
     }
 }

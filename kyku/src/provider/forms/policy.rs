@@ -18,9 +18,9 @@ const LIST_KEYS: &[&str] = &[
 /// A policy document, given as JSON or as its text, as a tree in which every list is sorted and
 /// every value that could be a list is one.
 pub fn json_policy(json: &Json) -> Json {
-    let parsed = json.as_str().and_then(|text| {
-        serde_json::from_str::<Json>(text.trim_start_matches('\u{feff}')).ok()
-    });
+    let parsed = json
+        .as_str()
+        .and_then(|text| serde_json::from_str::<Json>(text.trim_start_matches('\u{feff}')).ok());
     match parsed.as_ref().unwrap_or(json) {
         policy @ Json::Object(_) => normal(policy),
         _ => json.clone(),
@@ -49,7 +49,8 @@ fn map_entries(json: &Json, form: impl Fn(&str, &Json) -> Json) -> Json {
     let Some(entries) = json.as_object() else {
         return json.clone();
     };
-    let mut entries: Vec<_> = entries.iter().map(|(key, it)| (key.clone(), form(key, it))).collect();
+    let mut entries: Vec<_> =
+        entries.iter().map(|(key, it)| (key.clone(), form(key, it))).collect();
     entries.sort_by(|(a, _), (b, _)| a.cmp(b));
     entries.into_iter().collect()
 }

@@ -26,8 +26,9 @@ impl PublicKey {
                 .help(WHERE_TO_FIND_IT));
         }
         if text.contains("-BEGIN ") || text.contains("- BEGIN ") {
-            return Err(Error::new("this key is not in OpenSSH's one-line format")
-                .help("convert it with `ssh-keygen -i -f FILE`, adding `-m PKCS8` for a PEM file"));
+            return Err(Error::new("this key is not in OpenSSH's one-line format").help(
+                "convert it with `ssh-keygen -i -f FILE`, adding `-m PKCS8` for a PEM file",
+            ));
         }
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
         let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
@@ -52,7 +53,8 @@ impl PublicKey {
         // The blob is a run of fields, each after its length. The first repeats the algorithm.
         let (mut fields, mut rest) = (Vec::new(), blob.as_slice());
         while let Some((length, tail)) = rest.split_first_chunk() {
-            let (field, tail) = tail.split_at_checked(u32::from_be_bytes(*length).try_into().ok()?)?;
+            let (field, tail) =
+                tail.split_at_checked(u32::from_be_bytes(*length).try_into().ok()?)?;
             fields.push(field);
             rest = tail;
         }

@@ -1,0 +1,160 @@
+//! What a complete builder declares, and the traits of the struct itself.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+
+use super::ast::Field;
+use super::attr::{Fallback, Role};
+use super::builder::Builder;
+use super::{describe, shape};
+
+/// `Declare`, for a builder whose required fields are all set.
+pub(super) fn declare(builder: &Builder<'_>) -> TokenStream {
+    let Builder { kyku, name, provider, bounded_provider, predicates, states, .. } = builder;
+    let needs: Vec<_> =
+        builder.required.iter().map(|it| format_ident!("needs_{}", it.ident)).collect();
+    let messages = builder.required.iter().map(|slot| {
+        format!("`{}` needs the field `{}`", builder.input.syntax.ident, slot.ident.unraw())
+    });
+    let labels = builder.required.iter().map(|slot| format!("missing `{}`", slot.ident.unraw()));
+    let values = builder.required.iter().map(|slot| builder.value(slot));
+    let required = builder.required.iter().map(|slot| &slot.ident);
+    let optional = builder.optional.iter().map(|slot| &slot.ident);
+    let indexes = (0..needs.len()).map(syn::Index::from);
+    let defaults = builder.input.fields.iter().map(|field| default(field, builder));
+    let (bound, declared, call) = ending(builder);
+    let id = (!matches!(builder.input.attrs.role, Role::Nested))
+        .then(|| quote!(__draft.options.id = id;));
+    quote! {
+        #(
+            #[allow(non_camel_case_types)]
+            #[diagnostic::on_unimplemented(message = #messages, label = #labels)]
+            pub trait #needs<T> {
+                fn given(self) -> T;
+            }
+
+            #[diagnostic::do_not_recommend]
+            impl<T> #needs<T> for #kyku::__private::field::Given<T> {
+                fn given(self) -> T {
+                    self.0
+                }
+            }
+        )*
+
+        impl<#bounded_provider, #(#states),*> #kyku::__private::Declare
+            for #name<#provider, #(#states),*>
+        where
+            #predicates
+            #bound
+            #(#states: #needs<#values>,)*
+        {
+            type Declared = #declared;
+
+            #[track_caller]
+            #[allow(unused_mut, clippy::let_unit_value)]
+            fn declare(self) -> Self::Declared {
+                let mut __draft = self.draft;
+                #(let #required = #needs::given(self.required.#indexes);)*
+                let (#(#optional,)*) = self.optional;
+                #id
+                #(#defaults)*
+                #call
+            }
+        }
+    }
+}
+
+/// Fills in a field that was left out. A default may use any required or earlier field.
+fn default(field: &Field<'_>, builder: &Builder<'_>) -> TokenStream {
+    let (Builder { kyku, provider, .. }, Field { ident, ty, .. }) = (builder, field);
+    if field.refused {
+        return quote!(let #ident: #ty = (|| ::core::unreachable!())(););
+    }
+    let value = match &field.attrs.default {
+        None => return TokenStream::new(),
+        Some(Fallback::Standard) => {
+            quote_spanned!(ty.span()=> <#ty as ::core::default::Default>::default())
+        }
+        Some(Fallback::Given(value)) => {
+            let (takes, shape) =
+                (format_ident!("takes_{ident}", span = value.span()), shape::now(ty, kyku));
+            let value = crate::infra::value(quote!(#value), kyku);
+            quote!(#takes::<#shape, #provider, _>::take(#value, &mut __draft.options.faults))
+        }
+    };
+    let given = if shape::optional(ty).is_some() {
+        quote!(given @ ::core::option::Option::Some(_))
+    } else {
+        quote!(::core::option::Option::Some(given))
+    };
+    quote!(let #ident = match #ident { #given => given, ::core::option::Option::None => #value };)
+}
+
+/// The bound that declaring needs, the type that it gives, and the call that does it.
+fn ending(builder: &Builder<'_>) -> (TokenStream, TokenStream, TokenStream) {
+    let Builder { kyku, provider, this, input, .. } = builder;
+    let (name, fields) = (&input.syntax.ident, input.fields.iter().map(|field| field.ident));
+    let value = quote!(#name { #(#fields),* });
+    let supports = quote!(#provider: #kyku::Supports<#this>,);
+    match &input.attrs.role {
+        Role::Provided | Role::Custom => {
+            (supports, quote!(#kyku::Handle<#this, #provider>), quote!(__draft.resource(#value)))
+        }
+        Role::Finds(found) => {
+            (supports, quote!(#kyku::Handle<#found, #provider>), quote!(__draft.lookup(#value)))
+        }
+        Role::Module => (
+            quote!(#this: #kyku::Module<#provider>,),
+            quote!(#kyku::Instance<<#this as #kyku::__private::Composite>::Outputs>),
+            quote!(__draft.module(#value)),
+        ),
+        Role::Nested => {
+            (quote!(), quote!(#this), quote!(__draft.nested(#value, <#this>::__kyku_check)))
+        }
+    }
+}
+
+/// `Resource`, or what stands for it in the struct's role.
+pub(super) fn traits(builder: &Builder<'_>) -> TokenStream {
+    let Builder { kyku, this, input, .. } = builder;
+    let (generics, _, where_clause) = input.syntax.generics.split_for_impl();
+    let check = input.attrs.check.iter();
+    let check = quote!((&self, _checks: &mut #kyku::Checks) { #(#check(self, _checks);)* });
+    let named = input.attrs.outputs.as_ref().map(|outputs| quote!(#outputs));
+    let (implemented, outputs) = match &input.attrs.role {
+        Role::Provided | Role::Custom => {
+            (quote!(Resource), named.unwrap_or(quote!(#kyku::BasicOutputs)))
+        }
+        Role::Finds(found) => (quote!(Resource), quote!(<#found as #kyku::Resource>::Outputs)),
+        Role::Module => (quote!(__private::Composite), named.unwrap_or(quote!(()))),
+        Role::Nested => {
+            let name = &input.syntax.ident;
+            let (_, arguments, _) = input.syntax.generics.split_for_impl();
+            let predicates = &builder.predicates;
+            return quote! {
+                impl #generics #this #where_clause {
+                    fn __kyku_check #check
+                }
+
+                impl #generics ::core::convert::From<&#this> for #this
+                where
+                    #predicates for<'a> #name #arguments: ::core::clone::Clone,
+                {
+                    fn from(value: &Self) -> Self {
+                        ::core::clone::Clone::clone(value)
+                    }
+                }
+            };
+        }
+    };
+    let info = describe::resource(input, &outputs, kyku);
+    quote! {
+        impl #generics #kyku::#implemented for #this #where_clause {
+            type Outputs = #outputs;
+            const INFO: &'static #kyku::__private::ResourceInfo = #info;
+            fn check #check
+        }
+    }
+}

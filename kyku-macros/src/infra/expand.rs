@@ -1,0 +1,139 @@
+//! A declaration as calls on its builder.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+
+use super::parse::{self, Field, Fields};
+use super::{Block, scope_name};
+use crate::config;
+use crate::tokens::{group, is_punct, is_word, list};
+
+impl Block<'_> {
+    pub(super) fn declaration(&self, path: &[TokenTree], braces: &Group) -> TokenStream {
+        // Spanned on the type's name, so that `#[track_caller]` gives that line.
+        let span = path.last().map_or_else(|| braces.span(), TokenTree::span);
+        let (resource, scope) = (quote!(#(#path)*), scope_name(span));
+        let mut parsed = Fields::parse(braces);
+        let (mut setters, mut seen) = (TokenStream::new(), BTreeSet::new());
+        for Field { key, value } in std::mem::take(&mut parsed.fields) {
+            let Some(setter) = setter_name(&key) else {
+                parsed.report(&key, "a field's name is written bare, with no quotes");
+                continue;
+            };
+            if !seen.insert(setter.to_string()) {
+                parsed.report(&key, &format!("the field `{setter}` is given twice"));
+                continue;
+            }
+            let value = self.field_value(&setter, &value, &resource);
+            setters.extend(quote_spanned!(setter.span()=> .#setter(#value)));
+        }
+        let (kyku, errors) = (self.kyku.at(span), parsed.errors);
+        let builder = Ident::new("builder", Span::mixed_site().located_at(span));
+        let calls = quote_spanned!(span=> #resource::builder(#scope) #setters);
+        // The builder is bound first, so that an error about it as a whole points at the type alone.
+        let argument = quote_spanned!(span=> #kyku::__private::finish(#builder));
+        let block = quote_spanned!(builder.span()=> { #errors let #builder = #calls; #argument });
+        quote_spanned!(builder.span()=> ::core::convert::identity(#block))
+    }
+
+    fn field_value(&self, key: &Ident, value: &[TokenTree], resource: &TokenStream) -> TokenStream {
+        let target = match key.to_string().as_str() {
+            "custom_config" => config::Target::Main,
+            "part_config" => config::Target::Parts,
+            _ => return self.value(value),
+        };
+        if !matches!(value, [braces] if group(braces, Delimiter::Brace).is_some()) {
+            return self.value(value);
+        }
+        let (field, scope) = (
+            config::Field { target, key: key.span(), value: self.scan(value) },
+            scope_name(key.span()),
+        );
+        config::expand(field, resource, &quote!(#scope), &self.kyku.at(key.span()))
+    }
+
+    /// A value, with the literal forms that adapt to their field.
+    pub(super) fn value(&self, tokens: &[TokenTree]) -> TokenStream {
+        let written = match tokens {
+            [TokenTree::Literal(literal)] => self.text(literal),
+            [none] if is_word(none, "None") => Some(self.helper(none.span(), "Absent")),
+            [TokenTree::Group(inner)] if inner.delimiter() == Delimiter::None => {
+                Some(self.value(&list(inner.stream())))
+            }
+            [TokenTree::Group(braces)] if braces.delimiter() == Delimiter::Brace => {
+                self.map(braces)
+            }
+            [only] => self.list(only).or_else(|| Some(self.scan(&parse::parenthesized(only)?))),
+            [borrow, brackets] if is_punct(borrow, '&') => self.list(brackets),
+            [name, bang, brackets] if is_word(name, "vec") && is_punct(bang, '!') => {
+                self.list(brackets)
+            }
+            _ => None,
+        };
+        written.unwrap_or_else(|| self.scan(tokens))
+    }
+
+    fn text(&self, literal: &Literal) -> Option<TokenStream> {
+        let syn::Lit::Str(text) = syn::Lit::new(literal.clone()) else {
+            return None;
+        };
+        let mut spelling = Literal::u32_unsuffixed(spelling(&text.value()));
+        spelling.set_span(literal.span());
+        let helper = self.helper(literal.span(), "Literal");
+        Some(quote_spanned!(literal.span()=> #helper::<#spelling>(#literal)))
+    }
+
+    fn list(&self, token: &TokenTree) -> Option<TokenStream> {
+        let entries = parse::entries(group(token, Delimiter::Bracket)?)?;
+        let entries = entries.iter().map(|entry| self.value(entry));
+        let helper = self.helper(token.span(), "ListOf");
+        Some(quote_spanned!(token.span()=> #helper::empty() #(.with(#entries))*))
+    }
+
+    fn map(&self, braces: &Group) -> Option<TokenStream> {
+        let Fields { fields, errors } = parse::is_map(braces).then(|| Fields::parse(braces))?;
+        let entries = fields.iter().map(|Field { key, value }| {
+            let name = match key {
+                TokenTree::Ident(word) => {
+                    let word = word.unraw().to_string();
+                    quote_spanned!(key.span()=> #word)
+                }
+                TokenTree::Group(computed) => computed.stream(),
+                other => quote!(#other),
+            };
+            let value = self.value(value);
+            quote_spanned!(key.span()=> .with(#name, #value))
+        });
+        let helper = self.helper(braces.span(), "MapOf");
+        let map = quote_spanned!(braces.span()=> #helper::empty() #(#entries)*);
+        Some(if errors.is_empty() { map } else { quote!({ #errors #map }) })
+    }
+
+    fn helper(&self, span: Span, name: &str) -> TokenStream {
+        let (kyku, name) = (self.kyku.at(span), Ident::new(name, span));
+        quote_spanned!(span=> #kyku::__private::field::#name)
+    }
+}
+
+fn setter_name(key: &TokenTree) -> Option<Ident> {
+    match key {
+        TokenTree::Ident(word) => Some(match word.unraw().to_string().as_str() {
+            "customConfig" => Ident::new("custom_config", word.span()),
+            "partConfig" => Ident::new("part_config", word.span()),
+            // These cannot be raw, and no field has their names.
+            "_" | "self" | "Self" | "super" | "crate" | "$crate" => word.clone(),
+            // So that `type: ..` reaches a field declared as `r#type`.
+            name if syn::parse_str::<Ident>(name).is_err() => Ident::new_raw(name, word.span()),
+            _ => word.clone(),
+        }),
+        _ => None,
+    }
+}
+
+/// FNV-1a, as `kyku::choice!` computes it for each word.
+fn spelling(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}

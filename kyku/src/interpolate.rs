@@ -1,0 +1,146 @@
+//! What `interpolate!` expands to.
+//!
+//! Each piece is wrapped in a [`Piece`]. Its inherent `piece` methods, for outputs and secrets, win
+//! over the trait's, which takes anything that can be displayed.
+
+use std::fmt::Display;
+use std::marker::PhantomData;
+
+use crate::{Output, Secret, Text, ToValue, Value};
+
+/// A template with no secret in it so far.
+pub struct Open;
+/// A template with a secret in it.
+pub struct Hidden;
+/// A template that may or may not have a secret in it.
+pub struct Either;
+
+/// The kind of a template after a piece of the kind `Next`.
+pub trait Then<Next> {
+    /// That kind.
+    type Kind;
+}
+
+macro_rules! then {
+    ($($first:ident $next:ident => $kind:ident;)*) => {$(
+        impl Then<$next> for $first {
+            type Kind = $kind;
+        }
+    )*};
+}
+
+then! {
+    Open Open => Open; Open Either => Either; Open Hidden => Hidden;
+    Either Open => Either; Either Either => Either; Either Hidden => Hidden;
+    Hidden Open => Hidden; Hidden Either => Hidden; Hidden Hidden => Hidden;
+}
+
+/// A value that is known only later.
+pub trait Later: ToValue {
+    /// Whether it is secret.
+    type Kind;
+}
+
+impl<T> Later for Output<T> {
+    type Kind = Open;
+}
+
+impl<T> Later for Secret<T> {
+    type Kind = Hidden;
+}
+
+impl Later for Text {
+    type Kind = Either;
+}
+
+impl<T: Later> Later for &T {
+    type Kind = T::Kind;
+}
+
+/// One argument.
+pub struct Piece<'a, T: ?Sized>(pub &'a T);
+
+impl<T: Later> Piece<'_, T> {
+    /// The argument, to be filled in later.
+    pub fn piece(&self) -> Template<T::Kind> {
+        Template(vec![self.0.to_value()], PhantomData)
+    }
+}
+
+/// An argument that is known now.
+pub trait Known<T: ?Sized> {
+    /// The argument as text.
+    fn piece(&self) -> Template<Open>
+    where
+        T: Display;
+}
+
+impl<T: ?Sized> Known<T> for Piece<'_, T> {
+    fn piece(&self) -> Template<Open>
+    where
+        T: Display,
+    {
+        Template::text(self.0.to_string())
+    }
+}
+
+/// Pieces of text.
+pub struct Template<Kind>(Vec<Value>, PhantomData<Kind>);
+
+impl Template<Open> {
+    /// Known text.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self(vec![Value::String(text.into())], PhantomData)
+    }
+}
+
+impl<Kind> Template<Kind> {
+    /// This text, then that.
+    pub fn then<Next>(mut self, next: Template<Next>) -> Template<Kind::Kind>
+    where
+        Kind: Then<Next>,
+    {
+        self.0.extend(next.0);
+        Template(self.0, PhantomData)
+    }
+
+    /// The whole text.
+    pub fn finish(self) -> Kind::Whole
+    where
+        Kind: Finish,
+    {
+        Kind::whole(Value::concat(self.0))
+    }
+}
+
+/// What a template of this kind becomes.
+pub trait Finish {
+    /// An `Output`, a `Secret` or a `Text`.
+    type Whole;
+    /// Wraps the joined pieces.
+    fn whole(value: Value) -> Self::Whole;
+}
+
+impl Finish for Open {
+    type Whole = Output<String>;
+
+    fn whole(value: Value) -> Output<String> {
+        Output::from_value(value)
+    }
+}
+
+impl Finish for Hidden {
+    type Whole = Secret<String>;
+
+    fn whole(value: Value) -> Secret<String> {
+        Secret::from_value(value)
+    }
+}
+
+impl Finish for Either {
+    type Whole = Text;
+
+    fn whole(value: Value) -> Text {
+        Open::whole(value).into()
+    }
+}

@@ -1,0 +1,12 @@
+//! Everything that declaring a stack or a module needs: `use kyku::prelude::*;`
+
+pub use crate::config::{CustomConfig, PartConfig, raw};
+pub use crate::resources::{
+    Bucket, Cidr, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSshKey, ExistingVpc,
+    Grant, Identity, Image, KubernetesCluster, Listener, LoadBalancer, ManagedSecret, NodePool,
+    Peer, Region, Role, Rule, SecurityGroup, Size, SshKey, Tls, Vm, Volume, Vpc,
+};
+pub use crate::{
+    Error, Handle, Instance, Module, Output, Outputs, Resource, Result, Scope, Secret, Stack,
+    Supports, Text, custom_config, infra, interpolate, part_config,
+};
