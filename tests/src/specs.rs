@@ -27,10 +27,7 @@ pub fn require(name: &str) -> Option<PathBuf> {
     if path.is_file() {
         return Some(path);
     }
-    skip(format_args!(
-        "{} is absent; set KYKU_SPECS to its folder",
-        path.display()
-    ));
+    skip(format_args!("{} is absent; set KYKU_SPECS to its folder", path.display()));
     None
 }
 
@@ -43,10 +40,7 @@ pub fn load(name: &str) -> io::Result<Value> {
         Ok(serde_json::from_str(&text)?)
     };
     read().map_err(|error| {
-        io::Error::new(
-            error.kind(),
-            format!("cannot read {}: {error}", path.display()),
-        )
+        io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()))
     })
 }
 

@@ -33,6 +33,11 @@ pub(super) trait Cloud: Sync {
     /// Stops a machine, as its owner might from the console.
     fn power_off(&self, world: &mut World, id: &str) -> Option<()>;
 
+    /// Refuses a valid request that the token has no right to make.
+    fn authorize(&self, _call: &Call) -> Answer<()> {
+        Ok(())
+    }
+
     /// Whether a request changes anything.
     fn mutates(&self, method: &str, _operation: &str) -> bool {
         method != "GET"

@@ -160,11 +160,7 @@ impl Fake {
     /// Allows `burst` requests at once, and one more every `refill`; the rest get the cloud's 429.
     /// There is no limit by default.
     pub fn limit_rate(&self, burst: u32, refill: Duration) {
-        self.state
-            .lock()
-            .controls
-            .rate_limits
-            .push(RateLimit::new(None, burst, refill));
+        self.state.lock().controls.rate_limits.push(RateLimit::new(None, burst, refill));
     }
 
     /// As [`Fake::limit_rate`], for one operation id.
@@ -204,6 +200,12 @@ impl Fake {
         self.state.lock().world.narrow_scopes = narrow;
     }
 
+    /// On GCP, makes the remains of a deleted Cloud SQL instance block the deletion of its private
+    /// connection, as they can for days, until this is turned off again.
+    pub fn keep_database_remains(&self, keep: bool) {
+        self.state.lock().world.database_remains = keep;
+    }
+
     /// Makes every Kubernetes cluster report this API server.
     pub fn set_cluster_access(&self, access: ClusterAccess) {
         self.state.lock().world.cluster_access = Some(access);
@@ -212,10 +214,6 @@ impl Fake {
     /// Exempts every body key of this name from validation, at any depth: it may be unknown to the
     /// description, or hold a value that the description lacks.
     pub fn allow_key(&self, name: &str) {
-        self.state
-            .lock()
-            .controls
-            .allowed_keys
-            .push(name.to_owned());
+        self.state.lock().controls.allowed_keys.push(name.to_owned());
     }
 }

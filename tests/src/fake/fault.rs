@@ -48,11 +48,7 @@ impl Chaos {
             Fault::Hang,
             Fault::DropReply,
         ];
-        Self {
-            seed,
-            share,
-            faults,
-        }
+        Self { seed, share, faults }
     }
 }
 
@@ -79,12 +75,7 @@ pub(super) struct Quota {
 
 impl RateLimit {
     pub fn new(operation: Option<String>, burst: u32, refill: Duration) -> Self {
-        Self {
-            operation,
-            burst,
-            refill,
-            full_at: Instant::now(),
-        }
+        Self { operation, burst, refill, full_at: Instant::now() }
     }
 
     /// Counts one request, unless the bucket is empty.
@@ -97,9 +88,7 @@ impl RateLimit {
             until_full += self.refill;
             self.full_at = now + until_full;
         }
-        let missing = until_full
-            .as_nanos()
-            .div_ceil(self.refill.as_nanos().max(1)) as u32;
+        let missing = until_full.as_nanos().div_ceil(self.refill.as_nanos().max(1)) as u32;
         Quota {
             limit: self.burst,
             remaining: self.burst.saturating_sub(missing),

@@ -81,18 +81,12 @@ impl Fake {
 
     /// The mutating requests so far.
     pub fn mutations(&self) -> Vec<Request> {
-        self.requests()
-            .into_iter()
-            .filter(|request| request.mutating)
-            .collect()
+        self.requests().into_iter().filter(|request| request.mutating).collect()
     }
 
     /// The requests so far for one operation id.
     pub fn requests_to(&self, operation: &str) -> Vec<Request> {
-        self.requests()
-            .into_iter()
-            .filter(|request| request.operation == operation)
-            .collect()
+        self.requests().into_iter().filter(|request| request.operation == operation).collect()
     }
 
     /// The most requests that were in progress at one time.
@@ -121,11 +115,7 @@ impl Fake {
     #[track_caller]
     pub fn assert_valid(&self) {
         let found: Vec<_> = self.violations().iter().map(Violation::to_string).collect();
-        assert!(
-            found.is_empty(),
-            "the API description was violated:\n{}",
-            found.join("\n")
-        );
+        assert!(found.is_empty(), "the API description was violated:\n{}", found.join("\n"));
     }
 }
 
@@ -135,18 +125,15 @@ impl Fake {
     /// Objects by id, for each collection that has any.
     pub fn inventory(&self) -> BTreeMap<String, BTreeMap<String, Value>> {
         let names = self.counts().into_keys();
-        names
-            .map(|name| (name.clone(), self.entries(&name).into_iter().collect()))
-            .collect()
+        names.map(|name| (name.clone(), self.entries(&name).into_iter().collect())).collect()
     }
 
     /// The number of objects in each collection that has any.
     pub fn counts(&self) -> BTreeMap<String, usize> {
         let world = &mut self.state.lock().world;
         world.tick();
-        let counts = world
-            .collection_names()
-            .map(|name| (name.to_owned(), world.counted(name).len()));
+        let counts =
+            world.collection_names().map(|name| (name.to_owned(), world.counted(name).len()));
         counts.filter(|(_, count)| *count > 0).collect()
     }
 
@@ -162,18 +149,12 @@ impl Fake {
 
     /// The objects of one collection as the API shows them, oldest first.
     pub fn objects(&self, collection: &str) -> Vec<Value> {
-        self.entries(collection)
-            .into_iter()
-            .map(|(_, object)| object)
-            .collect()
+        self.entries(collection).into_iter().map(|(_, object)| object).collect()
     }
 
     /// The ids of [`Fake::objects`], as [`Fake::edit`] and [`Fake::remove`] take them.
     pub fn ids(&self, collection: &str) -> Vec<String> {
-        self.entries(collection)
-            .into_iter()
-            .map(|(id, _)| id)
-            .collect()
+        self.entries(collection).into_iter().map(|(id, _)| id).collect()
     }
 
     /// One object as the API shows it, whoever made it.
@@ -194,9 +175,7 @@ impl Fake {
         state.world.tick();
         let view = |object| state.cloud.view(&state.world, collection, object);
         let objects = state.world.counted(collection).into_iter();
-        objects
-            .map(|(id, object)| (id.to_owned(), view(object)))
-            .collect()
+        objects.map(|(id, object)| (id.to_owned(), view(object))).collect()
     }
 }
 
@@ -220,11 +199,7 @@ impl Fake {
     #[track_caller]
     pub fn remove(&self, collection: &str, id: impl Id) {
         let state = &mut *self.state.lock();
-        assert!(
-            state.world.get(collection, &id).is_some(),
-            "{collection} has no {}",
-            id.key()
-        );
+        assert!(state.world.get(collection, &id).is_some(), "{collection} has no {}", id.key());
         let cloud = state.cloud;
         let _ = state.world.transact(false, |world| {
             cloud.remove(world, collection, &id.key());

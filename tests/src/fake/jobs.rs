@@ -29,12 +29,7 @@ pub(super) struct Jobs {
 
 impl Default for Jobs {
     fn default() -> Self {
-        Self {
-            polls: 1,
-            doomed: false,
-            starting: Vec::new(),
-            running: Vec::new(),
-        }
+        Self { polls: 1, doomed: false, starting: Vec::new(), running: Vec::new() }
     }
 }
 
@@ -105,12 +100,7 @@ impl World {
     /// Advances the jobs that concern this object.
     pub fn poll(&mut self, collection: &str, id: impl Id) {
         let subject = subject(collection, id);
-        for job in self
-            .jobs
-            .running
-            .iter_mut()
-            .filter(|job| job.concerns(&subject))
-        {
+        for job in self.jobs.running.iter_mut().filter(|job| job.concerns(&subject)) {
             job.polls_left = job.polls_left.saturating_sub(1);
         }
         self.finish_jobs(|job| job.polls_left == 0);
@@ -118,10 +108,7 @@ impl World {
 
     /// Keeps an object in use for a while after its last user has gone.
     pub fn linger(&mut self, collection: &str, id: impl Id) {
-        self.start_lasting(
-            vec![subject(&format!("lingering {collection}"), id)],
-            |_, _| {},
-        );
+        self.start_lasting(vec![subject(&format!("lingering {collection}"), id)], |_, _| {});
     }
 
     /// Whether the object still [lingers](Self::linger). Asking counts as a poll.

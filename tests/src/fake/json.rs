@@ -31,9 +31,7 @@ impl Json for Value {
     }
 
     fn number(&self) -> u64 {
-        self.as_u64()
-            .or_else(|| self.text().parse().ok())
-            .unwrap_or_default()
+        self.as_u64().or_else(|| self.text().parse().ok()).unwrap_or_default()
     }
 
     fn items(&self) -> &[Value] {
@@ -52,11 +50,7 @@ impl Json for Value {
     }
 
     fn or(&self, default: impl Into<Value>) -> Value {
-        if self.is_null() {
-            default.into()
-        } else {
-            self.clone()
-        }
+        if self.is_null() { default.into() } else { self.clone() }
     }
 
     fn copy_from(&mut self, source: &Value, keys: &[&str]) {
@@ -90,9 +84,7 @@ impl Json for Value {
     }
 
     fn unset(&mut self, key: &str) -> Value {
-        self.as_object_mut()
-            .and_then(|fields| fields.remove(key))
-            .unwrap_or_default()
+        self.as_object_mut().and_then(|fields| fields.remove(key)).unwrap_or_default()
     }
 }
 
@@ -127,8 +119,7 @@ impl Id for u64 {
 
 impl Id for Value {
     fn key(&self) -> String {
-        self.as_str()
-            .map_or_else(|| self.to_string(), str::to_owned)
+        self.as_str().map_or_else(|| self.to_string(), str::to_owned)
     }
 }
 

@@ -20,6 +20,7 @@ mod controls;
 mod description;
 mod digitalocean;
 mod fault;
+mod gcp;
 mod hetzner;
 mod inspect;
 mod jobs;
@@ -35,6 +36,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use cloud::Reply;
 pub use controls::{ClusterAccess, Flow, Moment};
 pub use fault::{Chaos, Fault};
+pub use gcp::{GCP_PROJECT, GCP_PROJECT_NUMBER};
 pub use inspect::{Request, Violation, ViolationKind};
 pub use json::Id;
 
@@ -54,6 +56,8 @@ pub enum Vendor {
     Hetzner,
     /// The DigitalOcean API.
     DigitalOcean,
+    /// The Google Cloud APIs, each under `/<api>/`.
+    Gcp,
 }
 
 impl Vendor {
@@ -61,6 +65,7 @@ impl Vendor {
         match self {
             Self::Hetzner => &hetzner::Hetzner,
             Self::DigitalOcean => &digitalocean::DigitalOcean,
+            Self::Gcp => &gcp::Gcp,
         }
     }
 }
@@ -90,6 +95,24 @@ impl Fake {
         Self::start(Vendor::DigitalOcean)
     }
 
+    /// Starts a fake Google Cloud, with the one project [`GCP_PROJECT`]. See [`Fake::start`].
+    ///
+    /// `https://<api>.googleapis.com/<path>` is served at `/<api>/<path>`.
+    ///
+    /// | Collections | Ids |
+    /// |---|---|
+    /// | Compute's, as in its paths: `networks`, `instances`, `zones` | the link from `projects/` on |
+    /// | `managedZones`, `buckets`, `secrets`, `roles`, `sqlInstances` | the short name |
+    /// | `rrsets`, `objects`, `secretVersions`, `sqlUsers`, `sqlDatabases` | `<parent>/<name>`, and `/<type>` for a record set |
+    /// | `serviceAccounts`; `clusters`; `connections` | the email; `<location>/<name>`; the network's name |
+    /// | `policies`, which the inventory leaves out | `projects/<id>`, `buckets/<name>`, `secrets/<name>` |
+    /// | `projectMembers`, which counts what clients added to the project's policy | `<role> <member>` |
+    ///
+    /// Lists report a zone as unreachable once a test sets its `status` to `DOWN`.
+    pub fn gcp() -> Option<Self> {
+        Self::start(Vendor::Gcp)
+    }
+
     /// Starts a fake on a free port. If its description is absent, says so as [`specs::skip`] does
     /// and returns `None`.
     pub fn start(vendor: Vendor) -> Option<Self> {
@@ -105,10 +128,7 @@ impl Fake {
         let origin = format!("http://{}", listener.local_addr()?);
         let state = Shared(Arc::new(Mutex::new(State::new(vendor.cloud(), origin)?)));
         let server = Server::start(listener, state.clone())?;
-        Ok(Self {
-            state,
-            _server: server,
-        })
+        Ok(Self { state, _server: server })
     }
 
     /// `http://127.0.0.1:<port>`.

@@ -43,33 +43,21 @@ pub(super) struct Incoming {
 }
 
 pub(super) enum Outcome {
-    Respond {
-        status: u16,
-        headers: Vec<(&'static str, String)>,
-        body: String,
-    },
+    Respond { status: u16, headers: Vec<(&'static str, String)>, body: String },
     Hang(Duration),
     Disconnect,
 }
 
 impl Outcome {
     fn text(status: u16, content_type: &str, body: String) -> Self {
-        Self::Respond {
-            status,
-            headers: vec![("content-type", content_type.to_owned())],
-            body,
-        }
+        Self::Respond { status, headers: vec![("content-type", content_type.to_owned())], body }
     }
 }
 
 impl From<Reply> for Outcome {
     fn from(Reply { status, body }: Reply) -> Self {
         if body.is_null() {
-            return Self::Respond {
-                status,
-                headers: Vec::new(),
-                body: String::new(),
-            };
+            return Self::Respond { status, headers: Vec::new(), body: String::new() };
         }
         Self::text(status, "application/json", body.to_string())
     }
@@ -86,9 +74,7 @@ pub(super) fn serve(shared: &Shared, incoming: &Incoming) -> Outcome {
     let mut state = shared.lock();
     let mut checked = state.check(incoming);
     let rules = state.controls.rules.iter_mut();
-    checked.request.fault = rules
-        .map(|rule| rule(&checked.request))
-        .fold(None, Option::or);
+    checked.request.fault = rules.map(|rule| rule(&checked.request)).fold(None, Option::or);
     let mut quota = state.take_quota(&checked.request);
     let early = state.turn_away(incoming, &checked.request, quota.as_ref());
     state.received += 1;
@@ -97,10 +83,7 @@ pub(super) fn serve(shared: &Shared, incoming: &Incoming) -> Outcome {
     drop(state);
 
     let mut outcome = early.unwrap_or_else(|| run(shared, &checked));
-    if let Outcome::Respond {
-        status, headers, ..
-    } = &mut outcome
-    {
+    if let Outcome::Respond { status, headers, .. } = &mut outcome {
         let mut state = shared.lock();
         if *status == 429 && !quota.as_ref().is_some_and(|quota| quota.exceeded) {
             quota = Some(Quota::momentarily_exceeded());
@@ -115,12 +98,7 @@ pub(super) fn serve(shared: &Shared, incoming: &Incoming) -> Outcome {
 
 fn run(shared: &Shared, checked: &Checked) -> Outcome {
     let request = &checked.request;
-    let hook = shared
-        .lock()
-        .controls
-        .hook
-        .clone()
-        .filter(|_| request.mutating);
+    let hook = shared.lock().controls.hook.clone().filter(|_| request.mutating);
     let abandoned = |moment| {
         hook.as_ref().is_some_and(|hook| {
             let mut hook = hook.lock().unwrap_or_else(PoisonError::into_inner);
@@ -168,11 +146,7 @@ impl State {
             target: target.to_owned(),
             authorization: String::new(),
             content_type: "application/json".to_owned(),
-            body: if body.is_null() {
-                Vec::new()
-            } else {
-                body.to_string().into_bytes()
-            },
+            body: if body.is_null() { Vec::new() } else { body.to_string().into_bytes() },
         });
         let polls = std::mem::take(&mut self.world.jobs.polls);
         let reply = self.carry_out(&checked);
@@ -184,37 +158,24 @@ impl State {
     /// Finds the request's operation, and records whatever the description forbids.
     fn check(&mut self, incoming: &Incoming) -> Checked {
         let mut request = parse(incoming);
-        let found = self
-            .descriptions
-            .iter()
-            .find_map(|api| api.find(&request.method, &request.path));
+        let found =
+            self.descriptions.iter().find_map(|api| api.find(&request.method, &request.path));
         let Some((operation, params)) = found else {
-            self.record(
-                ViolationKind::Request,
-                &request,
-                "the description has no such operation",
-            );
-            return Checked {
-                request,
-                call: Err(self.cloud.error(404, "no such path")),
-            };
+            self.record(ViolationKind::Request, &request, "the description has no such operation");
+            return Checked { request, call: Err(self.cloud.error(404, "no such path")) };
         };
         request.operation.clone_from(&operation.id);
         request.mutating = self.cloud.mutates(&request.method, &operation.id);
         let call = Call {
             operation: operation.id.clone(),
-            path: percent_decode_str(&request.path)
-                .decode_utf8_lossy()
-                .into_owned(),
+            path: percent_decode_str(&request.path).decode_utf8_lossy().into_owned(),
             params,
             query: request.query.clone(),
             body: request.body.clone(),
         };
         let mut findings = operation.check_request(&call, &self.controls.allowed_keys);
         if !incoming.body.is_empty() && !incoming.content_type.starts_with("application/json") {
-            findings
-                .errors
-                .push("the body is not labelled application/json".to_owned());
+            findings.errors.push("the body is not labelled application/json".to_owned());
         }
         for key in &findings.unknown_keys {
             self.record(ViolationKind::UnknownKey, &request, key);
@@ -224,7 +185,7 @@ impl State {
         }
         let call = match findings.errors.first() {
             Some(error) => Err(self.cloud.invalid(error)),
-            None => Ok((operation, call)),
+            None => self.cloud.authorize(&call).map(|()| (operation, call)),
         };
         Checked { request, call }
     }
@@ -233,12 +194,7 @@ impl State {
     fn take_quota(&mut self, request: &Request) -> Option<Quota> {
         let limits = self.controls.rate_limits.iter_mut();
         limits
-            .filter(|limit| {
-                limit
-                    .operation
-                    .as_ref()
-                    .is_none_or(|only| *only == request.operation)
-            })
+            .filter(|limit| limit.operation.as_ref().is_none_or(|only| *only == request.operation))
             .map(|limit| limit.take())
             .min_by_key(|quota| (!quota.exceeded, quota.remaining))
     }
@@ -274,9 +230,7 @@ impl State {
             Some(uses) => *uses -= 1,
             None => {}
         }
-        quota
-            .filter(|quota| quota.exceeded)
-            .and_then(|_| error(429, "rate limit exceeded"))
+        quota.filter(|quota| quota.exceeded).and_then(|_| error(429, "rate limit exceeded"))
     }
 
     fn carry_out(&mut self, Checked { request, call }: &Checked) -> Reply {
@@ -313,10 +267,7 @@ impl State {
 }
 
 fn parse(incoming: &Incoming) -> Request {
-    let (path, query) = incoming
-        .target
-        .split_once('?')
-        .unwrap_or((&incoming.target, ""));
+    let (path, query) = incoming.target.split_once('?').unwrap_or((&incoming.target, ""));
     let body = match incoming.body.as_slice() {
         [] => Value::Null,
         bytes => {
@@ -326,9 +277,7 @@ fn parse(incoming: &Incoming) -> Request {
     Request {
         method: incoming.method.clone(),
         path: path.to_owned(),
-        query: url::form_urlencoded::parse(query.as_bytes())
-            .into_owned()
-            .collect(),
+        query: url::form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
         operation: String::new(),
         body,
         mutating: incoming.method != "GET",

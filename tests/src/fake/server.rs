@@ -24,20 +24,18 @@ impl Server {
         listener.set_nonblocking(true)?;
         let (stop, stopped) = oneshot::channel();
         let app = Router::new().fallback(handle).with_state(state);
-        let thread = thread::Builder::new()
-            .name("fake cloud".into())
-            .spawn(move || {
-                let mut builder = tokio::runtime::Builder::new_current_thread();
-                let runtime = builder.enable_all().build().expect("a runtime starts");
-                runtime.block_on(async {
-                    let listener = tokio::net::TcpListener::from_std(listener).expect("it listens");
-                    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-                    tokio::spawn(axum::serve(listener, app).into_future());
-                    let _ = stopped.await;
-                });
-                // A test's hook may still be running, and may be what dropped the fake.
-                runtime.shutdown_background();
-            })?;
+        let thread = thread::Builder::new().name("fake cloud".into()).spawn(move || {
+            let mut builder = tokio::runtime::Builder::new_current_thread();
+            let runtime = builder.enable_all().build().expect("a runtime starts");
+            runtime.block_on(async {
+                let listener = tokio::net::TcpListener::from_std(listener).expect("it listens");
+                let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+                tokio::spawn(axum::serve(listener, app).into_future());
+                let _ = stopped.await;
+            });
+            // A test's hook may still be running, and may be what dropped the fake.
+            runtime.shutdown_background();
+        })?;
         Ok(Self(Some((stop, thread))))
     }
 }
@@ -78,18 +76,11 @@ async fn handle(
 ) -> Response {
     let _in_progress = InProgress::begin(&shared);
     let text = |name| {
-        headers
-            .get(name)
-            .and_then(|value| value.to_str().ok())
-            .unwrap_or_default()
-            .to_owned()
+        headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().to_owned()
     };
     let incoming = Incoming {
         method: method.to_string(),
-        target: uri
-            .path_and_query()
-            .map(ToString::to_string)
-            .unwrap_or_default(),
+        target: uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
         authorization: text(header::AUTHORIZATION),
         content_type: text(header::CONTENT_TYPE),
         body: body.to_vec(),
@@ -100,18 +91,12 @@ async fn handle(
     }
     // On a thread that may block, since a test's hook may, and that runs on if the client leaves.
     match tokio::task::spawn_blocking(move || pipeline::serve(&shared, &incoming)).await {
-        Ok(Outcome::Respond {
-            status,
-            headers,
-            body,
-        }) => {
+        Ok(Outcome::Respond { status, headers, body }) => {
             let mut response = Response::builder().status(status);
             for (name, value) in headers {
                 response = response.header(name, value);
             }
-            response
-                .body(Body::from(body))
-                .expect("the status and headers are valid")
+            response.body(Body::from(body)).expect("the status and headers are valid")
         }
         Ok(Outcome::Hang(limit)) => {
             tokio::time::sleep(limit).await;

@@ -45,9 +45,7 @@ pub(super) fn public_ipv6_prefix(serial: u64) -> String {
 
 /// An IPv4 range with no host bits.
 pub(super) fn range(text: &str) -> Option<Ipv4Net> {
-    text.parse()
-        .ok()
-        .filter(|range: &Ipv4Net| range.trunc() == *range)
+    text.parse().ok().filter(|range: &Ipv4Net| range.trunc() == *range)
 }
 
 /// Whether all of `range` is in RFC 1918's blocks.
@@ -72,8 +70,7 @@ pub(super) fn free_address(range: Ipv4Net, taken: &HashSet<&str>) -> Option<Stri
 
 /// Whether `text` has only ASCII letters, digits and the characters of `extra`.
 pub(super) fn made_of(text: &str, extra: &str) -> bool {
-    text.chars()
-        .all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
+    text.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
 }
 
 /// Whether `text` is 1 to 63 such characters, with a letter or digit at both ends.
@@ -111,9 +108,6 @@ pub(super) fn ssh_fingerprint(public_key: &str) -> Option<String> {
     if !blob.get(4..)?.starts_with(algorithm.as_bytes()) {
         return None;
     }
-    let bytes: Vec<_> = Md5::digest(&blob)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let bytes: Vec<_> = Md5::digest(&blob).iter().map(|byte| format!("{byte:02x}")).collect();
     Some(bytes.join(":"))
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::controls::ClusterAccess;
 use super::jobs::Jobs;
-use super::json::Id;
+use super::json::{Id, Json};
 
 /// Everything a handler can read or change.
 pub(super) struct World {
@@ -20,6 +20,8 @@ pub(super) struct World {
     pub cluster_access: Option<ClusterAccess>,
     /// Whether the token lacks the scopes that a client can do without.
     pub narrow_scopes: bool,
+    /// Whether a deleted database goes on holding its private connection.
+    pub database_remains: bool,
     /// What the current request has changed so far.
     pub undo: Undo,
     collections: BTreeMap<String, BTreeMap<String, Object>>,
@@ -51,6 +53,7 @@ impl World {
             list_lag: Duration::ZERO,
             cluster_access: None,
             narrow_scopes: false,
+            database_remains: false,
             undo: Undo::default(),
             collections: BTreeMap::new(),
             // Beyond 32 bits, so that a client which truncates ids is caught.
@@ -93,8 +96,7 @@ impl World {
     }
 
     pub fn get(&self, collection: &str, id: impl Id) -> Option<&Value> {
-        self.object(collection, &id.key())
-            .map(|object| &object.json)
+        self.object(collection, &id.key()).map(|object| &object.json)
     }
 
     /// Changes an object, if it still exists.
@@ -104,8 +106,7 @@ impl World {
         id: impl Id,
         change: impl FnOnce(&mut Value) -> T,
     ) -> Option<T> {
-        self.object_mut(collection, &id.key())
-            .map(|object| change(&mut object.json))
+        self.object_mut(collection, &id.key()).map(|object| change(&mut object.json))
     }
 
     /// Changes every object for which `chosen` holds.
@@ -127,8 +128,7 @@ impl World {
 
     /// Something that the cloud knows of an object but does not show in it; null if unset.
     pub fn note(&self, collection: &str, id: impl Id, name: &str) -> &Value {
-        self.object(collection, &id.key())
-            .map_or(&Value::Null, |object| &object.notes[name])
+        self.object(collection, &id.key()).map_or(&Value::Null, |object| &object.notes[name])
     }
 
     pub fn set_note(&mut self, collection: &str, id: impl Id, name: &str, value: Value) {
@@ -137,12 +137,35 @@ impl World {
         }
     }
 
+    /// The collections and ids of the objects whose note of this name is a list that holds `item`.
+    pub fn noting(&self, name: &str, item: &Value) -> Vec<(&str, &str)> {
+        let mut found = Vec::new();
+        for (collection, objects) in &self.collections {
+            let chosen = objects.iter().filter(|(_, object)| object.notes[name].has(item));
+            found.extend(chosen.map(|(id, _)| (collection.as_str(), id.as_str())));
+        }
+        found
+    }
+
+    /// Puts an object in the inventory, or takes it out.
+    pub fn set_counted(&mut self, collection: &str, id: impl Id, counted: bool) {
+        if let Some(object) = self.object_mut(collection, &id.key()) {
+            object.counted = counted;
+        }
+    }
+
+    /// Removes the objects whose ids are `<parent>/…`.
+    pub fn remove_under(&mut self, collection: &str, parent: &str) {
+        let prefix = format!("{parent}/");
+        let ids = self.objects(collection).map(|(id, _)| id.clone());
+        for id in ids.filter(|id| id.starts_with(&prefix)).collect::<Vec<_>>() {
+            self.remove(collection, id);
+        }
+    }
+
     pub fn remove(&mut self, collection: &str, id: impl Id) -> Option<Value> {
         self.remember(collection, &id.key());
-        self.collections
-            .get_mut(collection)?
-            .remove(&id.key())
-            .map(|object| object.json)
+        self.collections.get_mut(collection)?.remove(&id.key()).map(|object| object.json)
     }
 
     pub fn remove_where(&mut self, collection: &str, chosen: impl Fn(&Value) -> bool) {
@@ -184,18 +207,13 @@ impl World {
     /// Lets lists show everything that exists.
     pub fn list_all(&mut self) {
         let now = Instant::now();
-        self.each_object()
-            .for_each(|object| object.listed_from = now);
+        self.each_object().for_each(|object| object.listed_from = now);
     }
 
     /// The size of a page, given what the client asked for and the cloud's default and maximum.
     pub fn page_size(&self, asked: Option<usize>, default: usize, most: usize) -> usize {
         let most = self.page_limit.map_or(most, |limit| limit.min(most));
-        asked
-            .filter(|&size| size > 0)
-            .unwrap_or(default)
-            .min(most)
-            .max(1)
+        asked.filter(|&size| size > 0).unwrap_or(default).min(most).max(1)
     }
 
     /// Puts objects back as they were.
@@ -210,11 +228,7 @@ impl World {
     }
 
     fn store(&mut self, collection: &str, id: String, json: Value, counted: bool) {
-        let lag = if counted {
-            self.list_lag
-        } else {
-            Duration::ZERO
-        };
+        let lag = if counted { self.list_lag } else { Duration::ZERO };
         let object = Object {
             json,
             notes: Value::Null,
@@ -222,17 +236,12 @@ impl World {
             serial: self.next_id(),
             listed_from: Instant::now() + lag,
         };
-        self.collections
-            .entry(collection.to_owned())
-            .or_default()
-            .insert(id, object);
+        self.collections.entry(collection.to_owned()).or_default().insert(id, object);
     }
 
     fn remember(&mut self, collection: &str, id: &str) {
         let before = self.object(collection, id).cloned();
-        self.undo
-            .0
-            .push((collection.to_owned(), id.to_owned(), before));
+        self.undo.0.push((collection.to_owned(), id.to_owned(), before));
     }
 
     fn object(&self, collection: &str, id: &str) -> Option<&Object> {
@@ -256,9 +265,7 @@ impl World {
     }
 
     fn ids_where(&self, collection: &str, chosen: impl Fn(&Value) -> bool) -> Vec<String> {
-        let objects = self
-            .objects(collection)
-            .filter(|(_, object)| chosen(&object.json));
+        let objects = self.objects(collection).filter(|(_, object)| chosen(&object.json));
         objects.map(|(id, _)| id.clone()).collect()
     }
 
@@ -267,14 +274,8 @@ impl World {
         collection: &str,
         chosen: impl Fn(&Object) -> bool,
     ) -> Vec<(&str, &Value)> {
-        let mut objects: Vec<_> = self
-            .objects(collection)
-            .filter(|(_, o)| chosen(o))
-            .collect();
+        let mut objects: Vec<_> = self.objects(collection).filter(|(_, o)| chosen(o)).collect();
         objects.sort_by_key(|(_, object)| object.serial);
-        objects
-            .into_iter()
-            .map(|(id, object)| (id.as_str(), &object.json))
-            .collect()
+        objects.into_iter().map(|(id, object)| (id.as_str(), &object.json)).collect()
     }
 }

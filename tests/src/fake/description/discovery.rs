@@ -29,10 +29,7 @@ pub(super) fn operations(document: &'static Value) -> Vec<Operation> {
 }
 
 fn contract(document: &Value, method: &Value) -> Contract {
-    let plain = Converter {
-        document,
-        request_of: None,
-    };
+    let plain = Converter { document, request_of: None };
     let mut parameters = json!({ "properties": {}, "required": [] });
     for (name, parameter) in fields(&document["parameters"]).chain(fields(&method["parameters"])) {
         let mut schema = plain.convert(parameter, &[]);
@@ -44,18 +41,11 @@ fn contract(document: &Value, method: &Value) -> Contract {
             parameters["required"].items_mut().push(json!(name));
         }
     }
-    let request = Converter {
-        document,
-        request_of: Some(&method["id"]),
-    };
-    let success = method
-        .get("response")
-        .map(|schema| Schema::new(plain.convert(schema, &[])));
+    let request = Converter { document, request_of: Some(&method["id"]) };
+    let success = method.get("response").map(|schema| Schema::new(plain.convert(schema, &[])));
     Contract {
         parameters: Schema::new(parameters),
-        body: method
-            .get("request")
-            .map(|schema| Schema::new(request.convert(schema, &[]))),
+        body: method.get("request").map(|schema| Schema::new(request.convert(schema, &[]))),
         body_required: false,
         // Discovery does not describe errors.
         replies: BTreeMap::from([
@@ -99,11 +89,7 @@ impl Converter<'_> {
             // The mark also appears where a schema is embedded in another request, to which it
             // does not apply.
             let required_by = &property["annotations"]["required"];
-            if within.len() == 1
-                && self
-                    .request_of
-                    .is_some_and(|method| required_by.has(method))
-            {
+            if within.len() == 1 && self.request_of.is_some_and(|method| required_by.has(method)) {
                 converted["required"].items_mut().push(json!(key));
             }
         }

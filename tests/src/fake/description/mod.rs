@@ -53,17 +53,13 @@ impl Description {
             Some(_) => discovery::operations(document),
             None => openapi::operations(document),
         };
-        Ok(loaded
-            .entry(name)
-            .or_insert(Box::leak(Box::new(Self { operations }))))
+        Ok(loaded.entry(name).or_insert(Box::leak(Box::new(Self { operations }))))
     }
 
     /// The operation at a path, with its parameters. A literal segment beats a parameter.
     pub fn find(&self, method: &str, path: &str) -> Option<(&Operation, BTreeMap<String, String>)> {
-        let segments: Vec<_> = path
-            .split('/')
-            .map(|s| percent_decode_str(s).decode_utf8_lossy())
-            .collect();
+        let segments: Vec<_> =
+            path.split('/').map(|s| percent_decode_str(s).decode_utf8_lossy()).collect();
         self.operations
             .iter()
             .filter(|operation| {
@@ -101,9 +97,7 @@ impl Operation {
             (_, Value::Null) => {}
             (Some(schema), body) => findings.extend(schema.check("body", body, allowed_keys)),
             (None, body) if *body == json!({}) => {}
-            (None, _) => findings
-                .errors
-                .push("the operation takes no body".to_owned()),
+            (None, _) => findings.errors.push("the operation takes no body".to_owned()),
         }
         findings
     }
@@ -129,14 +123,9 @@ impl Operation {
         for (pattern, segment) in self.template.iter().zip(segments) {
             let segment = segment.as_ref();
             // A parameter may have a verb after it: `{secretsId}:addVersion`.
-            match pattern
-                .strip_prefix('{')
-                .and_then(|rest| rest.split_once('}'))
-            {
+            match pattern.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
                 Some((name, verb)) => {
-                    let value = segment
-                        .strip_suffix(verb)
-                        .filter(|value| !value.is_empty())?;
+                    let value = segment.strip_suffix(verb).filter(|value| !value.is_empty())?;
                     params.insert(name.to_owned(), value.to_owned());
                 }
                 None if pattern == segment => {}
@@ -156,18 +145,12 @@ fn typed_parameters(schema: &Value, call: &Call) -> Value {
     let schemas = &schema["properties"];
     let mut object = json!({});
     // Google's flat paths name segments that are no parameter of their own.
-    for (name, text) in call
-        .params
-        .iter()
-        .filter(|(name, _)| schemas.get(name).is_some())
-    {
+    for (name, text) in call.params.iter().filter(|(name, _)| schemas.get(name).is_some()) {
         object[name] = typed(&schemas[name], text);
     }
     for (name, text) in &call.query {
         if schemas[name]["type"] == "array" {
-            object[name]
-                .items_mut()
-                .push(typed(&schemas[name]["items"], text));
+            object[name].items_mut().push(typed(&schemas[name]["items"], text));
         } else {
             object[name] = typed(&schemas[name], text);
         }

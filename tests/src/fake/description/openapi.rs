@@ -35,12 +35,7 @@ pub(super) fn operations(document: &'static Value) -> Vec<Operation> {
         for (method, operation) in fields(item) {
             if let Some(id) = operation["operationId"].as_str() {
                 let convert = move || contract(document, item, operation);
-                operations.push(Operation::new(
-                    id,
-                    method,
-                    &format!("{base}{path}"),
-                    convert,
-                ));
+                operations.push(Operation::new(id, method, &format!("{base}{path}"), convert));
             }
         }
     }
@@ -53,11 +48,7 @@ fn contract(document: &Value, item: &Value, operation: &Value) -> Contract {
         Some(Schema::new(convert(document, schema, &[])))
     };
     let mut parameters = json!({ "properties": {}, "required": [] });
-    for parameter in item["parameters"]
-        .items()
-        .iter()
-        .chain(operation["parameters"].items())
-    {
+    for parameter in item["parameters"].items().iter().chain(operation["parameters"].items()) {
         let parameter = resolve(document, parameter);
         if parameter["in"] == "header" {
             continue;
@@ -65,9 +56,7 @@ fn contract(document: &Value, item: &Value, operation: &Value) -> Contract {
         parameters["properties"][parameter["name"].text()] =
             convert(document, &parameter["schema"], &[]);
         if parameter["required"] == true {
-            parameters["required"]
-                .items_mut()
-                .push(parameter["name"].clone());
+            parameters["required"].items_mut().push(parameter["name"].clone());
         }
     }
     let replies = fields(&operation["responses"]);
@@ -75,20 +64,15 @@ fn contract(document: &Value, item: &Value, operation: &Value) -> Contract {
         parameters: Schema::new(parameters),
         body: content(&operation["requestBody"]),
         body_required: resolve(document, &operation["requestBody"])["required"] == true,
-        replies: replies
-            .map(|(status, reply)| (status.to_lowercase(), content(reply)))
-            .collect(),
+        replies: replies.map(|(status, reply)| (status.to_lowercase(), content(reply))).collect(),
     }
 }
 
 fn resolve<'a>(document: &'a Value, value: &'a Value) -> &'a Value {
     match value["$ref"].as_str() {
-        Some(target) => resolve(
-            document,
-            document
-                .pointer(&target[1..])
-                .expect("a reference resolves"),
-        ),
+        Some(target) => {
+            resolve(document, document.pointer(&target[1..]).expect("a reference resolves"))
+        }
         None => value,
     }
 }
@@ -100,19 +84,15 @@ fn convert(document: &Value, schema: &Value, within: &[&str]) -> Value {
         if within.contains(&target) {
             return json!({});
         }
-        return convert(
-            document,
-            resolve(document, schema),
-            &[within, &[target]].concat(),
-        );
+        return convert(document, resolve(document, schema), &[within, &[target]].concat());
     }
     let nested = |schema: &Value| convert(document, schema, within);
     let mut converted = Map::new();
     for (keyword, value) in fields(schema) {
         let value = match keyword.as_str() {
-            "properties" => fields(value)
-                .map(|(key, schema)| (key.clone(), nested(schema)))
-                .collect(),
+            "properties" => {
+                fields(value).map(|(key, schema)| (key.clone(), nested(schema))).collect()
+            }
             "anyOf" if schema["discriminator"]["mapping"].is_object() => {
                 by_tag(&schema["discriminator"], nested)
             }

@@ -32,9 +32,7 @@ pub(super) fn seed(world: &mut World) {
 
 /// The key with this id or fingerprint.
 pub(super) fn key<'a>(world: &'a World, identifier: &Value) -> Option<&'a Value> {
-    world
-        .get("ssh_keys", identifier)
-        .or_else(|| world.find("ssh_keys", "fingerprint", identifier))
+    world.get("ssh_keys", identifier).or_else(|| world.find("ssh_keys", "fingerprint", identifier))
 }
 
 fn get(world: &mut World, _: &Call) -> Answer {
@@ -54,10 +52,7 @@ fn create_key(world: &mut World, call: &Call) -> Answer {
     let public_key = call.body["public_key"].text().trim();
     let fingerprint =
         json!(ssh_fingerprint(public_key).ok_or_else(|| invalid("Key invalid type"))?);
-    require(
-        key(world, &fingerprint).is_none(),
-        "SSH Key is already in use on your account",
-    )?;
+    require(key(world, &fingerprint).is_none(), "SSH Key is already in use on your account")?;
     let id = world.next_id();
     let key = json!({ "id": id, "name": call.body["name"], "public_key": public_key, "fingerprint": fingerprint });
     world.insert("ssh_keys", id, key);

@@ -64,7 +64,5 @@ fn list_of_object(world: &mut World, call: &Call) -> Answer {
     addressed(world, call)?;
     let (collection, owner) = target(call);
     world.poll(collection, &owner);
-    common::page(world, call, "actions", |id, _| {
-        *world.note("actions", id, "owner") == owner
-    })
+    common::page(world, call, "actions", |id, _| *world.note("actions", id, "owner") == owner)
 }

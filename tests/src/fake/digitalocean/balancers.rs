@@ -10,16 +10,8 @@ use crate::fake::values::{now, public_ipv4};
 use crate::fake::world::World;
 
 /// What an update leaves as it is.
-const FIXED: &[&str] = &[
-    "id",
-    "ip",
-    "status",
-    "created_at",
-    "region",
-    "vpc_uuid",
-    "network",
-    "type",
-];
+const FIXED: &[&str] =
+    &["id", "ip", "status", "created_at", "region", "vpc_uuid", "network", "type"];
 
 pub(super) fn route(operation: &str) -> Option<Handler> {
     Some(match operation {
@@ -43,11 +35,8 @@ pub(super) fn derive(world: &World, balancer: &mut Value) {
         let chosen = |droplet: &&Value| {
             droplet["tags"].has(&balancer["tag"]) && droplet["vpc_uuid"] == balancer["vpc_uuid"]
         };
-        balancer["droplet_ids"] = world
-            .all("droplets")
-            .filter(chosen)
-            .map(|droplet| droplet["id"].clone())
-            .collect();
+        balancer["droplet_ids"] =
+            world.all("droplets").filter(chosen).map(|droplet| droplet["id"].clone()).collect();
     }
 }
 
@@ -79,18 +68,12 @@ fn settings(request: &Value) -> Answer<Value> {
 
 fn rules(request: &Value) -> Value {
     let complete = |rule| json!({ "certificate_id": "", "tls_passthrough": false }).merged(rule);
-    request["forwarding_rules"]
-        .items()
-        .iter()
-        .map(complete)
-        .collect()
+    request["forwarding_rules"].items().iter().map(complete).collect()
 }
 
 fn check(world: &World, balancer: &Value) -> Answer<()> {
     let is_near = |id: &Value| {
-        world
-            .get("droplets", id)
-            .is_some_and(|droplet| droplet["vpc_uuid"] == balancer["vpc_uuid"])
+        world.get("droplets", id).is_some_and(|droplet| droplet["vpc_uuid"] == balancer["vpc_uuid"])
     };
     require(
         balancer["droplet_ids"].items().iter().all(is_near),
@@ -99,14 +82,9 @@ fn check(world: &World, balancer: &Value) -> Answer<()> {
     let rules = balancer["forwarding_rules"].items();
     require(!rules.is_empty(), "a balancer needs a forwarding rule")?;
     for rule in rules {
-        let sharing = rules
-            .iter()
-            .filter(|other| other["entry_port"] == rule["entry_port"]);
+        let sharing = rules.iter().filter(|other| other["entry_port"] == rule["entry_port"]);
         require(
-            sharing
-                .filter(|other| other["entry_protocol"] != "http3")
-                .count()
-                <= 1,
+            sharing.filter(|other| other["entry_protocol"] != "http3").count() <= 1,
             "an entry port is used twice",
         )?;
         let terminates = matches!(rule["entry_protocol"].text(), "https" | "http2" | "http3")
@@ -137,28 +115,17 @@ fn create(world: &mut World, call: &Call) -> Answer {
     check(world, &balancer)?;
     world.insert("load_balancers", &id, balancer);
     let active = json!({ "status": "active", "ip": public_ipv4(world.next_id()) });
-    settle(
-        world,
-        "load_balancers",
-        &id,
-        active,
-        json!({ "status": "errored" }),
-    );
+    settle(world, "load_balancers", &id, active, json!({ "status": "errored" }));
     show(world, 202, "load_balancers", id)
 }
 
 /// Resets what the request omits.
 fn update(world: &mut World, call: &Call) -> Answer {
     let old = idle(world, call)?;
-    require(
-        call.body["region"] == old["region"]["slug"],
-        "the region cannot be changed",
-    )?;
+    require(call.body["region"] == old["region"]["slug"], "the region cannot be changed")?;
     for field in ["vpc_uuid", "network", "type"] {
         require(
-            call.body
-                .get(field)
-                .is_none_or(|given| *given == old[field]),
+            call.body.get(field).is_none_or(|given| *given == old[field]),
             &format!("{field} cannot be changed"),
         )?;
     }

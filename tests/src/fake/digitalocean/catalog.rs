@@ -66,27 +66,17 @@ pub(super) fn seed(world: &mut World) {
 }
 
 pub(super) fn region(world: &World, slug: &Value) -> Answer<Value> {
-    world
-        .get("regions", slug)
-        .cloned()
-        .ok_or_else(|| invalid("You specified an invalid region."))
+    world.get("regions", slug).cloned().ok_or_else(|| invalid("You specified an invalid region."))
 }
 
 pub(super) fn size(world: &World, slug: &Value) -> Answer<Value> {
-    world
-        .get("sizes", slug)
-        .cloned()
-        .ok_or_else(|| invalid("You specified an invalid size."))
+    world.get("sizes", slug).cloned().ok_or_else(|| invalid("You specified an invalid size."))
 }
 
 /// The image with this id or slug.
 pub(super) fn image(world: &World, name: &Value) -> Answer<Value> {
-    let found = world
-        .get("images", name)
-        .or_else(|| world.find("images", "slug", name));
-    found
-        .cloned()
-        .ok_or_else(|| invalid("You specified an invalid image."))
+    let found = world.get("images", name).or_else(|| world.find("images", "slug", name));
+    found.cloned().ok_or_else(|| invalid("You specified an invalid image."))
 }
 
 fn get_image(world: &mut World, call: &Call) -> Answer {

@@ -34,9 +34,7 @@ fn create(world: &mut World, call: &Call) -> Answer {
         "dns_names go with the type lets_encrypt",
     )?;
     let is_hosted = |name: &Value| {
-        world
-            .all("domains")
-            .any(|domain| is_within(name.text(), domain["name"].text()))
+        world.all("domains").any(|domain| is_within(name.text(), domain["name"].text()))
     };
     require(
         body["dns_names"].items().iter().all(is_hosted),
@@ -68,15 +66,11 @@ fn create(world: &mut World, call: &Call) -> Answer {
 
 fn delete(world: &mut World, call: &Call) -> Answer {
     let id = addressed(world, call)?["id"].take();
-    let rules = world
-        .all("load_balancers")
-        .flat_map(|balancer| balancer["forwarding_rules"].items());
+    let rules =
+        world.all("load_balancers").flat_map(|balancer| balancer["forwarding_rules"].items());
     let users = rules.filter(|rule| rule["certificate_id"] == id).count();
     ensure(users == 0, || {
-        error(
-            403,
-            "Make sure the certificate is not in use before deleting it",
-        )
+        error(403, "Make sure the certificate is not in use before deleting it")
     })?;
     common::delete(world, call)
 }

@@ -43,11 +43,7 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
 }
 
 pub(super) fn derive(world: &World, cluster: &mut Value) {
-    if let Some(access) = world
-        .cluster_access
-        .as_ref()
-        .filter(|_| cluster["endpoint"] != "")
-    {
+    if let Some(access) = world.cluster_access.as_ref().filter(|_| cluster["endpoint"] != "") {
         cluster["endpoint"] = json!(access.endpoint);
     }
 }
@@ -82,38 +78,22 @@ fn expand(version: &Value) -> Answer<&'static str> {
 /// The tags that were asked for, and those that the cloud adds.
 fn with_own_tags(world: &mut World, cluster: &Value, wanted: &Value) -> Answer<Value> {
     let is_own = |tag: &&Value| *tag == "k8s" || tag.text().starts_with("k8s:");
-    let mut all = tags::make(
-        world,
-        &wanted
-            .items()
-            .iter()
-            .filter(|tag| !is_own(tag))
-            .cloned()
-            .collect(),
-    )?;
-    add_all(
-        &mut all,
-        &json!(["k8s", format!("k8s:{}", cluster["id"].text())]),
-    );
+    let mut all =
+        tags::make(world, &wanted.items().iter().filter(|tag| !is_own(tag)).cloned().collect())?;
+    add_all(&mut all, &json!(["k8s", format!("k8s:{}", cluster["id"].text())]));
     Ok(all)
 }
 
 fn check_name(request: &Value) -> Answer<()> {
     let name = request["name"].text();
-    require(
-        is_word(name, "-") && is_lower_case(name),
-        "a name may hold only a-z, 0-9 and -",
-    )
+    require(is_word(name, "-") && is_lower_case(name), "a name may hold only a-z, 0-9 and -")
 }
 
 fn create(world: &mut World, call: &Call) -> Answer {
     let body = &call.body;
     check_name(body)?;
     catalog::region(world, &body["region"])?;
-    require(
-        !body["node_pools"].items().is_empty(),
-        "a cluster needs a node pool",
-    )?;
+    require(!body["node_pools"].items().is_empty(), "a cluster needs a node pool")?;
     let id = json!(world.next_uuid());
     let defaults = json!({
         "cluster_subnet": "10.244.0.0/16", "service_subnet": "10.245.0.0/16",
@@ -163,39 +143,22 @@ fn update(world: &mut World, call: &Call) -> Answer {
 
 /// A cluster goes up one minor version at a time.
 fn next_version(cluster: &Value) -> Option<&'static str> {
-    let minor = |slug: &str| {
-        slug.split('.')
-            .nth(1)
-            .and_then(|minor| minor.parse::<u32>().ok())
-    };
-    VERSIONS
-        .into_iter()
-        .find(|slug| minor(slug) > minor(cluster["version"].text()))
+    let minor = |slug: &str| slug.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+    VERSIONS.into_iter().find(|slug| minor(slug) > minor(cluster["version"].text()))
 }
 
 fn list_upgrades(world: &mut World, call: &Call) -> Answer {
     let next = next_version(&addressed(world, call)?);
-    reply(
-        200,
-        json!({ "available_upgrade_versions": next.map(|slug| [describe(slug)]) }),
-    )
+    reply(200, json!({ "available_upgrade_versions": next.map(|slug| [describe(slug)]) }))
 }
 
 fn upgrade(world: &mut World, call: &Call) -> Answer {
     let cluster = idle(world, call)?;
     let next = next_version(&cluster).filter(|slug| call.body["version"] == *slug);
     let version = next.ok_or_else(|| invalid("the version is not an available upgrade"))?;
-    world.edit(CLUSTERS, &cluster["id"], |cluster| {
-        cluster["status"]["state"] = json!("upgrading")
-    });
+    world.edit(CLUSTERS, &cluster["id"], |cluster| cluster["status"]["state"] = json!("upgrading"));
     let upgraded = json!({ "version": version, "status": { "state": "running" } });
-    settle(
-        world,
-        CLUSTERS,
-        &cluster["id"],
-        upgraded,
-        json!({ "status": { "state": "error" } }),
-    );
+    settle(world, CLUSTERS, &cluster["id"], upgraded, json!({ "status": { "state": "error" } }));
     reply(202, Value::Null)
 }
 
@@ -207,10 +170,8 @@ fn credentials(world: &mut World, call: &Call) -> Answer {
         .cluster_access
         .as_ref()
         .map_or((CERTIFICATE_PEM, &fresh), |it| (&it.ca_pem, &it.token));
-    let seconds = call
-        .query_number("expiry_seconds")
-        .filter(|seconds| *seconds > 0)
-        .unwrap_or(TOKEN_SECONDS);
+    let seconds =
+        call.query_number("expiry_seconds").filter(|seconds| *seconds > 0).unwrap_or(TOKEN_SECONDS);
     let credentials = json!({
         "server": cluster["endpoint"],
         "certificate_authority_data": BASE64_STANDARD.encode(ca),
@@ -279,59 +240,41 @@ fn configure_pool(
         json!({ "id": world.next_uuid(), "name": request["name"], "status": { "state": "provisioning" }, "created_at": now() })
     });
     let (cluster_id, pool_id) = (cluster["id"].clone(), pool["id"].clone());
-    world.start_lasting(
-        vec![subject(CLUSTERS, &cluster_id)],
-        move |world, succeeded| {
-            world.edit(CLUSTERS, cluster_id, |cluster| {
-                let pools = cluster["node_pools"]
-                    .items_mut()
-                    .iter_mut()
-                    .filter(|pool| succeeded && pool["id"] == pool_id);
-                pools
-                    .flat_map(|pool| pool["nodes"].items_mut())
-                    .for_each(|node| node["status"]["state"] = json!("running"));
-            });
-        },
-    );
+    world.start_lasting(vec![subject(CLUSTERS, &cluster_id)], move |world, succeeded| {
+        world.edit(CLUSTERS, cluster_id, |cluster| {
+            let pools = cluster["node_pools"]
+                .items_mut()
+                .iter_mut()
+                .filter(|pool| succeeded && pool["id"] == pool_id);
+            pools
+                .flat_map(|pool| pool["nodes"].items_mut())
+                .for_each(|node| node["status"]["state"] = json!("running"));
+        });
+    });
     Ok(pool)
 }
 
 fn list_pools(world: &mut World, call: &Call) -> Answer {
     world.poll(CLUSTERS, target(call).1);
-    reply(
-        200,
-        json!({ "node_pools": addressed(world, call)?["node_pools"] }),
-    )
+    reply(200, json!({ "node_pools": addressed(world, call)?["node_pools"] }))
 }
 
 fn get_pool(world: &mut World, call: &Call) -> Answer {
     world.poll(CLUSTERS, target(call).1);
     let cluster = addressed(world, call)?;
-    reply(
-        200,
-        json!({ "node_pool": cluster["node_pools"][pool_at(&cluster, call)?] }),
-    )
+    reply(200, json!({ "node_pool": cluster["node_pools"][pool_at(&cluster, call)?] }))
 }
 
 fn add_pool(world: &mut World, call: &Call) -> Answer {
-    change(world, call, |world, cluster| {
-        push_pool(world, cluster, &call.body)
-    })?;
-    reply(
-        201,
-        json!({ "node_pool": addressed(world, call)?["node_pools"].items().last() }),
-    )
+    change(world, call, |world, cluster| push_pool(world, cluster, &call.body))?;
+    reply(201, json!({ "node_pool": addressed(world, call)?["node_pools"].items().last() }))
 }
 
 fn update_pool(world: &mut World, call: &Call) -> Answer {
     let mut cluster = addressed(world, call)?;
     let index = pool_at(&cluster, call)?;
-    cluster["node_pools"][index] = configure_pool(
-        world,
-        &cluster,
-        cluster["node_pools"][index].clone(),
-        &call.body,
-    )?;
+    cluster["node_pools"][index] =
+        configure_pool(world, &cluster, cluster["node_pools"][index].clone(), &call.body)?;
     world.save(CLUSTERS, &cluster["id"], &cluster);
     reply(202, json!({ "node_pool": cluster["node_pools"][index] }))
 }
@@ -339,10 +282,7 @@ fn update_pool(world: &mut World, call: &Call) -> Answer {
 fn delete_pool(world: &mut World, call: &Call) -> Answer {
     change(world, call, |_, cluster| {
         let index = pool_at(cluster, call)?;
-        require(
-            cluster["node_pools"].items().len() > 1,
-            "the last node pool cannot be deleted",
-        )?;
+        require(cluster["node_pools"].items().len() > 1, "the last node pool cannot be deleted")?;
         cluster["node_pools"].items_mut().remove(index);
         Ok(())
     })

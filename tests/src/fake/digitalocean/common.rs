@@ -22,10 +22,7 @@ pub(super) fn error(status: u16, message: &str) -> Reply {
         503 => "service_unavailable",
         _ => "server_error",
     };
-    Reply {
-        status,
-        body: json!({ "id": id, "message": message }),
-    }
+    Reply { status, body: json!({ "id": id, "message": message }) }
 }
 
 pub(super) fn invalid(message: &str) -> Reply {
@@ -78,10 +75,7 @@ pub(super) fn idle(world: &World, call: &Call) -> Answer<Value> {
 }
 
 pub(super) fn ensure_idle(world: &World, collection: &str, id: impl Id) -> Answer<()> {
-    require(
-        !world.is_busy(collection, id),
-        "The resource already has a pending event.",
-    )
+    require(!world.is_busy(collection, id), "The resource already has a pending event.")
 }
 
 /// Changes the object in a request's path.
@@ -132,10 +126,7 @@ pub(super) fn page(
     collection: &str,
     chosen: impl Fn(&str, &Value) -> bool,
 ) -> Answer {
-    let listed = world
-        .listed(collection)
-        .into_iter()
-        .filter(|(id, object)| chosen(id, object));
+    let listed = world.listed(collection).into_iter().filter(|(id, object)| chosen(id, object));
     let objects: Vec<_> = listed.map(|(_, object)| object).collect();
     page_of(world, call, collection, &objects)
 }
@@ -147,9 +138,7 @@ pub(super) fn page_of(world: &World, call: &Call, collection: &str, objects: &[&
     let link = |page: usize| {
         let mut query = url::form_urlencoded::Serializer::new(String::new());
         query.extend_pairs(
-            call.query
-                .iter()
-                .filter(|(name, _)| name != "page" && name != "per_page"),
+            call.query.iter().filter(|(name, _)| name != "page" && name != "per_page"),
         );
         format!(
             "{}{}?{}",
@@ -160,13 +149,8 @@ pub(super) fn page_of(world: &World, call: &Call, collection: &str, objects: &[&
                 .finish()
         )
     };
-    let shown = objects
-        .iter()
-        .skip((number - 1).saturating_mul(size))
-        .take(size);
-    let shown: Vec<_> = shown
-        .map(|object| DigitalOcean.view(world, collection, object))
-        .collect();
+    let shown = objects.iter().skip((number - 1).saturating_mul(size)).take(size);
+    let shown: Vec<_> = shown.map(|object| DigitalOcean.view(world, collection, object)).collect();
     let mut body = json!({ collection: shown, "meta": { "total": objects.len() } });
     if number > 1 {
         body["links"]["pages"].merge(&json!({ "first": link(1), "prev": link(number - 1) }));

@@ -11,10 +11,8 @@ use crate::fake::values::{CERTIFICATE_PEM, is_lower_case, is_word, now};
 use crate::fake::world::World;
 
 /// Each engine's versions, oldest first, and the scheme of its URIs.
-const ENGINES: [(&str, &[&str], &str); 2] = [
-    ("pg", &["14", "15", "16", "17", "18"], "postgresql"),
-    ("mysql", &["8", "8.4"], "mysql"),
-];
+const ENGINES: [(&str, &[&str], &str); 2] =
+    [("pg", &["14", "15", "16", "17", "18"], "postgresql"), ("mysql", &["8", "8.4"], "mysql")];
 
 /// Each size, and its least storage in GiB.
 const SIZES: [(&str, u64); 5] = [
@@ -67,10 +65,7 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
 
 pub(super) fn derive(world: &World, cluster: &mut Value) {
     if world.narrow_scopes {
-        cluster["users"]
-            .items_mut()
-            .iter_mut()
-            .for_each(|user| drop(user.unset("password")));
+        cluster["users"].items_mut().iter_mut().for_each(|user| drop(user.unset("password")));
     }
     let password = cluster["users"][0]["password"].clone();
     let scheme = engine(cluster).map_or("", |(_, scheme)| scheme);
@@ -86,9 +81,7 @@ pub(super) fn derive(world: &World, cluster: &mut Value) {
 }
 
 fn engine(cluster: &Value) -> Answer<(&'static [&'static str], &'static str)> {
-    let found = ENGINES
-        .into_iter()
-        .find(|(name, ..)| cluster["engine"] == *name);
+    let found = ENGINES.into_iter().find(|(name, ..)| cluster["engine"] == *name);
     found
         .map(|(_, versions, scheme)| (versions, scheme))
         .ok_or_else(|| invalid("the fake has only pg and mysql"))
@@ -100,20 +93,15 @@ fn options(_: &mut World, _: &Call) -> Answer {
         json!({ "num_nodes": nodes, "sizes": sizes.collect::<Value>() })
     });
     let engines = ENGINES.map(|(name, versions, _)| {
-        (
-            name,
-            json!({ "regions": catalog::REGIONS, "versions": versions, "layouts": layouts }),
-        )
+        (name, json!({ "regions": catalog::REGIONS, "versions": versions, "layouts": layouts }))
     });
     reply(200, json!({ "options": Value::from_iter(engines) }))
 }
 
 /// Not paged.
 fn list(world: &mut World, call: &Call) -> Answer {
-    let listed = world
-        .listed("databases")
-        .into_iter()
-        .filter(|(_, cluster)| tags::selects(call, cluster));
+    let listed =
+        world.listed("databases").into_iter().filter(|(_, cluster)| tags::selects(call, cluster));
     let clusters = listed.map(|(_, cluster)| DigitalOcean.view(world, "databases", cluster));
     reply(200, json!({ "databases": clusters.collect::<Value>() }))
 }
@@ -121,10 +109,7 @@ fn list(world: &mut World, call: &Call) -> Answer {
 fn create(world: &mut World, call: &Call) -> Answer {
     let body = &call.body;
     let name = body["name"].text();
-    require(
-        name.len() >= 3 && is_word(name, "-") && is_lower_case(name),
-        "invalid cluster name",
-    )?;
+    require(name.len() >= 3 && is_word(name, "-") && is_lower_case(name), "invalid cluster name")?;
     require(
         world.find("databases", "name", &body["name"]).is_none(),
         "cluster name is not available",
@@ -132,10 +117,7 @@ fn create(world: &mut World, call: &Call) -> Answer {
     catalog::region(world, &body["region"])?;
     let (versions, _) = engine(body)?;
     let version = body["version"].or(json!(versions.last()));
-    require(
-        versions.contains(&version.text()),
-        "invalid cluster engine version",
-    )?;
+    require(versions.contains(&version.text()), "invalid cluster engine version")?;
     let id = world.next_uuid();
     let mut cluster = json!({
         "id": id,
@@ -150,10 +132,7 @@ fn create(world: &mut World, call: &Call) -> Answer {
         "do_settings": { "service_cnames": [] },
     })
     .merged(&layout(body, 0)?);
-    cluster.copy_from(
-        body,
-        &["name", "engine", "region", "project_id", "do_settings"],
-    );
+    cluster.copy_from(body, &["name", "engine", "region", "project_id", "do_settings"]);
     set_rules(world, &mut cluster, body)?;
     world.insert("databases", &id, cluster);
     world.set_note("databases", &id, "autoscale", body["autoscale"].clone());
@@ -178,10 +157,7 @@ fn layout(request: &Value, current_mib: u64) -> Answer<Value> {
     )?;
     let least = SIZES[index].1 * 1024;
     let storage = request["storage_size_mib"].as_u64().unwrap_or(least);
-    require(
-        storage >= least,
-        "storage_size_mib is below the least for this size",
-    )?;
+    require(storage >= least, "storage_size_mib is below the least for this size")?;
     require(storage >= current_mib, "storage cannot shrink")?;
     Ok(
         json!({ "size": request["size"], "num_nodes": request["num_nodes"], "storage_size_mib": storage }),
@@ -215,15 +191,9 @@ fn resize(world: &mut World, call: &Call) -> Answer {
 fn upgrade(world: &mut World, call: &Call) -> Answer {
     let cluster = idle(world, call)?;
     let version = call.body["version"].text();
-    let newer = engine(&cluster)?
-        .0
-        .iter()
-        .skip_while(|known| cluster["version"] != **known)
-        .skip(1);
-    require(
-        newer.into_iter().any(|known| *known == version),
-        "the version must be a newer one",
-    )?;
+    let newer =
+        engine(&cluster)?.0.iter().skip_while(|known| cluster["version"] != **known).skip(1);
+    require(newer.into_iter().any(|known| *known == version), "the version must be a newer one")?;
     let outcome = json!({ "version": version, "semantic_version": format!("{version}.1") });
     work(world, cluster["id"].text(), "online", outcome);
     no_content()
@@ -271,10 +241,7 @@ fn set_rules(world: &mut World, cluster: &mut Value, request: &Value) -> Answer<
 
 fn get_autoscale(world: &mut World, call: &Call) -> Answer {
     let set = world.note("databases", &addressed(world, call)?["id"], "autoscale");
-    reply(
-        200,
-        json!({ "autoscale": set.or(json!({ "storage": { "enabled": false } })) }),
-    )
+    reply(200, json!({ "autoscale": set.or(json!({ "storage": { "enabled": false } })) }))
 }
 
 fn set_autoscale(world: &mut World, call: &Call) -> Answer {
@@ -284,19 +251,12 @@ fn set_autoscale(world: &mut World, call: &Call) -> Answer {
 }
 
 fn user_at(cluster: &Value, name: &str) -> Answer<usize> {
-    cluster["users"]
-        .items()
-        .iter()
-        .position(|user| user["name"] == name)
-        .ok_or_else(not_found)
+    cluster["users"].items().iter().position(|user| user["name"] == name).ok_or_else(not_found)
 }
 
 fn show_user(world: &World, call: &Call, status: u16, name: &str) -> Answer {
     let cluster = DigitalOcean.view(world, "databases", &addressed(world, call)?);
-    reply(
-        status,
-        json!({ "user": cluster["users"][user_at(&cluster, name)?] }),
-    )
+    reply(status, json!({ "user": cluster["users"][user_at(&cluster, name)?] }))
 }
 
 /// Changes what is inside a cluster, which must be online.
@@ -333,10 +293,7 @@ fn reset_auth(world: &mut World, call: &Call) -> Answer {
 
 fn delete_user(world: &mut World, call: &Call) -> Answer {
     change_inside(world, call, |_, cluster| {
-        require(
-            call.param("username") != ADMIN,
-            "the primary user cannot be deleted",
-        )?;
+        require(call.param("username") != ADMIN, "the primary user cannot be deleted")?;
         let index = user_at(cluster, call.param("username"))?;
         cluster["users"].items_mut().remove(index);
         Ok(())
@@ -360,10 +317,7 @@ fn get_database(world: &mut World, call: &Call) -> Answer {
 fn add_database(world: &mut World, call: &Call) -> Answer {
     let name = &call.body["name"];
     change_inside(world, call, |_, cluster| {
-        require(
-            !cluster["db_names"].has(name),
-            "database name is not available",
-        )?;
+        require(!cluster["db_names"].has(name), "database name is not available")?;
         cluster["db_names"].items_mut().push(name.clone());
         Ok(())
     })?;
@@ -373,9 +327,7 @@ fn add_database(world: &mut World, call: &Call) -> Answer {
 fn delete_database(world: &mut World, call: &Call) -> Answer {
     get_database(world, call)?;
     change_inside(world, call, |_, cluster| {
-        cluster["db_names"]
-            .items_mut()
-            .retain(|name| name != call.param("database_name"));
+        cluster["db_names"].items_mut().retain(|name| name != call.param("database_name"));
         Ok(())
     })
 }

@@ -12,9 +12,8 @@ use crate::fake::world::World;
 
 const RECORDS: &str = "domain_records";
 const DEFAULT_TTL: u64 = 1800;
-const FIELDS: &[&str] = &[
-    "type", "name", "data", "ttl", "priority", "port", "weight", "flags", "tag",
-];
+const FIELDS: &[&str] =
+    &["type", "name", "data", "ttl", "priority", "port", "weight", "flags", "tag"];
 
 pub(super) fn route(operation: &str) -> Option<Handler> {
     Some(match operation {
@@ -44,11 +43,7 @@ fn belongs(world: &World, id: impl Id, domain: &str) -> bool {
 }
 
 fn records_of(world: &World, domain: &str) -> Vec<Value> {
-    world
-        .all(RECORDS)
-        .filter(|record| belongs(world, &record["id"], domain))
-        .cloned()
-        .collect()
+    world.all(RECORDS).filter(|record| belongs(world, &record["id"], domain)).cloned().collect()
 }
 
 fn new_record(world: &mut World) -> Value {
@@ -60,10 +55,7 @@ fn new_record(world: &mut World) -> Value {
 
 fn create(world: &mut World, call: &Call) -> Answer {
     let name = call.body["name"].text().to_lowercase();
-    require(
-        is_host_name(&name) && name.contains('.'),
-        "name is not a valid domain",
-    )?;
+    require(is_host_name(&name) && name.contains('.'), "name is not a valid domain")?;
     require(world.get("domains", &name).is_none(), "name already exists")?;
     world.insert(
         "domains",
@@ -72,10 +64,7 @@ fn create(world: &mut World, call: &Call) -> Answer {
     );
     let servers =
         (1..=3).map(|n| json!({ "type": "NS", "data": format!("ns{n}.digitalocean.com") }));
-    for standard in [json!({ "type": "SOA", "data": "1800" })]
-        .into_iter()
-        .chain(servers)
-    {
+    for standard in [json!({ "type": "SOA", "data": "1800" })].into_iter().chain(servers) {
         let record = new_record(world).merged(&standard);
         world.provide(RECORDS, &record["id"], record.clone());
         world.set_note(RECORDS, &record["id"], "domain", json!(name));
@@ -94,9 +83,7 @@ fn list_records(world: &mut World, call: &Call) -> Answer {
     common::page(world, call, RECORDS, |id, record| {
         belongs(world, id, &domain)
             && call.query("type").is_none_or(|kind| record["type"] == kind)
-            && call
-                .query("name")
-                .is_none_or(|name| full_name(record) == name)
+            && call.query("name").is_none_or(|name| full_name(record) == name)
     })
 }
 
@@ -150,9 +137,7 @@ fn set_record(world: &mut World, domain: &str, id: &str, request: &Value) -> Ans
             other["type"] != "CNAME" && record["type"] != "CNAME",
             "CNAME records cannot share a name with other records",
         )?;
-        world.edit(RECORDS, &other["id"], |other| {
-            other["ttl"] = record["ttl"].clone()
-        });
+        world.edit(RECORDS, &other["id"], |other| other["ttl"] = record["ttl"].clone());
     }
     world.save(RECORDS, id, &record);
     Ok(())
@@ -161,18 +146,11 @@ fn set_record(world: &mut World, domain: &str, id: &str, request: &Value) -> Ans
 /// A host name goes in with a final dot, and comes back without.
 fn canonical(kind: &str, data: &str) -> Answer<String> {
     let (canonical, rule) = match kind {
-        "A" => (
-            data.parse::<Ipv4Addr>().ok().map(|ip| ip.to_string()),
-            "be an IPv4 address",
-        ),
-        "AAAA" => (
-            data.parse::<Ipv6Addr>().ok().map(|ip| ip.to_string()),
-            "be an IPv6 address",
-        ),
-        "CNAME" | "MX" | "NS" | "SRV" if data != "@" => (
-            data.strip_suffix('.').map(str::to_owned),
-            "end with a dot (.)",
-        ),
+        "A" => (data.parse::<Ipv4Addr>().ok().map(|ip| ip.to_string()), "be an IPv4 address"),
+        "AAAA" => (data.parse::<Ipv6Addr>().ok().map(|ip| ip.to_string()), "be an IPv6 address"),
+        "CNAME" | "MX" | "NS" | "SRV" if data != "@" => {
+            (data.strip_suffix('.').map(str::to_owned), "end with a dot (.)")
+        }
         _ => (Some(data.to_owned()), ""),
     };
     canonical.ok_or_else(|| invalid(&format!("Data needs to {rule}")))

@@ -25,9 +25,7 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
 }
 
 pub(super) fn derive(world: &World, droplet: &mut Value) {
-    let attached = world
-        .all("volumes")
-        .filter(|volume| volume["droplet_ids"].has(&droplet["id"]));
+    let attached = world.all("volumes").filter(|volume| volume["droplet_ids"].has(&droplet["id"]));
     droplet["volume_ids"] = attached.map(|volume| volume["id"].clone()).collect();
     droplet["locked"] =
         json!(droplet["locked"] == true || world.is_busy("droplets", &droplet["id"]));
@@ -63,20 +61,13 @@ fn list(world: &mut World, call: &Call) -> Answer {
 fn create(world: &mut World, call: &Call) -> Answer {
     let body = &call.body;
     check_name(&body["name"])?;
-    require(
-        body["user_data"].text().len() <= MOST_USER_DATA,
-        "user_data is longer than 64 KiB",
-    )?;
-    let keys_exist = body["ssh_keys"]
-        .items()
-        .iter()
-        .all(|key| account::key(world, key).is_some());
+    require(body["user_data"].text().len() <= MOST_USER_DATA, "user_data is longer than 64 KiB")?;
+    let keys_exist = body["ssh_keys"].items().iter().all(|key| account::key(world, key).is_some());
     require(keys_exist, "invalid key identifiers for Droplet creation")?;
     let region = catalog::region(world, &body["region"].or("nyc3"))?;
     let size = catalog::size(world, &body["size"])?;
-    let chosen = ["backups", "ipv6", "monitoring"]
-        .into_iter()
-        .filter(|feature| body[feature] == true);
+    let chosen =
+        ["backups", "ipv6", "monitoring"].into_iter().filter(|feature| body[feature] == true);
     let agent = (body["with_droplet_agent"] != false).then_some("droplet_agent");
     let id = world.next_id();
     let mut droplet = json!({
@@ -99,15 +90,10 @@ fn create(world: &mut World, call: &Call) -> Answer {
         volumes::attach(world, volume, &droplet)?;
     }
     let public = body["public_networking"] != false;
-    let action = actions::start(
-        world,
-        "create",
-        ("droplets", &droplet),
-        Vec::new(),
-        move |world| {
+    let action =
+        actions::start(world, "create", ("droplets", &droplet), Vec::new(), move |world| {
             boot(world, id, public);
-        },
-    );
+        });
     let mut created = show(world, 202, "droplets", id)?;
     let href = format!("{}/v2/actions/{action}", world.origin);
     created.body["links"] = json!({ "actions": [{ "id": action, "rel": "create", "href": href }] });
@@ -123,15 +109,9 @@ fn sized(size: &Value) -> Value {
 fn boot(world: &mut World, id: u64, public: bool) -> Option<()> {
     let vpc = &world.get("droplets", id)?["vpc_uuid"];
     let subnet = range(world.get("vpcs", vpc)?["ip_range"].text())?;
-    let addresses = world
-        .all("droplets")
-        .flat_map(|other| other["networks"]["v4"].items());
-    let private = free_address(
-        subnet,
-        &addresses
-            .map(|address| address["ip_address"].text())
-            .collect(),
-    )?;
+    let addresses = world.all("droplets").flat_map(|other| other["networks"]["v4"].items());
+    let private =
+        free_address(subnet, &addresses.map(|address| address["ip_address"].text()).collect())?;
     let netmask = subnet.netmask().to_string();
     let mut v4 = vec![
         json!({ "type": "private", "ip_address": private, "netmask": netmask, "gateway": gateway(subnet) }),
@@ -173,15 +153,9 @@ fn act(world: &mut World, call: &Call) -> Answer {
         "resize" => resize(world, &droplet, &call.body)?,
         _ => return Err(invalid(&format!("the fake has no {kind} action"))),
     };
-    let action = actions::start(
-        world,
-        kind,
-        ("droplets", &droplet),
-        Vec::new(),
-        move |world| {
-            world.edit("droplets", id, |droplet| droplet.merge(&outcome));
-        },
-    );
+    let action = actions::start(world, kind, ("droplets", &droplet), Vec::new(), move |world| {
+        world.edit("droplets", id, |droplet| droplet.merge(&outcome));
+    });
     show(world, 201, "actions", action)
 }
 
@@ -192,10 +166,6 @@ fn resize(world: &World, droplet: &Value, request: &Value) -> Answer<Value> {
         size["disk"].number() >= droplet["disk"].number(),
         "This size is not available because it has a smaller disk.",
     )?;
-    let disk = if request["disk"] == true {
-        &size["disk"]
-    } else {
-        &droplet["disk"]
-    };
+    let disk = if request["disk"] == true { &size["disk"] } else { &droplet["disk"] };
     Ok(sized(&size).merged(&json!({ "status": "off", "disk": disk })))
 }

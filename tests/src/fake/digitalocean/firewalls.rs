@@ -15,10 +15,8 @@ use crate::fake::values::{is_port_range, now};
 use crate::fake::world::World;
 
 /// Each list of rules, and the key of a rule's other end.
-const DIRECTIONS: [(&str, &str); 2] = [
-    ("inbound_rules", "sources"),
-    ("outbound_rules", "destinations"),
-];
+const DIRECTIONS: [(&str, &str); 2] =
+    [("inbound_rules", "sources"), ("outbound_rules", "destinations")];
 const LISTS: [&str; 4] = ["droplet_ids", "tags", "inbound_rules", "outbound_rules"];
 
 pub(super) fn route(operation: &str) -> Option<Handler> {
@@ -41,11 +39,7 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
 
 fn create(world: &mut World, call: &Call) -> Answer {
     let id = json!(world.next_uuid());
-    world.insert(
-        "firewalls",
-        &id,
-        json!({ "id": id, "created_at": now(), "pending_changes": [] }),
-    );
+    world.insert("firewalls", &id, json!({ "id": id, "created_at": now(), "pending_changes": [] }));
     configure(world, &id, &call.body)?;
     show(world, 202, "firewalls", id)
 }
@@ -63,13 +57,7 @@ fn configure(world: &mut World, id: &Value, request: &Value) -> Answer<()> {
         canonical(world, request)?.merged(&json!({ "name": request["name"], "status": "waiting" }));
     check_limits(&settings)?;
     world.edit("firewalls", id, |firewall| firewall.merge(&settings));
-    settle(
-        world,
-        "firewalls",
-        id,
-        json!({ "status": "succeeded" }),
-        json!({ "status": "failed" }),
-    );
+    settle(world, "firewalls", id, json!({ "status": "succeeded" }), json!({ "status": "failed" }));
     Ok(())
 }
 
@@ -84,22 +72,13 @@ fn amend(world: &mut World, call: &Call, change: fn(&mut Value, &Value)) -> Answ
 }
 
 fn check_limits(firewall: &Value) -> Answer<()> {
-    require(
-        firewall["tags"].items().len() <= 5,
-        "a firewall can have at most 5 tags",
-    )?;
+    require(firewall["tags"].items().len() <= 5, "a firewall can have at most 5 tags")?;
     require(
         firewall["droplet_ids"].items().len() <= 10,
         "a firewall can have at most 10 Droplets",
     )?;
-    let rules: usize = DIRECTIONS
-        .iter()
-        .map(|(list, _)| firewall[list].items().len())
-        .sum();
-    require(
-        (1..=50).contains(&rules),
-        "a firewall must have at least one rule, and at most 50",
-    )
+    let rules: usize = DIRECTIONS.iter().map(|(list, _)| firewall[list].items().len()).sum();
+    require((1..=50).contains(&rules), "a firewall must have at least one rule, and at most 50")
 }
 
 /// The lists of a request, checked, and as they read back.
@@ -121,10 +100,7 @@ fn rule(world: &World, given: &Value, end: &str) -> Answer<Value> {
     check_references(world, &given[end])?;
     let is_address = |text: &str| text.parse::<IpNet>().is_ok() || text.parse::<IpAddr>().is_ok();
     require(
-        given[end]["addresses"]
-            .items()
-            .iter()
-            .all(|address| is_address(address.text())),
+        given[end]["addresses"].items().iter().all(|address| is_address(address.text())),
         "invalid address",
     )?;
     let ports = match given["ports"].text() {
@@ -138,10 +114,7 @@ fn rule(world: &World, given: &Value, end: &str) -> Answer<Value> {
 
 fn check_references(world: &World, holder: &Value) -> Answer<()> {
     for tag in holder["tags"].items().iter().map(Json::text) {
-        require(
-            tags::spelling(world, tag).is_some(),
-            &format!("tag {tag} does not exist"),
-        )?;
+        require(tags::spelling(world, tag).is_some(), &format!("tag {tag} does not exist"))?;
     }
     let kinds = [
         ("droplet_ids", "droplets"),
@@ -150,10 +123,7 @@ fn check_references(world: &World, holder: &Value) -> Answer<()> {
     ];
     for (list, collection) in kinds {
         require(
-            holder[list]
-                .items()
-                .iter()
-                .all(|id| world.get(collection, id).is_some()),
+            holder[list].items().iter().all(|id| world.get(collection, id).is_some()),
             &format!("invalid {list}"),
         )?;
     }
@@ -164,9 +134,6 @@ fn list_of_droplet(world: &mut World, call: &Call) -> Answer {
     let droplet = addressed(world, call)?;
     common::page(world, call, "firewalls", |_, firewall| {
         firewall["droplet_ids"].has(&droplet["id"])
-            || firewall["tags"]
-                .items()
-                .iter()
-                .any(|tag| droplet["tags"].has(tag))
+            || firewall["tags"].items().iter().any(|tag| droplet["tags"].has(tag))
     })
 }

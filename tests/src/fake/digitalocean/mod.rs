@@ -32,10 +32,7 @@ impl Cloud for DigitalOcean {
     }
 
     fn env(&self, origin: &str, token: &str) -> Vec<(&'static str, String)> {
-        vec![
-            ("DIGITALOCEAN_API_URL", origin.to_owned()),
-            ("DIGITALOCEAN_TOKEN", token.to_owned()),
-        ]
+        vec![("DIGITALOCEAN_API_URL", origin.to_owned()), ("DIGITALOCEAN_TOKEN", token.to_owned())]
     }
 
     fn seed(&self, world: &mut World) {

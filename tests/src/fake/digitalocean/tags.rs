@@ -23,10 +23,7 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
 pub(super) fn derive(world: &World, tag: &mut Value) {
     let mut total = 0;
     for collection in ["droplets", "volumes", "databases"] {
-        let count = world
-            .all(collection)
-            .filter(|object| object["tags"].has(&tag["name"]))
-            .count();
+        let count = world.all(collection).filter(|object| object["tags"].has(&tag["name"])).count();
         tag["resources"][collection] = json!({ "count": count });
         total += count;
     }
@@ -35,9 +32,7 @@ pub(super) fn derive(world: &World, tag: &mut Value) {
 
 /// The tag's name as it was first spelt, if it exists.
 pub(super) fn spelling<'a>(world: &'a World, name: &str) -> Option<&'a Value> {
-    world
-        .get("tags", name.to_lowercase())
-        .map(|tag| &tag["name"])
+    world.get("tags", name.to_lowercase()).map(|tag| &tag["name"])
 }
 
 /// Makes those of `names` that do not exist, and returns them all as they were first spelt.
@@ -59,22 +54,13 @@ pub(super) fn make(world: &mut World, names: &Value) -> Answer<Value> {
 /// Whether an object has the tag that the query's `tag_name` asks for, if it asks.
 pub(super) fn selects(call: &Call, object: &Value) -> bool {
     let has = |wanted: &str| {
-        object["tags"]
-            .items()
-            .iter()
-            .any(|tag| tag.text().eq_ignore_ascii_case(wanted))
+        object["tags"].items().iter().any(|tag| tag.text().eq_ignore_ascii_case(wanted))
     };
     call.query("tag_name").is_none_or(has)
 }
 
 pub(super) fn untag_all(world: &mut World, name: &Value) {
-    for collection in [
-        "droplets",
-        "volumes",
-        "databases",
-        "kubernetes_clusters",
-        "firewalls",
-    ] {
+    for collection in ["droplets", "volumes", "databases", "kubernetes_clusters", "firewalls"] {
         world.edit_where(
             collection,
             |object| object["tags"].has(name),

@@ -41,9 +41,7 @@ pub(super) fn attach(world: &mut World, id: &Value, droplet: &Value) -> Answer<(
 fn list(world: &mut World, call: &Call) -> Answer {
     common::page(world, call, "volumes", |_, volume| {
         call.query("name").is_none_or(|name| volume["name"] == name)
-            && call
-                .query("region")
-                .is_none_or(|region| volume["region"]["slug"] == region)
+            && call.query("region").is_none_or(|region| volume["region"]["slug"] == region)
     })
 }
 
@@ -54,27 +52,16 @@ fn create(world: &mut World, call: &Call) -> Answer {
         && made_of(name, "-")
         && is_lower_case(name)
         && name.starts_with(char::is_alphabetic);
+    require(legal, "name must start with a letter, and hold at most 64 of a-z, 0-9 and -")?;
+    require((1..=MOST_GIGABYTES).contains(&body["size_gigabytes"].number()), "invalid size")?;
     require(
-        legal,
-        "name must start with a letter, and hold at most 64 of a-z, 0-9 and -",
-    )?;
-    require(
-        (1..=MOST_GIGABYTES).contains(&body["size_gigabytes"].number()),
-        "invalid size",
-    )?;
-    require(
-        matches!(
-            body["filesystem_type"].as_str(),
-            None | Some("ext4" | "xfs")
-        ),
+        matches!(body["filesystem_type"].as_str(), None | Some("ext4" | "xfs")),
         "invalid filesystem_type",
     )?;
     let taken = world
         .all("volumes")
         .any(|other| other["name"] == name && other["region"]["slug"] == body["region"]);
-    ensure(!taken, || {
-        error(409, "a volume with that name already exists")
-    })?;
+    ensure(!taken, || error(409, "a volume with that name already exists"))?;
     let id = world.next_uuid();
     let volume = json!({
         "id": id,
@@ -106,10 +93,7 @@ fn act(world: &mut World, call: &Call) -> Answer {
     let mut locks = Vec::new();
     let outcome = if kind == "resize" {
         let larger = volume["size_gigabytes"].number() + 1..=MOST_GIGABYTES;
-        require(
-            larger.contains(&call.body["size_gigabytes"].number()),
-            "a volume can only grow",
-        )?;
+        require(larger.contains(&call.body["size_gigabytes"].number()), "a volume can only grow")?;
         json!({ "size_gigabytes": call.body["size_gigabytes"] })
     } else {
         let droplet = fetch(world, "droplets", &call.body["droplet_id"])?;

@@ -34,10 +34,7 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
 }
 
 pub(super) fn seed(world: &mut World) {
-    for region in REGIONS
-        .into_iter()
-        .filter(|region| *region != UNUSED_REGION)
-    {
+    for region in REGIONS.into_iter().filter(|region| *region != UNUSED_REGION) {
         provide_default(world, &json!(region)).expect("a new account has room");
     }
 }
@@ -47,9 +44,7 @@ pub(super) fn place(world: &mut World, region: &Value, wanted: &Value) -> Answer
     if wanted.text().is_empty() {
         return default_of(world, region).map_or_else(|| provide_default(world, region), Ok);
     }
-    let vpc = world
-        .get("vpcs", wanted)
-        .ok_or_else(|| invalid("the VPC does not exist"))?;
+    let vpc = world.get("vpcs", wanted).ok_or_else(|| invalid("the VPC does not exist"))?;
     require(vpc["region"] == *region, "the VPC is in another region")?;
     Ok(wanted.clone())
 }
@@ -69,10 +64,8 @@ fn default_of(world: &World, region: &Value) -> Option<Value> {
 }
 
 fn provide_default(world: &mut World, region: &Value) -> Answer<Value> {
-    let vpc = new_vpc(
-        world,
-        &json!({ "name": format!("default-{}", region.text()), "region": region }),
-    )?;
+    let vpc =
+        new_vpc(world, &json!({ "name": format!("default-{}", region.text()), "region": region }))?;
     world.provide("vpcs", &vpc["id"], vpc.clone());
     Ok(vpc["id"].clone())
 }
@@ -107,18 +100,11 @@ fn check_details(world: &World, request: &Value, own_id: &Value) -> Answer<()> {
 
 /// Ranges may not overlap anywhere in the account, whatever their regions.
 fn free_range(world: &World, wanted: &Value) -> Answer<Ipv4Net> {
-    let used: Vec<_> = world
-        .all("vpcs")
-        .filter_map(|vpc| range(vpc["ip_range"].text()))
-        .collect();
+    let used: Vec<_> = world.all("vpcs").filter_map(|vpc| range(vpc["ip_range"].text())).collect();
     let is_free = |candidate: &Ipv4Net| !used.iter().any(|other| overlap(*other, *candidate));
     let Some(wanted) = wanted.as_str() else {
         let pool = range("10.104.0.0/13").and_then(|pool| pool.subnets(20).ok());
-        return pool
-            .into_iter()
-            .flatten()
-            .find(is_free)
-            .ok_or_else(|| invalid("no range is free"));
+        return pool.into_iter().flatten().find(is_free).ok_or_else(|| invalid("no range is free"));
     };
     let wanted =
         range(wanted).filter(|range| is_private(*range) && (16..=28).contains(&range.prefix_len()));
@@ -161,33 +147,24 @@ fn update(world: &mut World, call: &Call) -> Answer {
 
 fn delete(world: &mut World, call: &Call) -> Answer {
     let vpc = addressed(world, call)?;
-    ensure(vpc["default"] != true, || {
-        error(403, "Can not delete default VPCs")
-    })?;
+    ensure(vpc["default"] != true, || error(403, "Can not delete default VPCs"))?;
     let in_use = !members(world, &vpc["id"], None).is_empty() || world.lingers("vpcs", &vpc["id"]);
     ensure(!in_use, || error(403, "Can not delete VPC with members"))?;
     common::delete(world, call)
 }
 
 fn members(world: &World, vpc: &Value, only: Option<&str>) -> Vec<Value> {
-    let kinds = MEMBERS
-        .into_iter()
-        .filter(|(.., kind)| only.is_none_or(|only| only == *kind));
-    let of_kind =
-        |(collection, field, kind)| {
-            world.all(collection).filter(move |member| member[field] == *vpc).map(move |member| {
+    let kinds = MEMBERS.into_iter().filter(|(.., kind)| only.is_none_or(|only| only == *kind));
+    let of_kind = |(collection, field, kind)| {
+        world.all(collection).filter(move |member| member[field] == *vpc).map(move |member| {
             let urn = format!("do:{kind}:{}", member["id"].key());
             json!({ "urn": urn, "name": member["name"], "created_at": member["created_at"] })
         })
-        };
+    };
     kinds.flat_map(of_kind).collect()
 }
 
 fn list_members(world: &mut World, call: &Call) -> Answer {
-    let members = members(
-        world,
-        &addressed(world, call)?["id"],
-        call.query("resource_type"),
-    );
+    let members = members(world, &addressed(world, call)?["id"], call.query("resource_type"));
     common::page_of(world, call, "members", &Vec::from_iter(&members))
 }

@@ -52,9 +52,7 @@ pub(super) fn start_fallible(
     last_step: impl FnOnce(&mut World) -> Option<Value> + Send + 'static,
 ) -> Value {
     let id = world.next_id();
-    let named = resources
-        .iter()
-        .map(|(kind, id)| json!({ "id": id, "type": singular(kind) }));
+    let named = resources.iter().map(|(kind, id)| json!({ "id": id, "type": singular(kind) }));
     let action = json!({
         "id": id,
         "command": command,
@@ -67,20 +65,17 @@ pub(super) fn start_fallible(
     });
     world.record("actions", id, action.clone());
     let subjects = resources.iter().map(|(kind, id)| subject(kind, id));
-    world.start(
-        subjects.chain([subject("actions", id)]).collect(),
-        move |world, succeeded| {
-            let error = match succeeded {
-                true => last_step(world),
-                false => Some(json!({ "code": "action_failed", "message": "Action failed" })),
-            };
-            let mut end = json!({ "status": "success", "progress": 100, "finished": now() });
-            if let Some(error) = error {
-                end.merge(&json!({ "status": "error", "error": error }));
-            }
-            world.edit("actions", id, |action| action.merge(&end));
-        },
-    );
+    world.start(subjects.chain([subject("actions", id)]).collect(), move |world, succeeded| {
+        let error = match succeeded {
+            true => last_step(world),
+            false => Some(json!({ "code": "action_failed", "message": "Action failed" })),
+        };
+        let mut end = json!({ "status": "success", "progress": 100, "finished": now() });
+        if let Some(error) = error {
+            end.merge(&json!({ "status": "error", "error": error }));
+        }
+        world.edit("actions", id, |action| action.merge(&end));
+    });
     action
 }
 
@@ -92,10 +87,7 @@ fn get(world: &mut World, call: &Call) -> Answer {
 fn get_many(world: &mut World, call: &Call) -> Answer {
     let ids = call.query_all("id");
     ids.iter().for_each(|id| world.poll("actions", id));
-    let actions: Vec<_> = ids
-        .iter()
-        .filter_map(|id| world.get("actions", id))
-        .collect();
+    let actions: Vec<_> = ids.iter().filter_map(|id| world.get("actions", id)).collect();
     reply(200, json!({ "actions": actions }))
 }
 
@@ -103,7 +95,5 @@ fn list_of_object(world: &mut World, call: &Call) -> Answer {
     let object = addressed(world, call)?;
     world.poll(collection(call), &object["id"]);
     let resource = json!({ "id": object["id"], "type": singular(collection(call)) });
-    common::page(world, call, "actions", |action| {
-        action["resources"].has(&resource)
-    })
+    common::page(world, call, "actions", |action| action["resources"].has(&resource))
 }

@@ -58,9 +58,7 @@ pub(super) fn derive(world: &World, balancer: &mut Value) {
                 "health_status": health,
             })
         };
-        let servers = world
-            .all("servers")
-            .filter(|server| firewalls::selects(target, server));
+        let servers = world.all("servers").filter(|server| firewalls::selects(target, server));
         let mut resolved: Vec<_> = servers.map(resolve).collect();
         match target["type"].text() {
             "server" => *target = resolved.pop().unwrap_or_else(|| target.clone()),
@@ -71,9 +69,7 @@ pub(super) fn derive(world: &World, balancer: &mut Value) {
 }
 
 fn change(world: &mut World, call: &Call, change: Change) -> Answer {
-    act(world, call, |world, balancer| {
-        change(world, balancer, &call.body)
-    })
+    act(world, call, |world, balancer| change(world, balancer, &call.body))
 }
 
 fn create(world: &mut World, call: &Call) -> Answer {
@@ -105,12 +101,8 @@ fn create(world: &mut World, call: &Call) -> Answer {
     }
     world.insert("load_balancers", &id, balancer);
     let mut created = wrapped(world, "load_balancers", &id)?;
-    created["action"] = actions::start(
-        world,
-        "create_load_balancer",
-        &[("load_balancers", &id)],
-        |_| {},
-    );
+    created["action"] =
+        actions::start(world, "create_load_balancer", &[("load_balancers", &id)], |_| {});
     reply(201, created)
 }
 
@@ -121,21 +113,14 @@ fn location(world: &World, body: &Value) -> Answer<Value> {
             let first = world.find("locations", "network_zone", zone).cloned();
             first.ok_or_else(|| invalid("network_zone", "unknown network zone"))
         }
-        _ => Err(invalid(
-            "location",
-            "exactly one of location and network_zone is required",
-        )),
+        _ => Err(invalid("location", "exactly one of location and network_zone is required")),
     }
 }
 
 fn ensure_room(balancer: &Value, list: &str) -> Answer<()> {
     let most = balancer["load_balancer_type"][format!("max_{list}")].number();
     ensure((balancer[list].items().len() as u64) < most, || {
-        error(
-            403,
-            "resource_limit_exceeded",
-            &format!("too many {list} for this type"),
-        )
+        error(403, "resource_limit_exceeded", &format!("too many {list} for this type"))
     })
 }
 
@@ -150,9 +135,7 @@ fn add_service(world: &World, balancer: &mut Value, request: &Value) -> Answer<(
         error(412, "source_port_already_used", "the port is already used")
     })?;
     ensure_room(balancer, "services")?;
-    balancer["services"]
-        .items_mut()
-        .push(complete_service(world, request.clone())?);
+    balancer["services"].items_mut().push(complete_service(world, request.clone())?);
     ensure_redirect_fits(balancer)
 }
 
@@ -172,17 +155,9 @@ fn delete_service(_: &World, balancer: &mut Value, request: &Value) -> Answer<()
 /// A redirect listens on port 80 itself.
 fn ensure_redirect_fits(balancer: &Value) -> Answer<()> {
     let services = balancer["services"].items();
-    let clash = services
-        .iter()
-        .any(|service| service["http"]["redirect_http"] == true)
+    let clash = services.iter().any(|service| service["http"]["redirect_http"] == true)
         && services.iter().any(|service| service["listen_port"] == 80);
-    ensure(!clash, || {
-        error(
-            412,
-            "source_port_already_used",
-            "port 80 is needed for the redirect",
-        )
-    })
+    ensure(!clash, || error(412, "source_port_already_used", "port 80 is needed for the redirect"))
 }
 
 /// Fills in defaults, and drops the settings that the protocol lacks.
@@ -205,20 +180,10 @@ fn complete_service(world: &World, mut service: Value) -> Answer<Value> {
         return Ok(service);
     }
     let mut http = json!({ "cookie_name": "HCLBSTICKY", "cookie_lifetime": 300, "timeout_idle": 50, "sticky_sessions": false });
-    http.copy_from(
-        &given,
-        &[
-            "cookie_name",
-            "cookie_lifetime",
-            "timeout_idle",
-            "sticky_sessions",
-        ],
-    );
+    http.copy_from(&given, &["cookie_name", "cookie_lifetime", "timeout_idle", "sticky_sessions"]);
     if service["protocol"] == "https" {
         let certificates = given["certificates"].items();
-        let known = certificates
-            .iter()
-            .all(|id| world.get("certificates", id).is_some());
+        let known = certificates.iter().all(|id| world.get("certificates", id).is_some());
         ensure(known && !certificates.is_empty(), || {
             invalid("http.certificates", "https needs existing certificates")
         })?;
@@ -237,20 +202,13 @@ fn same_target(a: &Value, b: &Value) -> bool {
 
 fn add_target(world: &World, balancer: &mut Value, request: &Value) -> Answer<()> {
     let kind = request["type"].text();
-    ensure(request[kind].is_object(), || {
-        invalid(kind, "is required for this type of target")
-    })?;
-    let known = balancer["targets"]
-        .items()
-        .iter()
-        .any(|target| same_target(target, request));
+    ensure(request[kind].is_object(), || invalid(kind, "is required for this type of target"))?;
+    let known = balancer["targets"].items().iter().any(|target| same_target(target, request));
     ensure(!known, || refusal("target_already_defined"))?;
     ensure_room(balancer, "targets")?;
     let private = request["use_private_ip"] == true;
     let network = &balancer["private_net"][0]["network"];
-    ensure(!private || !network.is_null(), || {
-        refusal("load_balancer_not_attached_to_network")
-    })?;
+    ensure(!private || !network.is_null(), || refusal("load_balancer_not_attached_to_network"))?;
     ensure(private || balancer["public_net"]["enabled"] == true, || {
         refusal("load_balancer_public_interface_disabled")
     })?;
@@ -259,9 +217,7 @@ fn add_target(world: &World, balancer: &mut Value, request: &Value) -> Answer<()
             let server = fetch(world, "servers", &request["server"]["id"])?;
             let same_zone =
                 server["location"]["network_zone"] == balancer["location"]["network_zone"];
-            ensure(same_zone, || {
-                invalid("server", "is in another network zone")
-            })?;
+            ensure(same_zone, || invalid("server", "is in another network zone"))?;
             if private {
                 ensure(networks::membership(&server, network).is_some(), || {
                     refusal("resolve_cloud_private_targets_error")
@@ -284,9 +240,7 @@ fn add_target(world: &World, balancer: &mut Value, request: &Value) -> Answer<()
 
 fn remove_target(_: &World, balancer: &mut Value, request: &Value) -> Answer<()> {
     let targets = balancer["targets"].items_mut();
-    let index = targets
-        .iter()
-        .position(|target| same_target(target, request));
+    let index = targets.iter().position(|target| same_target(target, request));
     targets.remove(index.ok_or_else(|| error(404, "not_found", "target not found"))?);
     Ok(())
 }
@@ -300,9 +254,7 @@ fn attach(world: &World, balancer: &mut Value, request: &Value) -> Answer<()> {
 
 fn detach(_: &World, balancer: &mut Value, request: &Value) -> Answer<()> {
     let attached = networks::membership(balancer, &request["network"]).is_some();
-    ensure(attached, || {
-        refusal("load_balancer_not_attached_to_network")
-    })?;
+    ensure(attached, || refusal("load_balancer_not_attached_to_network"))?;
     networks::leave(balancer, &request["network"]);
     Ok(())
 }
@@ -313,17 +265,11 @@ fn change_algorithm(_: &World, balancer: &mut Value, request: &Value) -> Answer<
 }
 
 fn change_type(world: &World, balancer: &mut Value, request: &Value) -> Answer<()> {
-    let new = named(
-        world,
-        "load_balancer_types",
-        "load_balancer_type",
-        &request["load_balancer_type"],
-    )?;
+    let new =
+        named(world, "load_balancer_types", "load_balancer_type", &request["load_balancer_type"])?;
     let fits =
         |list: &str| balancer[list].items().len() as u64 <= new[format!("max_{list}")].number();
-    ensure(fits("services") && fits("targets"), || {
-        refusal("invalid_load_balancer_type")
-    })?;
+    ensure(fits("services") && fits("targets"), || refusal("invalid_load_balancer_type"))?;
     balancer["load_balancer_type"] = new;
     Ok(())
 }
@@ -333,10 +279,8 @@ fn set_public(balancer: &mut Value, enabled: bool) -> Answer<()> {
         ensure(!balancer["private_net"].items().is_empty(), || {
             refusal("load_balancer_not_attached_to_network")
         })?;
-        let all_private = balancer["targets"]
-            .items()
-            .iter()
-            .all(|target| target["use_private_ip"] == true);
+        let all_private =
+            balancer["targets"].items().iter().all(|target| target["use_private_ip"] == true);
         ensure(all_private, || refusal("targets_without_use_private_ip"))?;
     }
     balancer["public_net"]["enabled"] = json!(enabled);

@@ -43,20 +43,11 @@ const SERVER_TYPES: [(&str, u32, u32, u32, &[&str]); 15] = [
 ];
 
 /// Name, and the most services, targets and certificates.
-const BALANCER_TYPES: [(&str, u32, u32, u32); 3] = [
-    ("lb11", 5, 25, 10),
-    ("lb21", 15, 75, 25),
-    ("lb31", 30, 150, 50),
-];
+const BALANCER_TYPES: [(&str, u32, u32, u32); 3] =
+    [("lb11", 5, 25, 10), ("lb21", 15, 75, 25), ("lb31", 30, 150, 50)];
 
-const IMAGES: [&str; 6] = [
-    "ubuntu-22.04",
-    "ubuntu-24.04",
-    "ubuntu-26.04",
-    "debian-12",
-    "debian-13",
-    "rocky-9",
-];
+const IMAGES: [&str; 6] =
+    ["ubuntu-22.04", "ubuntu-24.04", "ubuntu-26.04", "debian-12", "debian-13", "rocky-9"];
 
 pub(super) fn route(operation: &str) -> Option<Handler> {
     Some(match operation {
@@ -95,9 +86,7 @@ pub(super) fn seed(world: &mut World) {
         });
         world.provide("load_balancer_types", id, balancer_type);
     }
-    let images = IMAGES
-        .into_iter()
-        .flat_map(|name| [(name, "arm"), (name, "x86")]);
+    let images = IMAGES.into_iter().flat_map(|name| [(name, "arm"), (name, "x86")]);
     for (id, (name, architecture)) in (1001_u64..).zip(images) {
         let (flavor, version) = name.split_once('-').unwrap_or_default();
         let image = json!({
@@ -112,9 +101,8 @@ pub(super) fn seed(world: &mut World) {
 
 /// A type that is no longer offered in Europe is still listed there, as retired.
 fn availability(offered: &[&str]) -> Value {
-    let listed = (1..)
-        .zip(EVERYWHERE)
-        .filter(|(_, name)| offered.contains(name) || EUROPE.contains(name));
+    let listed =
+        (1..).zip(EVERYWHERE).filter(|(_, name)| offered.contains(name) || EUROPE.contains(name));
     let retirement = json!({ "announced": LONG_AGO, "unavailable_after": "2026-01-01T00:00:00Z" });
     let entry = |(id, name): (u32, &&str)| {
         let available = offered.contains(name);
@@ -129,10 +117,8 @@ fn availability(offered: &[&str]) -> Value {
 /// The server type of this name or id, if it can be ordered in `location`.
 pub(super) fn server_type(world: &World, name: &Value, location: &Value) -> Answer<Value> {
     let server_type = named(world, "server_types", "server_type", name)?;
-    let entry = server_type["locations"]
-        .items()
-        .iter()
-        .find(|entry| entry["name"] == location["name"]);
+    let entry =
+        server_type["locations"].items().iter().find(|entry| entry["name"] == location["name"]);
     let entry = entry.filter(|entry| entry["deprecation"].is_null());
     let entry =
         entry.ok_or_else(|| invalid("server_type", "unsupported location for server type"))?;
@@ -144,11 +130,8 @@ pub(super) fn server_type(world: &World, name: &Value, location: &Value) -> Answ
 
 /// The image of this name or id that runs on `server_type`.
 pub(super) fn image(world: &World, name: &Value, server_type: &Value) -> Answer<Value> {
-    let mut images = world
-        .all("images")
-        .filter(|image| image["architecture"] == server_type["architecture"]);
+    let mut images =
+        world.all("images").filter(|image| image["architecture"] == server_type["architecture"]);
     let found = images.find(|image| image["name"] == *name || image["id"] == name.number());
-    found
-        .cloned()
-        .ok_or_else(|| invalid("image", "unknown image for this architecture"))
+    found.cloned().ok_or_else(|| invalid("image", "unknown image for this architecture"))
 }

@@ -30,9 +30,8 @@ pub(super) fn derive(world: &World, certificate: &mut Value) {
     let users = world
         .all("load_balancers")
         .filter(|balancer| balancer["services"].items().iter().any(uses));
-    certificate["used_by"] = users
-        .map(|balancer| json!({ "id": balancer["id"], "type": "load_balancer" }))
-        .collect();
+    certificate["used_by"] =
+        users.map(|balancer| json!({ "id": balancer["id"], "type": "load_balancer" })).collect();
 }
 
 fn create(world: &mut World, call: &Call) -> Answer {
@@ -53,9 +52,7 @@ fn create(world: &mut World, call: &Call) -> Answer {
         })?;
     } else {
         for field in ["certificate", "private_key"] {
-            ensure(body[field].text().contains("-----BEGIN "), || {
-                invalid(field, "must be PEM")
-            })?;
+            ensure(body[field].text().contains("-----BEGIN "), || invalid(field, "must be PEM"))?;
         }
         make_valid(&mut certificate, body["certificate"].text());
     }
@@ -77,39 +74,25 @@ fn retry(world: &mut World, call: &Call) -> Answer {
 /// Issuing fails unless each name is in one of the project's zones.
 fn issue(world: &mut World, id: &Value) -> Value {
     let pending = json!({ "issuance": "pending", "renewal": "unavailable", "error": null });
-    world.edit("certificates", id, |certificate| {
-        certificate["status"] = pending
-    });
+    world.edit("certificates", id, |certificate| certificate["status"] = pending);
     let own = id.clone();
-    actions::start_fallible(
-        world,
-        "create_certificate",
-        &[("certificates", id)],
-        move |world| {
-            let mut certificate = common::fetch(world, "certificates", &own).ok()?;
-            if certificate["domain_names"]
-                .items()
-                .iter()
-                .all(|name| has_zone(world, name.text()))
-            {
-                certificate["status"] =
-                    json!({ "issuance": "completed", "renewal": "scheduled", "error": null });
-                make_valid(&mut certificate, CERTIFICATE_PEM);
-            } else {
-                let error =
-                    json!({ "code": "dns_zone_not_found", "message": "DNS zone not found" });
-                certificate["status"].merge(&json!({ "issuance": "failed", "error": error }));
-            }
-            world.save("certificates", &own, &certificate);
-            Some(certificate["status"]["error"].take()).filter(Value::is_object)
-        },
-    )
+    actions::start_fallible(world, "create_certificate", &[("certificates", id)], move |world| {
+        let mut certificate = common::fetch(world, "certificates", &own).ok()?;
+        if certificate["domain_names"].items().iter().all(|name| has_zone(world, name.text())) {
+            certificate["status"] =
+                json!({ "issuance": "completed", "renewal": "scheduled", "error": null });
+            make_valid(&mut certificate, CERTIFICATE_PEM);
+        } else {
+            let error = json!({ "code": "dns_zone_not_found", "message": "DNS zone not found" });
+            certificate["status"].merge(&json!({ "issuance": "failed", "error": error }));
+        }
+        world.save("certificates", &own, &certificate);
+        Some(certificate["status"]["error"].take()).filter(Value::is_object)
+    })
 }
 
 fn has_zone(world: &World, name: &str) -> bool {
-    world
-        .all("zones")
-        .any(|zone| is_within(name, zone["name"].text()))
+    world.all("zones").any(|zone| is_within(name, zone["name"].text()))
 }
 
 fn make_valid(certificate: &mut Value, pem: &str) {

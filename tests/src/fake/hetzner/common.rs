@@ -21,11 +21,7 @@ pub(super) fn refusal(code: &str) -> Reply {
 }
 
 pub(super) fn invalid(field: &str, message: &str) -> Reply {
-    let mut reply = error(
-        422,
-        "invalid_input",
-        &format!("invalid input in field '{field}'"),
-    );
+    let mut reply = error(422, "invalid_input", &format!("invalid input in field '{field}'"));
     reply.body["error"]["details"] =
         json!({ "fields": [{ "name": field, "messages": [message] }] });
     reply
@@ -49,24 +45,14 @@ pub(super) fn collection(call: &Call) -> &str {
 
 /// A copy of an object, or a 404.
 pub(super) fn fetch(world: &World, collection: &str, id: impl Id) -> Answer<Value> {
-    let missing = || {
-        error(
-            404,
-            "not_found",
-            &format!("{} not found", singular(collection)),
-        )
-    };
+    let missing = || error(404, "not_found", &format!("{} not found", singular(collection)));
     world.get(collection, id).cloned().ok_or_else(missing)
 }
 
 /// A copy of the object that a request names by id or by name in `field`.
 pub(super) fn named(world: &World, collection: &str, field: &str, name: &Value) -> Answer<Value> {
-    let found = world
-        .get(collection, name)
-        .or_else(|| world.find(collection, "name", name));
-    found
-        .cloned()
-        .ok_or_else(|| invalid(field, &format!("unknown {}", singular(collection))))
+    let found = world.get(collection, name).or_else(|| world.find(collection, "name", name));
+    found.cloned().ok_or_else(|| invalid(field, &format!("unknown {}", singular(collection))))
 }
 
 /// A copy of the object in a request's path. Only a zone can be named there.
@@ -86,16 +72,8 @@ pub(super) fn idle(world: &World, call: &Call) -> Answer<Value> {
 
 pub(super) fn ensure_idle(world: &World, collection: &str, id: &Value) -> Answer<()> {
     ensure(!world.is_busy(collection, id), || match collection {
-        "networks" => error(
-            409,
-            "conflict",
-            "the network is being changed, please retry",
-        ),
-        _ => error(
-            423,
-            "locked",
-            "an action is already running on the resource",
-        ),
+        "networks" => error(409, "conflict", "the network is being changed, please retry"),
+        _ => error(423, "locked", "an action is already running on the resource"),
     })
 }
 
@@ -103,11 +81,7 @@ pub(super) fn ensure_idle(world: &World, collection: &str, id: &Value) -> Answer
 pub(super) fn deletable(world: &World, call: &Call) -> Answer<Value> {
     let object = idle(world, call)?;
     ensure(object["protection"]["delete"] != true, || {
-        error(
-            423,
-            "protected",
-            &format!("{} is delete protected", singular(collection(call))),
-        )
+        error(423, "protected", &format!("{} is delete protected", singular(collection(call))))
     })?;
     Ok(object)
 }
@@ -134,9 +108,7 @@ fn check_name(world: &World, call: &Call, own_id: &Value) -> Answer<()> {
     };
     ensure(legal, || invalid("name", "is not a valid name"))?;
     let holder = world.find(collection(call), "name", name);
-    ensure(holder.is_none_or(|holder| holder["id"] == *own_id), || {
-        taken("name")
-    })
+    ensure(holder.is_none_or(|holder| holder["id"] == *own_id), || taken("name"))
 }
 
 /// `{ "<kind>": object }`, as the object now is.
@@ -158,37 +130,20 @@ pub(super) fn page(
 ) -> Answer {
     let selector = labels::Selector::parse(call.query("label_selector").unwrap_or_default())?;
     let passes = |object: &Value| {
-        [
-            "name",
-            "fingerprint",
-            "type",
-            "status",
-            "architecture",
-            "mode",
-        ]
-        .iter()
-        .all(|field| {
+        ["name", "fingerprint", "type", "status", "architecture", "mode"].iter().all(|field| {
             let wanted = call.query_all(field);
             wanted.is_empty() || wanted.contains(&object[field].text())
         })
     };
-    let listed = world
-        .listed(collection)
-        .into_iter()
-        .map(|(_, object)| object);
-    let mut objects: Vec<_> = listed
-        .filter(|o| chosen(o) && passes(o) && selector.matches(o))
-        .collect();
+    let listed = world.listed(collection).into_iter().map(|(_, object)| object);
+    let mut objects: Vec<_> =
+        listed.filter(|o| chosen(o) && passes(o) && selector.matches(o)).collect();
     for order in call.query_all("sort").into_iter().rev() {
         let (field, direction) = order.split_once(':').unwrap_or((order, "asc"));
         objects.sort_by(|a, b| {
             let order =
                 (a[field].as_u64(), a[field].text()).cmp(&(b[field].as_u64(), b[field].text()));
-            if direction == "desc" {
-                order.reverse()
-            } else {
-                order
-            }
+            if direction == "desc" { order.reverse() } else { order }
         });
     }
 
@@ -196,13 +151,8 @@ pub(super) fn page(
     let size = world.page_size(call.query_number("per_page"), 25, most);
     let number = call.query_number("page").unwrap_or(1).max(1);
     let last = objects.len().div_ceil(size).max(1);
-    let shown = objects
-        .iter()
-        .skip((number - 1).saturating_mul(size))
-        .take(size);
-    let shown: Vec<_> = shown
-        .map(|object| Hetzner.view(world, collection, object))
-        .collect();
+    let shown = objects.iter().skip((number - 1).saturating_mul(size)).take(size);
+    let shown: Vec<_> = shown.map(|object| Hetzner.view(world, collection, object)).collect();
     let pagination = json!({
         "page": number,
         "per_page": size,
@@ -211,10 +161,7 @@ pub(super) fn page(
         "last_page": last,
         "total_entries": objects.len(),
     });
-    reply(
-        200,
-        json!({ collection: shown, "meta": { "pagination": pagination } }),
-    )
+    reply(200, json!({ collection: shown, "meta": { "pagination": pagination } }))
 }
 
 pub(super) fn get(world: &mut World, call: &Call) -> Answer {
@@ -259,12 +206,8 @@ pub(super) fn act(
     let mut object = idle(world, call)?;
     change(world, &mut object)?;
     world.save(collection(call), &object["id"], &object);
-    let action = actions::start(
-        world,
-        call.segment(4),
-        &[(collection(call), &object["id"])],
-        |_| {},
-    );
+    let action =
+        actions::start(world, call.segment(4), &[(collection(call), &object["id"])], |_| {});
     reply(201, json!({ "action": action }))
 }
 
@@ -272,11 +215,8 @@ pub(super) fn change_protection(world: &mut World, call: &Call) -> Answer {
     act(world, call, |_, object| {
         let protection = &mut object["protection"];
         protection.copy_from(&call.body, &["delete", "rebuild"]);
-        let agree = protection
-            .get("rebuild")
-            .is_none_or(|rebuild| *rebuild == protection["delete"]);
-        ensure(agree, || {
-            invalid("rebuild", "must have the same value as delete")
-        })
+        let agree =
+            protection.get("rebuild").is_none_or(|rebuild| *rebuild == protection["delete"]);
+        ensure(agree, || invalid("rebuild", "must have the same value as delete"))
     })
 }

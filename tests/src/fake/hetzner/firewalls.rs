@@ -31,9 +31,7 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
 pub(super) fn derive(world: &World, firewall: &mut Value) {
     for target in firewall["applied_to"].items_mut() {
         if target["type"] == "label_selector" {
-            let servers = world
-                .all("servers")
-                .filter(|server| selects(target, server));
+            let servers = world.all("servers").filter(|server| selects(target, server));
             target["applied_to_resources"] =
                 servers.map(|server| server_target(&server["id"])).collect();
         }
@@ -43,10 +41,7 @@ pub(super) fn derive(world: &World, firewall: &mut Value) {
 /// The firewalls that cover a server.
 pub(super) fn covering<'a>(world: &'a World, server: &'a Value) -> impl Iterator<Item = &'a Value> {
     let covers = move |firewall: &&Value| {
-        firewall["applied_to"]
-            .items()
-            .iter()
-            .any(|target| selects(target, server))
+        firewall["applied_to"].items().iter().any(|target| selects(target, server))
     };
     world.all("firewalls").filter(covers)
 }
@@ -67,20 +62,13 @@ pub(super) fn apply(world: &mut World, firewall: &Value, target: &Value) -> Answ
     let applied = common::fetch(world, "firewalls", firewall)?["applied_to"].take();
     ensure(!applied.has(target), || refusal("firewall_already_applied"))?;
     if target["type"] == "server" {
-        let server = world
-            .get("servers", &target["server"]["id"])
-            .ok_or_else(not_found)?;
+        let server = world.get("servers", &target["server"]["id"]).ok_or_else(not_found)?;
         let public = &server["public_net"];
-        ensure(
-            !public["ipv4"].is_null() || !public["ipv6"].is_null(),
-            || refusal("private_net_only_server"),
-        )?;
+        ensure(!public["ipv4"].is_null() || !public["ipv6"].is_null(), || {
+            refusal("private_net_only_server")
+        })?;
         ensure(covering(world, server).count() < MOST_PER_SERVER, || {
-            error(
-                403,
-                "resource_limit_exceeded",
-                "too many firewalls on the server",
-            )
+            error(403, "resource_limit_exceeded", "too many firewalls on the server")
         })?;
     } else {
         let selector = target["label_selector"]["selector"].as_str();
@@ -94,13 +82,8 @@ pub(super) fn apply(world: &mut World, firewall: &Value, target: &Value) -> Answ
 
 /// Takes a target off every firewall, each of which stays in use for a while.
 pub(super) fn release(world: &mut World, target: &Value) {
-    let holders = world
-        .all("firewalls")
-        .filter(|firewall| firewall["applied_to"].has(target));
-    for id in holders
-        .map(|firewall| firewall["id"].clone())
-        .collect::<Vec<_>>()
-    {
+    let holders = world.all("firewalls").filter(|firewall| firewall["applied_to"].has(target));
+    for id in holders.map(|firewall| firewall["id"].clone()).collect::<Vec<_>>() {
         withdraw(world, &id, target);
         world.linger("firewalls", &id);
     }
@@ -108,18 +91,12 @@ pub(super) fn release(world: &mut World, target: &Value) {
 
 fn withdraw(world: &mut World, firewall: &Value, target: &Value) {
     world.edit("firewalls", firewall, |firewall| {
-        firewall["applied_to"]
-            .items_mut()
-            .retain(|other| other != target)
+        firewall["applied_to"].items_mut().retain(|other| other != target)
     });
 }
 
 fn not_found() -> crate::fake::Reply {
-    error(
-        404,
-        "firewall_resource_not_found",
-        "the resource was not found",
-    )
+    error(404, "firewall_resource_not_found", "the resource was not found")
 }
 
 fn create(world: &mut World, call: &Call) -> Answer {
@@ -127,26 +104,17 @@ fn create(world: &mut World, call: &Call) -> Answer {
         new_object(world, call)?.merged(&json!({ "rules": rules(&call.body)?, "applied_to": [] }));
     let id = &firewall["id"];
     world.insert("firewalls", id, firewall.clone());
-    let mut started = vec![actions::start(
-        world,
-        "set_firewall_rules",
-        &[("firewalls", id)],
-        |_| {},
-    )];
+    let mut started =
+        vec![actions::start(world, "set_firewall_rules", &[("firewalls", id)], |_| {})];
     started.extend(apply_all(world, id, &call.body["apply_to"])?);
-    reply(
-        201,
-        wrapped(world, "firewalls", id)?.merged(&json!({ "actions": started })),
-    )
+    reply(201, wrapped(world, "firewalls", id)?.merged(&json!({ "actions": started })))
 }
 
 fn delete(world: &mut World, call: &Call) -> Answer {
     let firewall = addressed(world, call)?;
     let in_use =
         !firewall["applied_to"].items().is_empty() || world.lingers("firewalls", &firewall["id"]);
-    ensure(!in_use, || {
-        error(422, "resource_in_use", "firewall is still in use")
-    })?;
+    ensure(!in_use, || error(422, "resource_in_use", "firewall is still in use"))?;
     common::delete(world, call)
 }
 
@@ -154,33 +122,21 @@ fn set_rules(world: &mut World, call: &Call) -> Answer {
     let mut firewall = idle(world, call)?;
     firewall["rules"] = rules(&call.body)?;
     world.save("firewalls", &firewall["id"], &firewall);
-    let action = actions::start(
-        world,
-        "set_firewall_rules",
-        &[("firewalls", &firewall["id"])],
-        |_| {},
-    );
+    let action =
+        actions::start(world, "set_firewall_rules", &[("firewalls", &firewall["id"])], |_| {});
     reply(201, json!({ "actions": [action] }))
 }
 
 fn apply_to_resources(world: &mut World, call: &Call) -> Answer {
     let firewall = idle(world, call)?;
-    reply(
-        201,
-        json!({ "actions": apply_all(world, &firewall["id"], &call.body["apply_to"])? }),
-    )
+    reply(201, json!({ "actions": apply_all(world, &firewall["id"], &call.body["apply_to"])? }))
 }
 
 fn apply_all(world: &mut World, id: &Value, targets: &Value) -> Answer<Vec<Value>> {
     let mut started = Vec::new();
     for target in targets.items() {
         apply(world, id, target)?;
-        started.push(actions::start(
-            world,
-            "apply_firewall",
-            &[("firewalls", id)],
-            |_| {},
-        ));
+        started.push(actions::start(world, "apply_firewall", &[("firewalls", id)], |_| {}));
     }
     Ok(started)
 }
@@ -205,9 +161,7 @@ fn remove_from_resources(world: &mut World, call: &Call) -> Answer {
 
 fn rules(request: &Value) -> Answer<Value> {
     let rules = request["rules"].items();
-    ensure(rules.len() <= MOST_RULES, || {
-        invalid("rules", "a firewall holds at most 50 rules")
-    })?;
+    ensure(rules.len() <= MOST_RULES, || invalid("rules", "a firewall holds at most 50 rules"))?;
     rules.iter().map(rule).collect()
 }
 
@@ -217,9 +171,7 @@ fn rule(given: &Value) -> Answer<Value> {
         "in" => ("source_ips", "destination_ips"),
         _ => ("destination_ips", "source_ips"),
     };
-    ensure(!given[peers].items().is_empty(), || {
-        invalid(peers, "is required for this direction")
-    })?;
+    ensure(!given[peers].items().is_empty(), || invalid(peers, "is required for this direction"))?;
     ensure(given[unused].items().is_empty(), || {
         invalid(unused, "is not allowed for this direction")
     })?;
@@ -229,17 +181,10 @@ fn rule(given: &Value) -> Answer<Value> {
         _ => port.is_null(),
     };
     ensure(port_fits, || {
-        invalid(
-            "port",
-            "tcp and udp need a port or a range, and other protocols none",
-        )
+        invalid("port", "tcp and udp need a port or a range, and other protocols none")
     })?;
     let canonical = |peer: &Value| {
-        let range = peer
-            .text()
-            .parse::<IpNet>()
-            .ok()
-            .filter(|range| range.trunc() == *range);
+        let range = peer.text().parse::<IpNet>().ok().filter(|range| range.trunc() == *range);
         range
             .map(|range| json!(range.to_string()))
             .ok_or_else(|| invalid(peers, "must be CIDRs with no host bits"))

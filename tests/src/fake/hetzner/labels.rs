@@ -43,13 +43,8 @@ impl<'a> Selector<'a> {
             in_list = c == '(' || (in_list && c != ')');
             c == ',' && !in_list
         });
-        let terms: Option<_> = terms
-            .filter(|_| !text.is_empty())
-            .map(Term::parse)
-            .collect();
-        terms
-            .map(Self)
-            .ok_or_else(|| invalid("label_selector", "invalid label selector"))
+        let terms: Option<_> = terms.filter(|_| !text.is_empty()).map(Term::parse).collect();
+        terms.map(Self).ok_or_else(|| invalid("label_selector", "invalid label selector"))
     }
 
     pub fn matches(&self, object: &Value) -> bool {
@@ -65,16 +60,10 @@ impl<'a> Selector<'a> {
 impl<'a> Term<'a> {
     fn parse(text: &'a str) -> Option<Self> {
         let text = text.trim();
-        let operators = [
-            (" notin ", true),
-            (" in ", false),
-            ("!=", true),
-            ("==", false),
-            ("=", false),
-        ];
+        let operators =
+            [(" notin ", true), (" in ", false), ("!=", true), ("==", false), ("=", false)];
         let split = operators.into_iter().find_map(|(operator, negated)| {
-            text.split_once(operator)
-                .map(|(key, rest)| (key, operator, rest.trim(), negated))
+            text.split_once(operator).map(|(key, rest)| (key, operator, rest.trim(), negated))
         });
         let (key, values, negated) = match split {
             Some((key, " in " | " notin ", list, negated)) => {
@@ -82,11 +71,7 @@ impl<'a> Term<'a> {
                 (key, list.split(',').map(str::trim).collect(), negated)
             }
             Some((key, _, value, negated)) => (key, vec![value], negated),
-            None => (
-                text.strip_prefix('!').unwrap_or(text),
-                Vec::new(),
-                text.starts_with('!'),
-            ),
+            None => (text.strip_prefix('!').unwrap_or(text), Vec::new(), text.starts_with('!')),
         };
         let key = key.trim();
         (is_key(key) && values.iter().all(|value| is_value(value))).then_some(Self {

@@ -31,10 +31,7 @@ impl Cloud for Hetzner {
     }
 
     fn env(&self, origin: &str, token: &str) -> Vec<(&'static str, String)> {
-        vec![
-            ("HCLOUD_ENDPOINT", format!("{origin}/v1")),
-            ("HCLOUD_TOKEN", token.to_owned()),
-        ]
+        vec![("HCLOUD_ENDPOINT", format!("{origin}/v1")), ("HCLOUD_TOKEN", token.to_owned())]
     }
 
     fn seed(&self, world: &mut World) {

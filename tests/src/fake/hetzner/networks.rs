@@ -40,19 +40,15 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
 
 pub(super) fn derive(world: &World, network: &mut Value) {
     for collection in MEMBERS {
-        let members = world
-            .all(collection)
-            .filter(|member| membership(member, &network["id"]).is_some());
+        let members =
+            world.all(collection).filter(|member| membership(member, &network["id"]).is_some());
         network[collection] = members.map(|member| member["id"].clone()).collect();
     }
 }
 
 /// The entry of a server or balancer for one network.
 pub(super) fn membership<'a>(member: &'a Value, network: &Value) -> Option<&'a Value> {
-    member["private_net"]
-        .items()
-        .iter()
-        .find(|entry| entry["network"] == *network)
+    member["private_net"].items().iter().find(|entry| entry["network"] == *network)
 }
 
 /// Gives a server or balancer an address in the `network` of `request`, at its `ip` or in its
@@ -63,13 +59,9 @@ pub(super) fn join(world: &World, member: &mut Value, request: &Value) -> Answer
     let subnets = network["subnets"].items().iter().filter(|subnet| {
         subnet["type"] != "vswitch"
             && subnet["network_zone"] == member["location"]["network_zone"]
-            && request
-                .get("ip_range")
-                .is_none_or(|wanted| *wanted == subnet["ip_range"])
+            && request.get("ip_range").is_none_or(|wanted| *wanted == subnet["ip_range"])
     });
-    let ranges: Vec<_> = subnets
-        .filter_map(|subnet| range(subnet["ip_range"].text()))
-        .collect();
+    let ranges: Vec<_> = subnets.filter_map(|subnet| range(subnet["ip_range"].text())).collect();
     ensure(!ranges.is_empty(), || refusal("no_subnet_available"))?;
     let taken = addresses(world, &network["id"]);
     let ip = match request["ip"].as_str() {
@@ -80,16 +72,12 @@ pub(super) fn join(world: &World, member: &mut Value, request: &Value) -> Answer
         None => ranges.iter().find_map(|range| free_address(*range, &taken)),
     };
     let ip = ip.ok_or_else(|| refusal("ip_not_available"))?;
-    member["private_net"]
-        .items_mut()
-        .push(json!({ "network": network["id"], "ip": ip }));
+    member["private_net"].items_mut().push(json!({ "network": network["id"], "ip": ip }));
     Ok(())
 }
 
 pub(super) fn leave(member: &mut Value, network: &Value) {
-    member["private_net"]
-        .items_mut()
-        .retain(|entry| entry["network"] != *network);
+    member["private_net"].items_mut().retain(|entry| entry["network"] != *network);
 }
 
 /// Deleting a network in use succeeds, and cuts its members off.
@@ -104,9 +92,7 @@ pub(super) fn detach_all(world: &mut World, network: &Value) {
 }
 
 fn addresses<'a>(world: &'a World, network: &Value) -> HashSet<&'a str> {
-    let members = MEMBERS
-        .into_iter()
-        .flat_map(|collection| world.all(collection));
+    let members = MEMBERS.into_iter().flat_map(|collection| world.all(collection));
     members
         .filter_map(|member| membership(member, network))
         .map(|entry| entry["ip"].text())
@@ -114,9 +100,7 @@ fn addresses<'a>(world: &'a World, network: &Value) -> HashSet<&'a str> {
 }
 
 fn holds(range: Ipv4Net, address: &str) -> bool {
-    address
-        .parse::<Ipv4Addr>()
-        .is_ok_and(|address| range.contains(&address))
+    address.parse::<Ipv4Addr>().is_ok_and(|address| range.contains(&address))
 }
 
 fn network_range(holder: &Value) -> Answer<Ipv4Net> {
@@ -146,19 +130,14 @@ fn create(world: &mut World, call: &Call) -> Answer {
 fn add_subnet(world: &World, network: &mut Value, subnet: &Value) -> Answer<()> {
     let zone = &subnet["network_zone"];
     let others = network["subnets"].items();
-    ensure(
-        world.find("locations", "network_zone", zone).is_some(),
-        || invalid("network_zone", "unknown network zone"),
-    )?;
-    ensure(
-        others.iter().all(|other| other["network_zone"] == *zone),
-        || invalid("network_zone", "all subnets must be in one network zone"),
-    )?;
+    ensure(world.find("locations", "network_zone", zone).is_some(), || {
+        invalid("network_zone", "unknown network zone")
+    })?;
+    ensure(others.iter().all(|other| other["network_zone"] == *zone), || {
+        invalid("network_zone", "all subnets must be in one network zone")
+    })?;
     let whole = network_range(network)?;
-    let used: Vec<_> = others
-        .iter()
-        .filter_map(|other| range(other["ip_range"].text()))
-        .collect();
+    let used: Vec<_> = others.iter().filter_map(|other| range(other["ip_range"].text())).collect();
     let fits = |part: &Ipv4Net| {
         whole.contains(part)
             && part.prefix_len() <= 30
@@ -182,35 +161,23 @@ fn add_subnet(world: &World, network: &mut Value, subnet: &Value) -> Answer<()> 
 
 fn delete_subnet(world: &World, network: &mut Value, request: &Value) -> Answer<()> {
     let wanted = &request["ip_range"];
-    let exists = network["subnets"]
-        .items()
-        .iter()
-        .any(|subnet| subnet["ip_range"] == *wanted);
+    let exists = network["subnets"].items().iter().any(|subnet| subnet["ip_range"] == *wanted);
     let part = range(wanted.text())
         .filter(|_| exists)
         .ok_or_else(|| error(404, "not_found", "subnet not found"))?;
-    let in_use = addresses(world, &network["id"])
-        .into_iter()
-        .any(|address| holds(part, address));
-    ensure(!in_use, || {
-        error(422, "service_error", "the subnet has attached resources")
-    })?;
-    network["subnets"]
-        .items_mut()
-        .retain(|subnet| subnet["ip_range"] != *wanted);
+    let in_use = addresses(world, &network["id"]).into_iter().any(|address| holds(part, address));
+    ensure(!in_use, || error(422, "service_error", "the subnet has attached resources"))?;
+    network["subnets"].items_mut().retain(|subnet| subnet["ip_range"] != *wanted);
     Ok(())
 }
 
 fn add_route(network: &mut Value, route: &Value) -> Answer<()> {
     let whole = network_range(network)?;
-    let is_new = network["routes"]
-        .items()
-        .iter()
-        .all(|other| other["destination"] != route["destination"]);
-    ensure(
-        is_new && range(route["destination"].text()).is_some(),
-        || invalid("destination", "must be a range with no route"),
-    )?;
+    let is_new =
+        network["routes"].items().iter().all(|other| other["destination"] != route["destination"]);
+    ensure(is_new && range(route["destination"].text()).is_some(), || {
+        invalid("destination", "must be a range with no route")
+    })?;
     let via = route["gateway"].text();
     ensure(holds(whole, via) && via != gateway(whole), || {
         invalid("gateway", "must be a host within the network")
@@ -222,9 +189,7 @@ fn add_route(network: &mut Value, route: &Value) -> Answer<()> {
 }
 
 fn delete_route(network: &mut Value, route: &Value) -> Answer<()> {
-    ensure(network["routes"].has(route), || {
-        error(404, "not_found", "route not found")
-    })?;
+    ensure(network["routes"].has(route), || error(404, "not_found", "route not found"))?;
     network["routes"].items_mut().retain(|other| other != route);
     Ok(())
 }

@@ -35,14 +35,9 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
 
 /// Adds a set that every zone has, unless the client brought its own.
 pub(super) fn provide(world: &mut World, zone: &Value, kind: &str, values: &[&str]) {
-    let records: Value = values
-        .iter()
-        .map(|value| json!({ "value": value, "comment": "" }))
-        .collect();
-    let rrset = new_rrset(
-        zone,
-        &json!({ "name": "@", "type": kind, "records": records }),
-    );
+    let records: Value =
+        values.iter().map(|value| json!({ "value": value, "comment": "" })).collect();
+    let rrset = new_rrset(zone, &json!({ "name": "@", "type": kind, "records": records }));
     if world.get("rrsets", key(&rrset)).is_none() {
         world.provide("rrsets", key(&rrset), rrset);
     }
@@ -99,10 +94,9 @@ fn key_in_path(world: &World, call: &Call) -> Answer<String> {
 
 /// Checks the records, and puts them in an order that a client is unlikely to have sent.
 fn normalise(rrset: &mut Value) -> Answer<()> {
-    ensure(
-        rrset["ttl"].is_null() || rrset["ttl"].number() >= 60,
-        || invalid("ttl", "must be at least 60"),
-    )?;
+    ensure(rrset["ttl"].is_null() || rrset["ttl"].number() >= 60, || {
+        invalid("ttl", "must be at least 60")
+    })?;
     let kind = rrset["type"].text().to_owned();
     let records = rrset["records"].items_mut();
     for record in records.iter_mut() {
@@ -112,15 +106,11 @@ fn normalise(rrset: &mut Value) -> Answer<()> {
         record["comment"] = record["comment"].or("");
     }
     records.sort_by(|a, b| b["value"].text().cmp(a["value"].text()));
-    let distinct = records
-        .windows(2)
-        .all(|pair| pair[0]["value"] != pair[1]["value"]);
+    let distinct = records.windows(2).all(|pair| pair[0]["value"] != pair[1]["value"]);
     ensure(distinct && !records.is_empty(), || {
         invalid("records", "must be distinct, and not empty")
     })?;
-    ensure(kind != "CNAME" || records.len() == 1, || {
-        invalid("records", "a CNAME has one value")
-    })
+    ensure(kind != "CNAME" || records.len() == 1, || invalid("records", "a CNAME has one value"))
 }
 
 fn canonical(kind: &str, value: &str) -> Option<String> {
@@ -131,10 +121,7 @@ fn canonical(kind: &str, value: &str) -> Option<String> {
     let valid = match kind {
         "A" => value.parse::<Ipv4Addr>().is_ok(),
         "AAAA" => {
-            return value
-                .parse::<Ipv6Addr>()
-                .ok()
-                .map(|address| address.to_string());
+            return value.parse::<Ipv6Addr>().ok().map(|address| address.to_string());
         }
         "TXT" => is_quoted_text(value),
         "MX" => numbers_then_one(1),
@@ -192,9 +179,7 @@ fn create(world: &mut World, call: &Call) -> Answer {
 fn update(world: &mut World, call: &Call) -> Answer {
     let key = key_in_path(world, call)?;
     labels::check(&call.body["labels"])?;
-    world.edit("rrsets", &key, |rrset| {
-        rrset.copy_from(&call.body, &["labels"])
-    });
+    world.edit("rrsets", &key, |rrset| rrset.copy_from(&call.body, &["labels"]));
     reply(200, wrapped(world, "rrsets", key)?)
 }
 
@@ -234,9 +219,7 @@ fn change_protection(world: &mut World, call: &Call) -> Answer {
 fn add_records(world: &mut World, call: &Call) -> Answer {
     if world.get("rrsets", key_in_path(world, call)?).is_some() {
         return change(world, call, |rrset| {
-            rrset["records"]
-                .items_mut()
-                .extend_from_slice(call.body["records"].items())
+            rrset["records"].items_mut().extend_from_slice(call.body["records"].items())
         });
     }
     let zone = addressed(world, call)?;
@@ -249,19 +232,10 @@ fn add_records(world: &mut World, call: &Call) -> Answer {
 /// Deletes the set if no record is left.
 fn remove_records(world: &mut World, call: &Call) -> Answer {
     let kept = |record: &Value| {
-        call.body["records"]
-            .items()
-            .iter()
-            .all(|gone| gone["value"] != record["value"])
+        call.body["records"].items().iter().all(|gone| gone["value"] != record["value"])
     };
-    if !unprotected(world, call)?["records"]
-        .items()
-        .iter()
-        .any(kept)
-    {
+    if !unprotected(world, call)?["records"].items().iter().any(kept) {
         return delete(world, call);
     }
-    change(world, call, |rrset| {
-        rrset["records"].items_mut().retain(kept)
-    })
+    change(world, call, |rrset| rrset["records"].items_mut().retain(kept))
 }

@@ -42,10 +42,7 @@ pub(super) fn derive(world: &World, server: &mut Value) {
     let attached = world.all("volumes").filter(|volume| volume["server"] == id);
     server["volumes"] = attached.map(|volume| volume["id"].clone()).collect();
     let balancers = world.all("load_balancers").filter(|balancer| {
-        balancer["targets"]
-            .items()
-            .iter()
-            .any(|target| firewalls::selects(target, server))
+        balancer["targets"].items().iter().any(|target| firewalls::selects(target, server))
     });
     server["load_balancers"] = balancers.map(|balancer| balancer["id"].clone()).collect();
     server["locked"] = json!(server["locked"] == true || world.is_busy("servers", &id));
@@ -63,11 +60,7 @@ pub(super) fn release(world: &mut World, id: &Value) {
     world.edit_where(
         "load_balancers",
         |balancer| balancer["targets"].items().iter().any(is_it),
-        |balancer| {
-            balancer["targets"]
-                .items_mut()
-                .retain(|target| !is_it(target))
-        },
+        |balancer| balancer["targets"].items_mut().retain(|target| !is_it(target)),
     );
 }
 
@@ -163,10 +156,7 @@ fn ensure_reachable(server: &Value) -> Answer<()> {
         || !public["ipv6"].is_null()
         || !server["private_net"].items().is_empty();
     ensure(reachable, || {
-        invalid(
-            "public_net",
-            "a server needs a public address or a network to start",
-        )
+        invalid("public_net", "a server needs a public address or a network to start")
     })
 }
 
@@ -180,9 +170,7 @@ fn become_later(world: &mut World, command: &str, id: &Value, status: &'static s
 
 fn delete(world: &mut World, call: &Call) -> Answer {
     let started = common::delete_later(world, call)?;
-    world.edit("servers", call.param("id"), |server| {
-        server["status"] = json!("deleting")
-    });
+    world.edit("servers", call.param("id"), |server| server["status"] = json!("deleting"));
     reply(200, started)
 }
 
@@ -191,10 +179,7 @@ fn power(world: &mut World, call: &Call, status: &'static str) -> Answer {
     if status == "running" {
         ensure_reachable(&server)?;
     }
-    reply(
-        201,
-        json!({ "action": become_later(world, &call.operation, &server["id"], status) }),
-    )
+    reply(201, json!({ "action": become_later(world, &call.operation, &server["id"], status) }))
 }
 
 /// Needs the server off, and starts it afterwards.
@@ -211,17 +196,13 @@ fn change_type(world: &mut World, call: &Call) -> Answer {
     server["server_type"] = new;
     server["status"] = json!("migrating");
     world.save("servers", &server["id"], &server);
-    reply(
-        201,
-        json!({ "action": become_later(world, &call.operation, &server["id"], "running") }),
-    )
+    reply(201, json!({ "action": become_later(world, &call.operation, &server["id"], "running") }))
 }
 
 fn attach(world: &World, server: &mut Value, request: &Value) -> Answer<()> {
-    ensure(
-        networks::membership(server, &request["network"]).is_none(),
-        || refusal("server_already_attached"),
-    )?;
+    ensure(networks::membership(server, &request["network"]).is_none(), || {
+        refusal("server_already_attached")
+    })?;
     networks::join(world, server, request)?;
     if let Some(entry) = server["private_net"].items_mut().last_mut() {
         entry["alias_ips"] = request["alias_ips"].or(json!([]));
@@ -232,13 +213,7 @@ fn attach(world: &World, server: &mut Value, request: &Value) -> Answer<()> {
 
 fn detach(server: &mut Value, request: &Value) -> Answer<()> {
     let attached = networks::membership(server, &request["network"]).is_some();
-    ensure(attached, || {
-        error(
-            404,
-            "not_found",
-            "the server is not attached to the network",
-        )
-    })?;
+    ensure(attached, || error(404, "not_found", "the server is not attached to the network"))?;
     networks::leave(server, &request["network"]);
     Ok(())
 }

@@ -25,12 +25,9 @@ fn create(world: &mut World, call: &Call) -> Answer {
     let fingerprint = ssh_fingerprint(public_key)
         .ok_or_else(|| invalid("public_key", "is not an SSH public key"))?;
     key.merge(&json!({ "public_key": public_key, "fingerprint": fingerprint }));
-    ensure(
-        world
-            .find("ssh_keys", "fingerprint", &key["fingerprint"])
-            .is_none(),
-        || taken("public_key"),
-    )?;
+    ensure(world.find("ssh_keys", "fingerprint", &key["fingerprint"]).is_none(), || {
+        taken("public_key")
+    })?;
     world.insert("ssh_keys", &key["id"], key.clone());
     reply(201, wrapped(world, "ssh_keys", &key["id"])?)
 }

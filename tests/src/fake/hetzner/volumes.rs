@@ -29,14 +29,9 @@ pub(super) fn attach(world: &mut World, id: &Value, server: &Value) -> Answer<()
     let mut volume = fetch(world, "volumes", id)?;
     ensure_idle(world, "volumes", id)?;
     ensure_idle(world, "servers", &server["id"])?;
-    ensure(volume["server"].is_null(), || {
-        refusal("volume_already_attached")
-    })?;
+    ensure(volume["server"].is_null(), || refusal("volume_already_attached"))?;
     ensure(volume["location"]["id"] == server["location"]["id"], || {
-        invalid(
-            "server",
-            "the volume and the server must be in the same location",
-        )
+        invalid("server", "the volume and the server must be in the same location")
     })?;
     volume["server"] = server["id"].clone();
     world.save("volumes", id, &volume);
@@ -45,9 +40,7 @@ pub(super) fn attach(world: &mut World, id: &Value, server: &Value) -> Answer<()
 
 fn size(request: &Value) -> Answer<u64> {
     let size = request["size"].number();
-    ensure((10..=10_240).contains(&size), || {
-        invalid("size", "must be from 10 to 10240 GB")
-    })?;
+    ensure((10..=10_240).contains(&size), || invalid("size", "must be from 10 to 10240 GB"))?;
     Ok(size)
 }
 
@@ -55,27 +48,20 @@ fn create(world: &mut World, call: &Call) -> Answer {
     let body = &call.body;
     let common = new_object(world, call)?;
     let id = common["id"].clone();
-    let server = body
-        .get("server")
-        .map(|id| fetch(world, "servers", id))
-        .transpose()?;
+    let server = body.get("server").map(|id| fetch(world, "servers", id)).transpose()?;
     let location = match (&server, body.get("location")) {
         (Some(server), None) => server["location"].clone(),
         (None, Some(name)) => named(world, "locations", "location", name)?,
         _ => {
-            return Err(invalid(
-                "location",
-                "exactly one of location and server is required",
-            ));
+            return Err(invalid("location", "exactly one of location and server is required"));
         }
     };
     ensure(body["automount"] != true || server.is_some(), || {
         invalid("automount", "needs a server")
     })?;
-    ensure(
-        matches!(body["format"].as_str(), None | Some("xfs" | "ext4")),
-        || invalid("format", "must be xfs or ext4"),
-    )?;
+    ensure(matches!(body["format"].as_str(), None | Some("xfs" | "ext4")), || {
+        invalid("format", "must be xfs or ext4")
+    })?;
     let volume = json!({
         "server": null,
         "location": location,
@@ -88,13 +74,9 @@ fn create(world: &mut World, call: &Call) -> Answer {
     world.insert("volumes", &id, volume.merged(&common));
     let made = id.clone();
     let action = actions::start(world, "create_volume", &[("volumes", &id)], move |world| {
-        world.edit("volumes", made, |volume| {
-            volume["status"] = json!("available")
-        });
+        world.edit("volumes", made, |volume| volume["status"] = json!("available"));
     });
-    let next = server
-        .map(|server| start_attaching(world, &id, &server))
-        .transpose()?;
+    let next = server.map(|server| start_attaching(world, &id, &server)).transpose()?;
     let mut created = wrapped(world, "volumes", &id)?;
     created["action"] = action;
     created["next_actions"] = next.into_iter().collect();
@@ -114,18 +96,13 @@ fn start_attaching(world: &mut World, id: &Value, server: &Value) -> Answer<Valu
 fn attach_action(world: &mut World, call: &Call) -> Answer {
     let volume = idle(world, call)?;
     let server = fetch(world, "servers", &call.body["server"])?;
-    reply(
-        201,
-        json!({ "action": start_attaching(world, &volume["id"], &server)? }),
-    )
+    reply(201, json!({ "action": start_attaching(world, &volume["id"], &server)? }))
 }
 
 fn detach(world: &mut World, call: &Call) -> Answer {
     let volume = idle(world, call)?;
     let (id, server) = (volume["id"].clone(), &volume["server"]);
-    ensure(!server.is_null(), || {
-        error(422, "service_error", "the volume is not attached")
-    })?;
+    ensure(!server.is_null(), || error(422, "service_error", "the volume is not attached"))?;
     ensure_idle(world, "servers", server)?;
     let action = actions::start(
         world,
@@ -152,11 +129,7 @@ fn resize(world: &mut World, call: &Call) -> Answer {
 fn delete(world: &mut World, call: &Call) -> Answer {
     let volume = common::deletable(world, call)?;
     ensure(volume["server"].is_null(), || {
-        error(
-            422,
-            "service_error",
-            "the volume is still attached to a server",
-        )
+        error(422, "service_error", "the volume is still attached to a server")
     })?;
     common::delete(world, call)
 }

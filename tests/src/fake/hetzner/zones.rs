@@ -9,11 +9,8 @@ use crate::fake::json::Json;
 use crate::fake::values::{is_host_name, is_lower_case};
 use crate::fake::world::World;
 
-const NAME_SERVERS: [&str; 3] = [
-    "hydrogen.ns.hetzner.com.",
-    "oxygen.ns.hetzner.com.",
-    "helium.ns.hetzner.de.",
-];
+const NAME_SERVERS: [&str; 3] =
+    ["hydrogen.ns.hetzner.com.", "oxygen.ns.hetzner.com.", "helium.ns.hetzner.de."];
 
 /// The public suffixes of two labels that the fake knows.
 const LONG_SUFFIXES: [&str; 3] = ["co.uk", "org.uk", "com.au"];
@@ -32,14 +29,8 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
 }
 
 pub(super) fn derive(world: &World, zone: &mut Value) {
-    let rrsets = world
-        .all("rrsets")
-        .filter(|rrset| rrset["zone"] == zone["id"]);
-    zone["record_count"] = json!(
-        rrsets
-            .map(|rrset| rrset["records"].items().len())
-            .sum::<usize>()
-    );
+    let rrsets = world.all("rrsets").filter(|rrset| rrset["zone"] == zone["id"]);
+    zone["record_count"] = json!(rrsets.map(|rrset| rrset["records"].items().len()).sum::<usize>());
 }
 
 fn is_registrable(name: &str) -> bool {
@@ -54,15 +45,9 @@ fn create(world: &mut World, call: &Call) -> Answer {
         invalid("name", "must be a registrable domain in lower case")
     })?;
     let primary = body["mode"] == "primary";
-    ensure(
-        primary == body["primary_nameservers"].items().is_empty(),
-        || {
-            invalid(
-                "primary_nameservers",
-                "are for secondary zones, which need them",
-            )
-        },
-    )?;
+    ensure(primary == body["primary_nameservers"].items().is_empty(), || {
+        invalid("primary_nameservers", "are for secondary zones, which need them")
+    })?;
     let mut zone = json!({
         "mode": body["mode"],
         "ttl": body["ttl"].or(3600),
@@ -81,10 +66,7 @@ fn create(world: &mut World, call: &Call) -> Answer {
         rrsets::add(world, &zone, rrset)?;
     }
     if primary {
-        let soa = format!(
-            "{} dns.hetzner.com. 1 86400 10800 3600000 3600",
-            NAME_SERVERS[0]
-        );
+        let soa = format!("{} dns.hetzner.com. 1 86400 10800 3600000 3600", NAME_SERVERS[0]);
         rrsets::provide(world, id, "SOA", &[&soa]);
         rrsets::provide(world, id, "NS", &NAME_SERVERS);
     }

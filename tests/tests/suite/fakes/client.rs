@@ -13,16 +13,9 @@ pub const PUBLIC_KEY: &str =
 pub const FINGERPRINT: &str = "0f:a2:0a:d7:38:3e:65:45:08:6b:63:84:1c:ff:dc:ba";
 
 pub fn http_client() -> Client {
-    #[allow(
-        deprecated,
-        reason = "ring is the one crypto provider of the workspace"
-    )]
+    #[allow(deprecated, reason = "ring is the one crypto provider of the workspace")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    Client::builder()
-        .no_proxy()
-        .tls_certs_only([])
-        .build()
-        .unwrap()
+    Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
 }
 
 /// A fake, which must have seen no violation by the time it is dropped.
@@ -41,24 +34,17 @@ pub struct Response {
 
 impl Api {
     pub fn start(vendor: Vendor) -> Option<Self> {
-        Some(Self {
-            fake: Fake::start(vendor)?,
-            client: http_client(),
-        })
+        Some(Self { fake: Fake::start(vendor)?, client: http_client() })
     }
 
     pub fn request(&self, method: &str, path: &str, body: Value) -> RequestBuilder {
         let url = format!("{}{path}", self.origin());
-        let request = self
-            .client
-            .request(method.parse().unwrap(), url)
-            .bearer_auth(kyku_tests::fake::TOKEN);
+        let request =
+            self.client.request(method.parse().unwrap(), url).bearer_auth(kyku_tests::fake::TOKEN);
         if body.is_null() {
             return request;
         }
-        request
-            .header("content-type", "application/json")
-            .body(body.to_string())
+        request.header("content-type", "application/json").body(body.to_string())
     }
 
     pub fn send(&self, method: &str, path: &str, body: Value) -> Response {
@@ -109,12 +95,7 @@ impl Response {
     /// The body of a success.
     #[track_caller]
     pub fn ok(self) -> Value {
-        assert!(
-            (200..300).contains(&self.status),
-            "{} {}",
-            self.status,
-            self.body
-        );
+        assert!((200..300).contains(&self.status), "{} {}", self.status, self.body);
         self.body
     }
 
@@ -132,9 +113,5 @@ impl Response {
 
 /// One field of each object in a list.
 pub fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
-    list.as_array()
-        .unwrap()
-        .iter()
-        .map(|object| &object[field])
-        .collect()
+    list.as_array().unwrap().iter().map(|object| &object[field]).collect()
 }

@@ -24,43 +24,25 @@ fn requests_are_logged_and_objects_counted() {
     let Some(api) = Api::start(Vendor::Hetzner) else {
         return;
     };
-    assert_eq!(
-        api.call("POST", "/v1/networks", network("theirs")).status,
-        201
-    );
+    assert_eq!(api.call("POST", "/v1/networks", network("theirs")).status, 201);
     api.mark_seeded();
     assert!(api.is_empty());
 
     let id = api.post("/v1/networks", network("ours")).ok()["network"]["id"].take();
-    assert_eq!(
-        each(&api.get("/v1/networks").ok()["networks"], "name"),
-        ["theirs", "ours"]
-    );
-    let log: Vec<_> = api
-        .requests()
-        .into_iter()
-        .map(|it| (it.operation, it.mutating, it.status))
-        .collect();
+    assert_eq!(each(&api.get("/v1/networks").ok()["networks"], "name"), ["theirs", "ours"]);
+    let log: Vec<_> =
+        api.requests().into_iter().map(|it| (it.operation, it.mutating, it.status)).collect();
     assert_eq!(
         log,
-        [
-            ("create_network".into(), true, Some(201)),
-            ("list_networks".into(), false, Some(200))
-        ]
+        [("create_network".into(), true, Some(201)), ("list_networks".into(), false, Some(200))]
     );
     assert_eq!(api.mutations()[0].body, network("ours"));
     assert_eq!(api.counts(), [("networks".to_owned(), 1)].into());
 
-    api.edit("networks", &id, |network| {
-        network["name"] = json!("renamed")
-    });
-    assert_eq!(
-        api.inventory()["networks"][&id.to_string()]["name"],
-        "renamed"
-    );
+    api.edit("networks", &id, |network| network["name"] = json!("renamed"));
+    assert_eq!(api.inventory()["networks"][&id.to_string()]["name"], "renamed");
     api.remove("networks", &id);
-    api.get(&format!("/v1/networks/{id}"))
-        .refused(404, "not_found");
+    api.get(&format!("/v1/networks/{id}")).refused(404, "not_found");
     assert!(api.is_empty());
 }
 
@@ -72,8 +54,7 @@ fn a_fault_strikes_the_chosen_request_only() {
     api.inject_nth(2, |request| request.mutating, Fault::Status(401));
     api.post("/v1/networks", network("a")).ok();
     api.get("/v1/networks").ok();
-    api.post("/v1/networks", network("b"))
-        .refused(401, "unauthorized");
+    api.post("/v1/networks", network("b")).refused(401, "unauthorized");
     api.post("/v1/networks", network("b")).ok();
 
     for (fault, status, text) in [
@@ -82,8 +63,7 @@ fn a_fault_strikes_the_chosen_request_only() {
         (Fault::Body(418, "{\"cut".into()), 418, "cut"),
     ] {
         api.inject_once(|_| true, fault);
-        api.post("/v1/networks", network("canary"))
-            .refused(status, text);
+        api.post("/v1/networks", network("canary")).refused(status, text);
     }
     assert_eq!(api.count("networks"), 2);
 }
@@ -94,14 +74,9 @@ fn a_lost_reply_leaves_the_object_and_a_hang_does_not() {
         return;
     };
     api.inject_once(|_| true, Fault::DropReply);
-    assert!(
-        api.request("POST", "/v1/networks", network("a"))
-            .send()
-            .is_err()
-    );
+    assert!(api.request("POST", "/v1/networks", network("a")).send().is_err());
     api.inject_once(|_| true, Fault::StatusAfter(502));
-    api.post("/v1/networks", network("b"))
-        .refused(502, "bad_gateway");
+    api.post("/v1/networks", network("b")).refused(502, "bad_gateway");
     assert_eq!(api.count("networks"), 2);
 
     api.inject_always(|_| true, Fault::Hang);
@@ -111,11 +86,7 @@ fn a_lost_reply_leaves_the_object_and_a_hang_does_not() {
         .send();
     assert!(hung.unwrap_err().is_timeout());
     api.hang_for(Duration::ZERO);
-    assert!(
-        api.request("POST", "/v1/networks", network("c"))
-            .send()
-            .is_err()
-    );
+    assert!(api.request("POST", "/v1/networks", network("c")).send().is_err());
     assert_eq!(api.count("networks"), 2);
 }
 
@@ -149,10 +120,7 @@ fn lists_can_lag_and_fail_midway() {
     api.post("/v1/networks", network("old")).ok();
     api.lag_lists(HOUR);
     let id = api.post("/v1/networks", network("new")).ok()["network"]["id"].take();
-    assert_eq!(
-        each(&api.get("/v1/networks").ok()["networks"], "name"),
-        ["old"]
-    );
+    assert_eq!(each(&api.get("/v1/networks").ok()["networks"], "name"), ["old"]);
     api.get(&format!("/v1/networks/{id}")).ok();
     api.catch_up_lists();
 
@@ -161,8 +129,7 @@ fn lists_can_lag_and_fail_midway() {
         api.get("/v1/networks?page=1&per_page=50").ok()["meta"]["pagination"]["next_page"],
         2
     );
-    api.get("/v1/networks?page=2&per_page=50")
-        .refused(500, "server_error");
+    api.get("/v1/networks?page=2&per_page=50").refused(500, "server_error");
 }
 
 #[test]
@@ -174,10 +141,7 @@ fn a_rate_limit_counts_down_in_the_clouds_headers() {
     for (status, remaining) in [(200, "1"), (200, "0"), (429, "0")] {
         let response = api.get("/v1/networks");
         assert_eq!(
-            (
-                response.status,
-                response.headers["ratelimit-remaining"].to_str().unwrap()
-            ),
+            (response.status, response.headers["ratelimit-remaining"].to_str().unwrap()),
             (status, remaining)
         );
     }
@@ -202,9 +166,7 @@ fn operations_take_polls_and_can_fail() {
         return;
     };
     let poll = |created: &Value| {
-        api.get(&format!("/v1/actions?id={}", created["action"]["id"]))
-            .ok()["actions"][0]
-            .take()
+        api.get(&format!("/v1/actions?id={}", created["action"]["id"])).ok()["actions"][0].take()
     };
     api.operations_take(3);
     let created = api.post("/v1/servers", server("slow")).ok();
@@ -238,27 +200,12 @@ fn the_hook_brackets_mutations_and_can_abandon_them() {
     let (sender, moments) = mpsc::channel();
     api.on_mutation(move |moment, request| {
         sender.send(moment).unwrap();
-        if request.body["name"] == format!("{moment:?}") {
-            Flow::Abandon
-        } else {
-            Flow::Continue
-        }
+        if request.body["name"] == format!("{moment:?}") { Flow::Abandon } else { Flow::Continue }
     });
     api.get("/v1/networks").ok();
-    assert!(
-        api.request("POST", "/v1/networks", network("Before"))
-            .send()
-            .is_err()
-    );
-    assert!(
-        api.request("POST", "/v1/networks", network("After"))
-            .send()
-            .is_err()
-    );
-    assert_eq!(
-        Vec::from_iter(moments.try_iter()),
-        [Moment::Before, Moment::Before, Moment::After]
-    );
+    assert!(api.request("POST", "/v1/networks", network("Before")).send().is_err());
+    assert!(api.request("POST", "/v1/networks", network("After")).send().is_err());
+    assert_eq!(Vec::from_iter(moments.try_iter()), [Moment::Before, Moment::Before, Moment::After]);
     assert_eq!(each(&api.objects("networks").into(), "name"), ["After"]);
 }
 
@@ -270,9 +217,8 @@ fn delayed_requests_wait_side_by_side() {
     api.set_latency(HOUR);
     thread::scope(|scope| {
         for _ in 0..3 {
-            let request = api
-                .request("GET", "/v1/networks", Value::Null)
-                .timeout(Duration::from_secs(1));
+            let request =
+                api.request("GET", "/v1/networks", Value::Null).timeout(Duration::from_secs(1));
             scope.spawn(|| assert!(request.send().unwrap_err().is_timeout()));
         }
     });

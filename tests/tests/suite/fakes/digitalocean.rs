@@ -19,9 +19,7 @@ fn create(api: &Api, kind: &str, body: Value) -> Value {
 
 fn droplet(extra: Value) -> Value {
     let mut body = json!({ "name": "web", "size": "s-1vcpu-2gb", "image": "ubuntu-24-04-x64", "region": "fra1" });
-    body.as_object_mut()
-        .unwrap()
-        .extend(extra.as_object().unwrap().clone());
+    body.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
     body
 }
 
@@ -35,31 +33,22 @@ fn lists_link_to_their_next_page() {
         create(&api, "droplet", droplet(json!({ "tags": [tag] })));
     }
     let first = api.get("/v2/droplets?tag_name=web&per_page=2").ok();
-    let next = first["links"]["pages"]["next"]
-        .as_str()
-        .unwrap()
-        .strip_prefix(&api.origin())
-        .unwrap();
+    let next =
+        first["links"]["pages"]["next"].as_str().unwrap().strip_prefix(&api.origin()).unwrap();
     let second = api.get(next).ok();
     assert_eq!(each(&second["droplets"], "tags"), [&json!(["Web"])]);
     assert_eq!(second["links"]["pages"]["next"], Value::Null);
     assert_eq!(api.get("/v2/tags/web").ok()["tag"]["resources"]["count"], 3);
-    api.post("/v2/droplets", droplet(json!({ "tags": ["a=b"] })))
-        .refused(422, "tag");
+    api.post("/v2/droplets", droplet(json!({ "tags": ["a=b"] }))).refused(422, "tag");
 }
 
 #[test]
 fn an_alternative_is_chosen_by_its_type() {
     let Some(api) = start() else { return };
-    let path = format!(
-        "/v2/droplets/{}/actions",
-        create(&api, "droplet", droplet(json!({})))
-    );
-    api.post(&path, json!({ "type": "resize", "size": 5 }))
-        .refused(422, "size");
+    let path = format!("/v2/droplets/{}/actions", create(&api, "droplet", droplet(json!({}))));
+    api.post(&path, json!({ "type": "resize", "size": 5 })).refused(422, "size");
     assert_violation(&api, ViolationKind::Request, "body/size");
-    api.post(&path, json!({ "type": "power_off", "size": "c-2" }))
-        .ok();
+    api.post(&path, json!({ "type": "power_off", "size": "c-2" })).ok();
     assert_violation(&api, ViolationKind::UnknownKey, "body/size");
 }
 
@@ -73,10 +62,7 @@ fn the_account_has_keys_scopes_and_limits() {
     let key = json!({ "name": "a", "public_key": PUBLIC_KEY });
     api.post("/v2/account/keys", key.clone()).ok();
     api.post("/v2/account/keys", key).refused(422, "already");
-    assert_eq!(
-        api.get(&format!("/v2/account/keys/{FINGERPRINT}")).ok()["ssh_key"]["name"],
-        "a"
-    );
+    assert_eq!(api.get(&format!("/v2/account/keys/{FINGERPRINT}")).ok()["ssh_key"]["name"], "a");
 
     api.limit_rate_of("sshKeys_list", 1, Duration::from_secs(3600));
     api.get("/v2/account/keys").ok();
@@ -91,34 +77,20 @@ fn vpcs_do_not_overlap_and_a_default_stays() {
     let vpc = |name: &str, region: &str, range: &str| json!({ "name": name, "region": region, "ip_range": range });
     let id = create(&api, "vpc", vpc("a", "fra1", "10.0.0.0/16"));
     let path = format!("/v2/vpcs/{}", id.key());
-    api.post("/v2/vpcs", vpc("b", "lon1", "10.0.1.0/24"))
-        .refused(422, "overlaps");
-    api.post("/v2/vpcs", vpc("a", "lon1", "10.1.0.0/24"))
-        .refused(422, "same name");
-    api.post("/v2/vpcs", vpc("b", "lon1", "10.2.0.0/15"))
-        .refused(422, "/16");
+    api.post("/v2/vpcs", vpc("b", "lon1", "10.0.1.0/24")).refused(422, "overlaps");
+    api.post("/v2/vpcs", vpc("a", "lon1", "10.1.0.0/24")).refused(422, "same name");
+    api.post("/v2/vpcs", vpc("b", "lon1", "10.2.0.0/15")).refused(422, "/16");
 
-    let first = format!(
-        "/v2/vpcs/{}",
-        create(&api, "vpc", vpc("first", "syd1", "10.1.0.0/24")).key()
-    );
+    let first =
+        format!("/v2/vpcs/{}", create(&api, "vpc", vpc("first", "syd1", "10.1.0.0/24")).key());
     api.delete(&first).refused(403, "default");
-    api.send("PATCH", &first, json!({ "default": false }))
-        .refused(422, "default");
+    api.send("PATCH", &first, json!({ "default": false })).refused(422, "default");
     let second = create(&api, "vpc", vpc("second", "syd1", "10.2.0.0/24"));
-    api.send(
-        "PATCH",
-        &format!("/v2/vpcs/{}", second.key()),
-        json!({ "default": true }),
-    )
-    .ok();
+    api.send("PATCH", &format!("/v2/vpcs/{}", second.key()), json!({ "default": true })).ok();
     api.delete(&first).ok();
 
     let member = create(&api, "droplet", droplet(json!({ "vpc_uuid": id })));
-    assert_eq!(
-        each(&api.get(&format!("{path}/members")).ok()["members"], "name"),
-        ["web"]
-    );
+    assert_eq!(each(&api.get(&format!("{path}/members")).ok()["members"], "name"), ["web"]);
     api.delete(&path).refused(403, "members");
     api.operations_take(2);
     api.delete(&format!("/v2/droplets/{member}")).ok();
@@ -179,13 +151,9 @@ fn a_firewall_needs_its_tags_and_a_put_resets_it() {
     let inbound =
         json!([{ "protocol": "tcp", "ports": "all", "sources": { "addresses": ["0.0.0.0/0"] } }]);
     let body = json!({ "name": "web", "tags": ["web"], "inbound_rules": inbound });
-    api.post("/v2/firewalls", body.clone())
-        .refused(422, "does not exist");
-    api.post(
-        "/v2/firewalls",
-        json!({ "name": "web", "inbound_rules": [] }),
-    )
-    .refused(422, "at least one rule");
+    api.post("/v2/firewalls", body.clone()).refused(422, "does not exist");
+    api.post("/v2/firewalls", json!({ "name": "web", "inbound_rules": [] }))
+        .refused(422, "at least one rule");
     api.post("/v2/tags", json!({ "name": "web" })).ok();
     let path = format!("/v2/firewalls/{}", create(&api, "firewall", body).key());
     let firewall = api.get(&path).ok()["firewall"].take();
@@ -194,8 +162,7 @@ fn a_firewall_needs_its_tags_and_a_put_resets_it() {
         (&json!("succeeded"), &json!("0"))
     );
     assert_eq!(
-        api.put(&path, json!({ "name": "web", "inbound_rules": inbound }))
-            .ok()["firewall"]["tags"],
+        api.put(&path, json!({ "name": "web", "inbound_rules": inbound })).ok()["firewall"]["tags"],
         json!([])
     );
 }
@@ -205,26 +172,20 @@ fn a_balancer_selects_by_tag_and_can_end_errored() {
     let Some(api) = start() else { return };
     let certificate =
         json!({ "name": "tls", "type": "lets_encrypt", "dns_names": ["www.example.com"] });
-    api.post("/v2/certificates", certificate.clone())
-        .refused(422, "domain");
-    api.post("/v2/domains", json!({ "name": "example.com" }))
-        .ok();
+    api.post("/v2/certificates", certificate.clone()).refused(422, "domain");
+    api.post("/v2/domains", json!({ "name": "example.com" })).ok();
     let tls = create(&api, "certificate", certificate);
     let web = create(&api, "droplet", droplet(json!({ "tags": ["web"] })));
     let rule = json!({ "entry_protocol": "https", "entry_port": 443, "target_protocol": "http", "target_port": 80, "certificate_id": tls });
     let body = json!({ "name": "lb", "region": "fra1", "tag": "web", "forwarding_rules": [rule] });
-    let path = format!(
-        "/v2/load_balancers/{}",
-        create(&api, "load_balancer", body.clone()).key()
-    );
+    let path = format!("/v2/load_balancers/{}", create(&api, "load_balancer", body.clone()).key());
     let balancer = api.put(&path, body.clone()).ok()["load_balancer"].take();
     assert_eq!(
         (&balancer["status"], &balancer["region"]["slug"]),
         (&json!("active"), &json!("fra1"))
     );
     assert_eq!(balancer["droplet_ids"], json!([web]));
-    api.delete(&format!("/v2/certificates/{}", tls.key()))
-        .refused(403, "in use");
+    api.delete(&format!("/v2/certificates/{}", tls.key())).refused(403, "in use");
 
     api.inject_once(|_| true, Fault::OperationFails);
     create(&api, "load_balancer", body);
@@ -234,36 +195,17 @@ fn a_balancer_selects_by_tag_and_can_end_errored() {
 #[test]
 fn records_lose_their_final_dot_and_share_a_ttl() {
     let Some(api) = start() else { return };
-    api.post("/v2/domains", json!({ "name": "example.com" }))
-        .ok();
+    api.post("/v2/domains", json!({ "name": "example.com" })).ok();
     let path = "/v2/domains/example.com/records";
-    api.post(
-        path,
-        json!({ "type": "CNAME", "name": "a", "data": "b.example.org" }),
-    )
-    .refused(422, "dot");
-    let alias = api
-        .post(
-            path,
-            json!({ "type": "CNAME", "name": "a", "data": "b.example.org." }),
-        )
-        .ok();
+    api.post(path, json!({ "type": "CNAME", "name": "a", "data": "b.example.org" }))
+        .refused(422, "dot");
+    let alias =
+        api.post(path, json!({ "type": "CNAME", "name": "a", "data": "b.example.org." })).ok();
     assert_eq!(alias["domain_record"]["data"], "b.example.org");
-    api.post(
-        path,
-        json!({ "type": "A", "name": "www", "data": "192.0.2.1", "ttl": 300 }),
-    )
-    .ok();
-    api.post(
-        path,
-        json!({ "type": "A", "name": "www", "data": "192.0.2.2", "ttl": 60 }),
-    )
-    .ok();
+    api.post(path, json!({ "type": "A", "name": "www", "data": "192.0.2.1", "ttl": 300 })).ok();
+    api.post(path, json!({ "type": "A", "name": "www", "data": "192.0.2.2", "ttl": 60 })).ok();
     assert_eq!(
-        each(
-            &api.get(&format!("{path}?name=www.example.com")).ok()["domain_records"],
-            "ttl"
-        ),
+        each(&api.get(&format!("{path}?name=www.example.com")).ok()["domain_records"], "ttl"),
         [60, 60]
     );
     assert_eq!(api.get(path).ok()["meta"]["total"], 7);
@@ -278,38 +220,19 @@ fn a_database_makes_its_own_password_and_may_hide_it() {
     let body = json!({ "name": "main", "engine": "pg", "version": "16", "size": "db-s-1vcpu-2gb", "num_nodes": 1, "region": "fra1" });
     let created = api.post("/v2/databases", body.clone()).ok()["database"].take();
     assert_eq!(created["status"], "creating");
-    api.post("/v2/databases", body)
-        .refused(422, "not available");
+    api.post("/v2/databases", body).refused(422, "not available");
     let path = format!("/v2/databases/{}", created["id"].key());
     let sub = |name: &str| format!("{path}/{name}");
 
-    api.put(
-        &sub("firewall"),
-        json!({ "rules": [{ "type": "ip_addr", "value": "10.0.0.0/16" }] }),
-    )
-    .ok();
-    assert_eq!(
-        each(&api.get(&sub("firewall")).ok()["rules"], "value"),
-        ["10.0.0.0/16"]
-    );
-    api.put(
-        &sub("resize"),
-        json!({ "size": "db-s-2vcpu-4gb", "num_nodes": 2 }),
-    )
-    .ok();
-    api.put(
-        &sub("resize"),
-        json!({ "size": "db-s-1vcpu-2gb", "num_nodes": 2 }),
-    )
-    .refused(422, "shrink");
-    api.put(&sub("upgrade"), json!({ "version": "15" }))
-        .refused(422, "newer");
+    api.put(&sub("firewall"), json!({ "rules": [{ "type": "ip_addr", "value": "10.0.0.0/16" }] }))
+        .ok();
+    assert_eq!(each(&api.get(&sub("firewall")).ok()["rules"], "value"), ["10.0.0.0/16"]);
+    api.put(&sub("resize"), json!({ "size": "db-s-2vcpu-4gb", "num_nodes": 2 })).ok();
+    api.put(&sub("resize"), json!({ "size": "db-s-1vcpu-2gb", "num_nodes": 2 }))
+        .refused(422, "shrink");
+    api.put(&sub("upgrade"), json!({ "version": "15" })).refused(422, "newer");
     api.put(&sub("upgrade"), json!({ "version": "17" })).ok();
-    api.put(
-        &sub("maintenance"),
-        json!({ "day": "friday", "hour": "14:00" }),
-    )
-    .ok();
+    api.put(&sub("maintenance"), json!({ "day": "friday", "hour": "14:00" })).ok();
     api.post(&sub("dbs"), json!({ "name": "app" })).ok();
     let password =
         api.post(&sub("users/doadmin/reset_auth"), json!({})).ok()["user"]["password"].key();
@@ -322,12 +245,7 @@ fn a_database_makes_its_own_password_and_may_hide_it() {
         json!(["17", 2, ["defaultdb", "app"]])
     );
     api.narrow_scopes(true);
-    assert!(
-        !api.get("/v2/databases")
-            .ok()
-            .to_string()
-            .contains(&password)
-    );
+    assert!(!api.get("/v2/databases").ok().to_string().contains(&password));
 }
 
 #[test]
@@ -339,10 +257,7 @@ fn a_cluster_expands_its_version_and_reports_the_chosen_server() {
         json!({ "name": "main", "region": "fra1", "version": "1.33", "node_pools": [pool("a")] });
     let cluster = api.post("/v2/kubernetes/clusters", body).ok()["kubernetes_cluster"].take();
     assert_eq!(cluster["version"], "1.33.6-do.2");
-    assert_eq!(
-        cluster["tags"],
-        json!(["k8s", format!("k8s:{}", cluster["id"].key())])
-    );
+    assert_eq!(cluster["tags"], json!(["k8s", format!("k8s:{}", cluster["id"].key())]));
     let path = format!("/v2/kubernetes/clusters/{}", cluster["id"].key());
 
     let first = format!("{path}/node_pools/{}", cluster["node_pools"][0]["id"].key());
@@ -356,8 +271,7 @@ fn a_cluster_expands_its_version_and_reports_the_chosen_server() {
     api.delete(&first).ok();
     let next =
         api.get(&format!("{path}/upgrades")).ok()["available_upgrade_versions"][0]["slug"].take();
-    api.post(&format!("{path}/upgrade"), json!({ "version": next }))
-        .ok();
+    api.post(&format!("{path}/upgrade"), json!({ "version": next })).ok();
     assert_eq!(
         api.put(&path, json!({ "name": "new" })).ok()["kubernetes_cluster"]["version"],
         next
@@ -370,11 +284,7 @@ fn a_cluster_expands_its_version_and_reports_the_chosen_server() {
     });
     let given = api.get(&format!("{path}/credentials")).ok();
     assert_eq!(
-        [
-            &given["server"],
-            &given["certificate_authority_data"],
-            &given["token"]
-        ],
+        [&given["server"], &given["certificate_authority_data"], &given["token"]],
         ["https://127.0.0.1:1", "Y2E=", "t"]
     );
     api.delete(&path).ok();

@@ -3,6 +3,8 @@
 mod client;
 mod controls;
 mod digitalocean;
+mod gcp_compute;
+mod gcp_services;
 mod hetzner;
 mod standalone;
 mod validation;

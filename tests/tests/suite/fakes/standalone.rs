@@ -14,19 +14,12 @@ fn the_binary_serves_at_the_address_that_it_prints() {
         return;
     };
     let mut command = Command::new(env!("CARGO_BIN_EXE_fake-cloud"));
-    let mut child = command
-        .arg("hetzner")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
+    let mut child =
+        command.arg("hetzner").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     let first = lines.next().unwrap().unwrap();
     let endpoint = first.trim_start_matches("export HCLOUD_ENDPOINT=");
-    let response = http_client()
-        .get(format!("{endpoint}/locations"))
-        .bearer_auth(TOKEN)
-        .send();
+    let response = http_client().get(format!("{endpoint}/locations")).bearer_auth(TOKEN).send();
     let text = response.and_then(|response| response.text());
     child.kill().unwrap();
     child.wait().unwrap();

@@ -19,14 +19,10 @@ fn bad_requests_are_recorded_and_refused() {
     let Some(api) = Api::start(Vendor::Hetzner) else {
         return;
     };
-    api.post(
-        "/v1/networks",
-        json!({ "name": 7, "ip_range": "10.0.0.0/16" }),
-    )
-    .refused(422, "invalid_input");
+    api.post("/v1/networks", json!({ "name": 7, "ip_range": "10.0.0.0/16" }))
+        .refused(422, "invalid_input");
     assert_violation(&api, ViolationKind::Request, "body/name");
-    api.post("/v1/networks", json!({ "name": "a" }))
-        .refused(422, "ip_range");
+    api.post("/v1/networks", json!({ "name": "a" })).refused(422, "ip_range");
     assert_violation(&api, ViolationKind::Request, "ip_range");
     api.get("/v1/networks?page=two").refused(422, "page");
     assert_violation(&api, ViolationKind::Request, "parameters/page");
@@ -51,22 +47,15 @@ fn unknown_keys_are_recorded_at_any_depth_unless_allowed() {
         })
     };
     api.post("/v1/servers", server("a")).ok();
-    assert_violation(
-        &api,
-        ViolationKind::UnknownKey,
-        "body/public_net/enable_ipv7",
-    );
+    assert_violation(&api, ViolationKind::UnknownKey, "body/public_net/enable_ipv7");
     api.get("/v1/servers?labelselector=a").ok();
     assert_violation(&api, ViolationKind::UnknownKey, "parameters/labelselector");
 
     api.allow_key("enable_ipv7");
     api.post("/v1/servers", server("b")).ok();
     // A network's request is a closed object.
-    api.post(
-        "/v1/networks",
-        json!({ "name": "a", "ip_range": "10.0.0.0/16", "enable_ipv7": 1 }),
-    )
-    .ok();
+    api.post("/v1/networks", json!({ "name": "a", "ip_range": "10.0.0.0/16", "enable_ipv7": 1 }))
+        .ok();
 }
 
 #[test]
