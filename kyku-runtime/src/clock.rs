@@ -1,0 +1,46 @@
+//! Timestamps, and the length of the engine's pauses.
+
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
+
+/// Tests against local servers set `KYKU_TIME_SCALE` below 1 to shorten every pause.
+static SCALE: LazyLock<f64> = LazyLock::new(|| {
+    let scale = std::env::var("KYKU_TIME_SCALE").ok().and_then(|text| text.parse().ok());
+    scale.filter(|scale| (0.0..=1.0).contains(scale)).unwrap_or(1.0)
+});
+
+pub fn scaled(duration: Duration) -> Duration {
+    Duration::try_from_secs_f64(duration.as_secs_f64() * *SCALE).unwrap_or(duration)
+}
+
+pub fn now() -> String {
+    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
+}
+
+/// How long ago `timestamp` was: zero if it lies ahead, and `None` if it is not one.
+pub fn age(timestamp: &str) -> Option<Duration> {
+    Some(humantime::parse_rfc3339_weak(timestamp).ok()?.elapsed().unwrap_or_default())
+}
+
+/// Pauses that grow, with jitter so that concurrent steps spread out.
+pub struct Backoff {
+    next: Duration,
+    growth: f64,
+    longest: Duration,
+}
+
+impl Backoff {
+    pub fn retries() -> Self {
+        Self { next: Duration::from_millis(200), growth: 2.0, longest: Duration::from_secs(20) }
+    }
+
+    pub fn polls() -> Self {
+        Self { next: Duration::from_millis(200), growth: 1.4, longest: Duration::from_secs(10) }
+    }
+
+    pub fn pause(&mut self) -> Duration {
+        let pause = self.next.mul_f64(0.75 + fastrand::f64() / 2.0);
+        self.next = self.next.mul_f64(self.growth).min(self.longest);
+        pause
+    }
+}

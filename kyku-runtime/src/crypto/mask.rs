@@ -1,0 +1,143 @@
+//! Hiding known secrets inside text that Kyku did not write: a cloud's error, a panic.
+//!
+//! The list belongs to the process, because the panic hook has nothing else to reach it by.
+
+use std::collections::HashSet;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
+use kyku::Json;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+pub const ENCRYPTED: &str = "[encrypted]";
+
+/// Shorter text turns up by chance so often that hiding it would give it away.
+const SHORTEST: usize = 4;
+/// The same, for a line or an encoding of a secret, and for deciding that a whole value is one.
+const SHORTEST_PIECE: usize = 8;
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+#[derive(Default)]
+struct Known {
+    secrets: HashSet<String>,
+    /// Built when first needed, since most runs print no foreign text.
+    matcher: Option<AhoCorasick>,
+}
+
+static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+
+fn known() -> MutexGuard<'static, Known> {
+    KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn remember_text(secret: &str) {
+    let mut known = known();
+    if secret.len() >= SHORTEST && !known.secrets.contains(secret) {
+        known.secrets.insert(secret.to_owned());
+        known.matcher = None;
+    }
+}
+
+pub fn remember(secret: &Json) {
+    match secret {
+        Json::String(text) => remember_text(text),
+        Json::Number(number) => remember_text(&number.to_string()),
+        Json::Array(items) => items.iter().for_each(remember),
+        Json::Object(entries) => entries.values().for_each(remember),
+        Json::Null | Json::Bool(_) => {}
+    }
+}
+
+/// `text`, with every known secret replaced, in any of its usual encodings.
+pub fn mask(text: &str) -> String {
+    let mut known = known();
+    if known.secrets.is_empty() {
+        return text.to_owned();
+    }
+    if known.matcher.is_none() {
+        let spellings: HashSet<_> = known.secrets.iter().flat_map(|secret| spellings(secret)).collect();
+        known.matcher = AhoCorasick::builder().match_kind(MatchKind::Standard).build(spellings).ok();
+    }
+    let Some(matcher) = &known.matcher else {
+        return ENCRYPTED.to_owned();
+    };
+    // Matches may overlap, and replacing one of them alone would leave the rest of the other.
+    let mut hidden = vec![false; text.len()];
+    for found in matcher.find_overlapping_iter(text) {
+        hidden.iter_mut().take(found.end()).skip(found.start()).for_each(|byte| *byte = true);
+    }
+    let mut masked = String::with_capacity(text.len());
+    let mut hiding = false;
+    for (offset, character) in text.char_indices() {
+        let was_hiding = std::mem::replace(&mut hiding, hidden.get(offset) == Some(&true));
+        match (hiding, was_hiding) {
+            (false, _) => masked.push(character),
+            (true, false) => masked.push_str(ENCRYPTED),
+            (true, true) => {}
+        }
+    }
+    masked
+}
+
+/// Whether `text` holds a known secret that is too long to be there by chance.
+pub fn echoes_secret(text: &str) -> bool {
+    text.len() >= SHORTEST_PIECE && known().secrets.iter().any(|secret| secret.len() >= SHORTEST_PIECE && text.contains(secret))
+}
+
+fn spellings(secret: &str) -> Vec<String> {
+    let unquote = |quoted: String| quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default().to_owned();
+    let json = unquote(Json::from(secret).to_string());
+    let encoded = utf8_percent_encode(secret, RESERVED).to_string();
+    let mut whole = vec![
+        secret.to_owned(),
+        unquote(format!("{secret:?}")),
+        unquote(Json::from(json.as_str()).to_string()),
+        json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026"),
+        json,
+        encoded.replace("%20", "+"),
+        encoded,
+        secret.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;"),
+        STANDARD_NO_PAD.encode(secret),
+    ];
+    let mut pieces: Vec<String> = secret.lines().map(|line| line.trim().to_owned()).collect();
+    // Inside longer base64, a secret has three spellings, by where it starts.
+    for skip in 0..3 {
+        let rest = secret.as_bytes().get(skip..).unwrap_or_default();
+        let groups = rest.get(..rest.len() / 3 * 3).unwrap_or_default();
+        pieces.extend([STANDARD_NO_PAD.encode(groups), URL_SAFE_NO_PAD.encode(groups)]);
+    }
+    // A provider may have encoded it before the engine saw it, and a cloud may echo it decoded.
+    let decoded = STANDARD_NO_PAD.decode(secret.trim_end_matches('=')).ok();
+    pieces.extend(decoded.and_then(|bytes| String::from_utf8(bytes).ok()));
+    whole.extend(pieces.into_iter().filter(|piece| piece.len() >= SHORTEST_PIECE));
+    whole
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hides_a_secret_in_every_usual_spelling() {
+        let secret = "mask \"me\" & co/1\nsecond line of it";
+        remember_text(secret);
+        let url = utf8_percent_encode(secret, RESERVED).to_string();
+        for echo in [secret.to_owned(), url, STANDARD_NO_PAD.encode(secret), "second line of it".to_owned()] {
+            assert_eq!(mask(&format!("bad value {echo}!")), "bad value [encrypted]!");
+        }
+        assert_eq!(mask(&Json::from(secret).to_string()), "\"[encrypted]\"");
+        for before in ["", "a", "ab"] {
+            let masked = mask(&STANDARD_NO_PAD.encode(format!("{before}{secret}tail")));
+            assert!(masked.contains(ENCRYPTED) && masked.len() < ENCRYPTED.len() + 14, "{masked}");
+        }
+    }
+
+    #[test]
+    fn hides_all_of_two_secrets_that_overlap() {
+        remember_text("overlap-left-mid");
+        remember_text("mid-overlap-right");
+        assert_eq!(mask("(overlap-left-mid-overlap-right)"), "([encrypted])");
+    }
+}

@@ -1,0 +1,125 @@
+//! Where the passphrase comes from.
+
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use kyku::{Error, Result};
+use zeroize::Zeroizing;
+
+use super::mask;
+
+const ADVISED_CHARS: usize = 16;
+const MAX_FILE_BYTES: u64 = 64 * 1024;
+
+#[derive(Clone)]
+pub struct Passphrase {
+    text: Zeroizing<String>,
+    source: String,
+}
+
+impl Passphrase {
+    pub fn new(text: String, source: impl Into<String>) -> Result<Self> {
+        let passphrase = Self { text: Zeroizing::new(text), source: source.into() };
+        if passphrase.text.trim().is_empty() {
+            return Err(Error::new(format!("the passphrase from {} is empty", passphrase.source))
+                .help("give one of 16 characters or more, or leave this source out"));
+        }
+        if passphrase.text.len() >= ADVISED_CHARS {
+            mask::remember_text(&passphrase.text);
+        }
+        Ok(passphrase)
+    }
+
+    pub fn from_env(name: &str) -> Result<Option<Self>> {
+        let Some(text) = std::env::var_os(name) else {
+            return Ok(None);
+        };
+        let text = text.into_string().map_err(|_| Error::new(format!("{name} is not UTF-8 text")).help("set it again"))?;
+        Self::new(text, name).map(Some)
+    }
+
+    /// A byte-order mark and the line ends at the end of the file are not part of it.
+    pub fn from_file(path: &Path) -> Result<Self> {
+        let source = format!("the file {}", path.display());
+        let mut text = Zeroizing::new(String::new());
+        let read = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_string(&mut text));
+        let help = "name a UTF-8 file that holds just the passphrase";
+        match read {
+            Err(error) => Err(Error::from(error).context(format!("cannot read the passphrase from {source}")).help(help)),
+            Ok(bytes) if bytes as u64 > MAX_FILE_BYTES => Err(Error::new(format!("{source} is over 64 KiB, too long for a passphrase")).help(help)),
+            Ok(_) => {
+                let lines = text.trim_start_matches('\u{feff}').trim_matches(['\r', '\n']);
+                Self::new(lines.replace("\r\n", "\n"), source)
+            }
+        }
+    }
+
+    /// Asks on the terminal, twice for a new one. `None` without a terminal.
+    pub fn prompt(new: bool) -> Result<Option<Self>> {
+        if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
+            return Ok(None);
+        }
+        let ask = |prompt| {
+            let text = rpassword::prompt_password(prompt).map_err(|error| Error::from(error).context("cannot read the passphrase"))?;
+            Self::new(text, "the prompt")
+        };
+        let first = ask(if new { "New passphrase: " } else { "Passphrase: " })?;
+        if new && ask("Repeat it: ")?.text != first.text {
+            return Err(Error::new("the two passphrases differ").help("run the command again"));
+        }
+        Ok(Some(first))
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        self.text.as_bytes()
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn weakness(&self) -> Option<Error> {
+        (self.text.chars().count() < ADVISED_CHARS).then(|| {
+            Error::new("the passphrase has fewer than 16 characters, and anyone with the state file can guess at it offline")
+                .help("choose a longer one; `state rekey` changes it")
+        })
+    }
+}
+
+/// The ways to a passphrase that a command was given.
+#[derive(Clone, Default)]
+pub struct Sources {
+    pub file: Option<PathBuf>,
+    pub text: Option<String>,
+    /// Comes before all others, the environment included.
+    pub fixed: Option<Passphrase>,
+}
+
+impl Sources {
+    /// The first source that is set, short of a prompt.
+    pub fn given(&self, warn: &dyn Fn(Error)) -> Result<Option<Passphrase>> {
+        if self.fixed.is_some() {
+            return Ok(self.fixed.clone());
+        }
+        let file_variable = std::env::var_os("KYKU_PASSPHRASE_FILE");
+        let set = [
+            ("KYKU_PASSPHRASE", std::env::var_os("KYKU_PASSPHRASE").is_some()),
+            ("KYKU_PASSPHRASE_FILE", file_variable.is_some()),
+            ("--passphrase-file", self.file.is_some()),
+            ("--passphrase", self.text.is_some()),
+        ];
+        let mut set = set.into_iter().filter_map(|(name, set)| set.then_some(name));
+        if let Some(winner) = set.next() {
+            for flag in set.filter(|name| name.starts_with("--")) {
+                warn(Error::new(format!("{flag} is ignored, because {winner} comes first")).help("give only one of them"));
+            }
+        }
+        if let Some(passphrase) = Passphrase::from_env("KYKU_PASSPHRASE")? {
+            return Ok(Some(passphrase));
+        }
+        match file_variable.map(PathBuf::from).or_else(|| self.file.clone()) {
+            Some(path) => Passphrase::from_file(&path).map(Some),
+            None => self.text.clone().map(|text| Passphrase::new(text, "--passphrase")).transpose(),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Which plain values are treated as secrets, by their name or their content.
+
+use std::collections::BTreeMap;
+
+use kyku::Json;
+use kyku::provider::{KeyPath, Kind};
+
+use super::mask;
+use super::vault::PREFIX;
+use crate::data::{Content, Data};
+
+const ENDINGS: [&str; 9] =
+    ["password", "secret", "token", "credential", "credentials", "key", "private", "certificate", "connectionstring"];
+/// Beside one of these, a `key` is a tag's or a selector's.
+const BESIDE_PLAIN_KEY: [&str; 4] = ["value", "values", "operator", "effect"];
+
+fn simplified(name: &str) -> String {
+    name.chars().filter(|c| !matches!(c, '_' | '-')).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+pub fn is_sensitive_name(name: &str) -> bool {
+    let name = simplified(name);
+    let public = name.contains("publickey") && !name.ends_with("password");
+    name.contains("secretkey") || (ENDINGS.iter().any(|ending| name.ends_with(ending)) && !public)
+}
+
+fn is_sensitive_text(text: &str) -> bool {
+    text.starts_with(PREFIX) || (text.contains("-----BEGIN") && text.contains("PRIVATE KEY")) || has_url_password(text)
+}
+
+fn has_url_password(text: &str) -> bool {
+    text.split("://").skip(1).any(|rest| {
+        let authority = rest.split(|c: char| c.is_whitespace() || c == '/').next().unwrap_or_default();
+        let login = authority.rsplit_once('@').and_then(|(login, _)| login.split_once(':'));
+        login.is_some_and(|(_, password)| !password.is_empty())
+    })
+}
+
+fn is_public_key(text: &str) -> bool {
+    let starts = ["ssh-ed25519 ", "ssh-rsa ", "ecdsa-sha2-", "sk-ssh-", "sk-ecdsa-", "-----BEGIN PUBLIC KEY-----"];
+    starts.iter().any(|start| text.starts_with(start))
+}
+
+/// Whether the entry `name` of an object is sensitive, given what stands beside it.
+fn is_sensitive_entry(name: &str, entries: &BTreeMap<String, Data>) -> bool {
+    let beside = |wanted: &'static str| entries.iter().filter(move |(other, _)| other.eq_ignore_ascii_case(wanted));
+    if name.eq_ignore_ascii_case("key") {
+        return !BESIDE_PLAIN_KEY.iter().any(|other| beside(other).next().is_some());
+    }
+    if name.eq_ignore_ascii_case("value") {
+        let mut labels = beside("name").chain(beside("key")).filter_map(|(_, label)| label.clear()?.as_str());
+        return labels.any(is_sensitive_name);
+    }
+    is_sensitive_name(name)
+}
+
+/// Turns every sensitive plain leaf of a part's config into a secret, and returns how many
+/// there were. `path` is where `data` sits in the config.
+pub fn conceal(data: &mut Data, kind: Option<&Kind>, path: &KeyPath) -> Vec<KeyPath> {
+    let kind = kind.filter(|kind| kind.keys.iter().any(|key| key.sensitive.is_some()));
+    let mut walk = Walk { kind, concealed: Vec::new() };
+    walk.visit(data, path, false);
+    walk.concealed
+}
+
+/// The same for a value that stands by itself under `name`, such as an output.
+pub fn conceal_named(name: &str, data: &mut Data) {
+    Walk { kind: None, concealed: Vec::new() }.visit(data, &KeyPath::default(), is_sensitive_name(name));
+}
+
+struct Walk<'a> {
+    kind: Option<&'a Kind>,
+    /// What was concealed without the provider asking for it.
+    concealed: Vec<KeyPath>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, data: &mut Data, path: &KeyPath, named: bool) {
+        match data {
+            Data::Map(entries) => {
+                let flags: Vec<bool> = entries.keys().map(|name| named || is_sensitive_entry(name, entries)).collect();
+                for ((name, value), named) in entries.iter_mut().zip(flags) {
+                    self.visit(value, &path.key(name), named);
+                }
+            }
+            Data::List(items) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.visit(item, &path.index(index), named);
+                }
+            }
+            Data::Unknown { secret } => *secret |= self.rule(path).unwrap_or(named),
+            Data::Secret(_) | Data::Plain(Json::Null | Json::Bool(_)) => {}
+            Data::Plain(json) => {
+                let text = json.as_str().unwrap_or_default();
+                let rule = self.rule(path);
+                if is_sensitive_text(text) || rule.unwrap_or(named && !is_public_key(text)) {
+                    mask::remember(json);
+                    *data = Data::secret(Content::Clear(json.take()), None);
+                    self.concealed.extend((rule != Some(true)).then(|| path.clone()));
+                }
+            }
+        }
+    }
+
+    fn rule(&self, path: &KeyPath) -> Option<bool> {
+        self.kind?.rule(path, |key| key.sensitive)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kyku::provider::Key;
+    use serde_json::json;
+
+    use super::*;
+
+    static POD: Kind = Kind::new("pod").keys(&[Key::new("**.topologyKey").not_secret(), Key::new("data").secret()]);
+
+    #[track_caller]
+    fn check(config: Json, expected: bool) {
+        let mut data = Data::from(config.clone());
+        conceal(&mut data, Some(&POD), &KeyPath::default());
+        assert_eq!(data.has_secret(), expected, "{config}");
+        assert_eq!(data.reveal(), Some(config));
+    }
+
+    #[test]
+    fn secrets_are_found_by_name_content_and_table() {
+        for name in ["password", "MasterUserPassword", "API_KEY", "ssh-private-key", "connectionString", "secret_key_base", "credentials", "key"] {
+            check(json!({ "deep": [{ name: "x" }] }), true);
+        }
+        check(json!({ "credentials": { "user": 1234 } }), true);
+        check(json!({ "env": [{ "name": "DB_PASSWORD", "value": "x" }] }), true);
+        check(json!({ "Tags": [{ "Key": "api_token", "Value": "x" }] }), true);
+        check(json!({ "url": "see postgres://app:p%40ss@db:5432/app" }), true);
+        check(json!({ "note": "-----BEGIN OPENSSH PRIVATE KEY-----\nabc" }), true);
+        check(json!({ "note": "ENC:looks:sealed" }), true);
+        check(json!({ "topologyKey": "ENC:looks:sealed" }), true);
+        check(json!({ "data": { "a": "x" } }), true);
+    }
+
+    #[test]
+    fn lookalikes_stay_readable() {
+        check(json!({ "use_password": true, "token": null, "keys": "x", "passwords_kept": 3 }), false);
+        check(json!({ "public_key": "x", "PublicKeyMaterial": "x", "key": "ssh-ed25519 AAAA" }), false);
+        check(json!({ "tags": [{ "Key": "team", "Value": "web" }], "match": { "key": "zone", "operator": "In" } }), false);
+        check(json!({ "url": "https://host:8443/a@b", "git": "ssh://git@host:22/x" }), false);
+        check(json!({ "affinity": { "topologyKey": "zone" } }), false);
+    }
+}

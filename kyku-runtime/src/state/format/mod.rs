@@ -1,0 +1,233 @@
+//! The state file. Its types are apart from the engine's, since what is written here must be
+//! readable for ever.
+
+mod block;
+mod fields;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+pub use block::Block;
+use fields::{EncryptedFields, Opener, Sealer};
+use kyku::{Error, Json, ResourceId, Result};
+use serde::de::{Error as _, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{AccountRecord, Generated, LostCreate, Retained, State};
+use crate::crypto::vault::{Meta, PREFIX, Vault, damaged};
+
+const VERSION: &str = "2.0";
+pub const MAX_BYTES: u64 = 512 * 1024 * 1024;
+
+/// Versions `"1"` and `"2.0"` differ only in which of these fields they have.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct File {
+    version: String,
+    #[serde(default)]
+    environment: String,
+    #[serde(default)]
+    encrypted: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    encryption_meta: Option<Meta>,
+    #[serde(default)]
+    metadata: Metadata,
+    #[serde(deserialize_with = "each_id_once")]
+    resources: BTreeMap<String, Block>,
+    #[serde(default)]
+    outputs: BTreeMap<String, Json>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    generated_secrets: BTreeMap<String, GeneratedBlock>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    encrypted_fields: EncryptedFields,
+    #[serde(flatten)]
+    extra: BTreeMap<String, Json>,
+    /// Whether any field besides the check is encrypted.
+    #[serde(skip)]
+    has_ciphertext: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Metadata {
+    #[serde(default)]
+    prefix: String,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    accounts: BTreeMap<String, AccountRecord>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    retained: BTreeSet<Retained>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    lost_creates: Vec<LostCreate>,
+    #[serde(flatten)]
+    extra: BTreeMap<String, Json>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct GeneratedBlock {
+    version: u32,
+    serial: String,
+    value: String,
+}
+
+impl GeneratedBlock {
+    fn pointer(key: &str) -> String {
+        format!("{}/value", fields::join("/generatedSecrets", key))
+    }
+
+    pub fn seal(key: &str, generated: &Generated, vault: Option<&Vault>) -> Result<Self> {
+        let value = Sealer::new("", vault).seal(&Self::pointer(key), &generated.value)?;
+        let value = value.as_str().unwrap_or_default().to_owned();
+        Ok(Self { version: generated.version, serial: generated.serial.clone(), value })
+    }
+
+    pub fn open(self, key: &str, vault: Option<&Vault>) -> Result<Generated> {
+        let pointer = Self::pointer(key);
+        let fields = EncryptedFields::from([(pointer.clone(), String::new())]);
+        let value = Opener::new("", vault, &fields).open(&pointer, self.value.into())?;
+        Ok(Generated { version: self.version, serial: self.serial, value })
+    }
+}
+
+impl File {
+    /// Reads the text of a state file, without opening any ciphertext.
+    pub fn parse(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: Json,
+        }
+
+        let text = text.trim_start_matches('\u{feff}');
+        let Versioned { version } = serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
+        if !matches!(version.as_str(), Some("1" | VERSION)) {
+            return Err(Error::new(format!("its format is version {version}, and this Kyku reads only \"1\" and \"{VERSION}\""))
+                .help("a newer Kyku probably wrote it: run `cargo update`, or raise the version of the `kyku` crates"));
+        }
+        let mut file: Self = serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
+        let checked = file.encryption_meta.as_ref().is_some_and(Meta::has_check);
+        file.has_ciphertext = text.matches(&format!("\"{PREFIX}")).count() > usize::from(checked);
+        if file.has_ciphertext && !checked {
+            return Err(damaged("it holds ciphertext, but no `encryptionMeta.check` to test a passphrase against"));
+        }
+        Ok(file)
+    }
+
+    /// The parameters of its key, if it has one.
+    pub fn key(&self) -> Option<&Meta> {
+        self.encryption_meta.as_ref().filter(|meta| meta.has_check())
+    }
+
+    pub fn has_ciphertext(&self) -> bool {
+        self.has_ciphertext
+    }
+
+    /// The state. With a vault, every ciphertext is opened; without, they are carried as they are.
+    pub fn open(self, vault: Option<&Vault>) -> Result<State> {
+        let mut records = BTreeMap::new();
+        for (id, block) in self.resources {
+            let id = ResourceId::parse(&id).map_err(|error| damaged(error.message()))?;
+            records.extend(block.open(&id, vault)?);
+        }
+        let generated = self.generated_secrets.into_iter().map(|(key, block)| Ok((key.clone(), block.open(&key, vault)?)));
+        let opener = Opener::new("", vault, &self.encrypted_fields);
+        Ok(State {
+            environment: self.environment,
+            prefix: self.metadata.prefix,
+            encryption: self.encryption_meta,
+            accounts: self.metadata.accounts,
+            records,
+            outputs: opener.open_each("/outputs", self.outputs)?,
+            generated: generated.collect::<Result<_>>()?,
+            retained: self.metadata.retained,
+            lost_creates: self.metadata.lost_creates,
+            extra: opener.open_each("", self.extra)?,
+            extra_metadata: self.metadata.extra,
+        })
+    }
+}
+
+/// The text of the file for `state`: keys sorted, one value on a line.
+pub fn render(state: &State, vault: Option<&Vault>) -> Result<String> {
+    let records: Vec<_> = state.records.iter().collect();
+    let mut resources = BTreeMap::new();
+    for parts in records.chunk_by(|(a, _), (b, _)| a.resource == b.resource) {
+        if let Some((address, _)) = parts.first() {
+            resources.insert(address.resource.to_string(), Block::seal(parts, vault)?);
+        }
+    }
+    let generated = state.generated.iter().map(|(key, generated)| Ok((key.clone(), GeneratedBlock::seal(key, generated, vault)?)));
+    let mut sealer = Sealer::new("", vault);
+    let file = File {
+        version: VERSION.to_owned(),
+        environment: state.environment.clone(),
+        encrypted: state.encryption.is_some(),
+        encryption_meta: state.encryption.clone(),
+        metadata: Metadata {
+            prefix: state.prefix.clone(),
+            accounts: state.accounts.clone(),
+            retained: state.retained.clone(),
+            lost_creates: state.lost_creates.clone(),
+            extra: state.extra_metadata.clone(),
+        },
+        resources,
+        outputs: sealer.seal_each("/outputs", &state.outputs)?,
+        generated_secrets: generated.collect::<Result<_>>()?,
+        extra: sealer.seal_each("", &state.extra)?,
+        encrypted_fields: sealer.finish(),
+        has_ciphertext: false,
+    };
+    let mut json = serde_json::to_value(file)?;
+    json.sort_all_objects();
+    let text = serde_json::to_string_pretty(&json)? + "\n";
+    if text.len() as u64 > MAX_BYTES {
+        return Err(too_large());
+    }
+    Ok(text)
+}
+
+pub fn too_large() -> Error {
+    Error::new("it is larger than the limit of 512 MiB").help("check that this is a state file; if it is, split the stack")
+}
+
+fn unreadable(text: &str, error: &serde_json::Error) -> Error {
+    if let Some(line) = text.lines().position(|line| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))) {
+        return Error::new(format!("it has a git conflict marker on line {}", line + 1)).help(
+            "take one side whole (`git checkout --theirs FILE`), then run `import --strays` to add what the other side created",
+        );
+    }
+    if error.is_eof() {
+        return damaged("it is empty or cut short");
+    }
+    // serde quotes a value of the wrong type, which could be a secret that someone pasted in.
+    let cause = error.to_string();
+    let cause = match cause.split_once(", expected ") {
+        Some((_, expected)) if cause.starts_with("invalid") => format!("expected {expected}"),
+        _ => cause,
+    };
+    damaged(format!("it is not a valid state file: {cause}"))
+}
+
+/// A careless merge can leave an id twice, and a plain map would drop one of the two objects.
+fn each_id_once<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Block>, D::Error> {
+    struct Resources;
+
+    impl<'de> Visitor<'de> for Resources {
+        type Value = BTreeMap<String, Block>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("resources by id")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+            let mut resources = BTreeMap::new();
+            while let Some((id, block)) = entries.next_entry::<String, Block>()? {
+                if resources.contains_key(&id) {
+                    return Err(A::Error::custom(format!("the resource {id:?} is in it twice")));
+                }
+                resources.insert(id, block);
+            }
+            Ok(resources)
+        }
+    }
+
+    deserializer.deserialize_map(Resources)
+}
