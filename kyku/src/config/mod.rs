@@ -6,12 +6,15 @@
 
 mod check;
 mod declare;
+mod elements;
 mod given;
 mod input;
 mod limits;
 mod merge;
 mod probe;
 mod table;
+#[cfg(test)]
+mod tests;
 mod typed;
 
 use std::collections::BTreeMap;
@@ -26,6 +29,7 @@ use crate::{Supports, Value};
 /// What the macros, the generated code and `schema` need. None of it is public API.
 #[doc(hidden)]
 pub mod __private {
+    pub use super::elements::*;
     pub use super::given::*;
     pub use super::limits::Limits;
     pub use super::probe::*;

@@ -8,7 +8,8 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::given::{Braces, Brackets, Given, Literal, class};
+use super::elements::Element;
+use super::given::{Braces, Given, Literal, class};
 
 /// Whatever was written.
 pub trait Anything {}
@@ -141,23 +142,11 @@ impl<T> Object<T> {
 /// A key that takes any keys, with values of `T`.
 pub struct Map<T>(Box<T>);
 
-/// What a map takes.
-#[diagnostic::on_unimplemented(
-    message = "this key takes a map of `{T}`: `{{ key: value }}`",
-    label = "wrong type"
-)]
-pub trait MapValue<T> {}
-
-#[diagnostic::do_not_recommend]
-impl<T> MapValue<T> for Braces {}
-#[diagnostic::do_not_recommend]
-impl<T, C> MapValue<T> for Given<C> where Map<T>: Takes<C> {}
-
 impl<T: Takes<C>, C> Takes<class::MapOf<C>> for Map<T> {}
 
-impl<T> Map<T> {
+impl<T: Element> Map<T> {
     /// Checks the value.
-    pub fn accepts(&self, _key: &dyn Anything, _value: &dyn MapValue<T>) {}
+    pub fn accepts(&self, _key: &dyn Anything, _value: &T::InMap) {}
 
     /// Gives every key the type of the map's values.
     pub fn open<'a, K>(&'a self, keys: impl Fn(&'a T) -> K) -> K {
@@ -168,23 +157,11 @@ impl<T> Map<T> {
 /// A key that takes a list of `T`. Portable fields may own paths in its first item alone.
 pub struct List<T, First = T>(Box<T>, Box<First>);
 
-/// What a list takes.
-#[diagnostic::on_unimplemented(
-    message = "this key takes a list of `{T}`: `[a, b]`",
-    label = "wrong type"
-)]
-pub trait ListValue<T> {}
-
-#[diagnostic::do_not_recommend]
-impl<T> ListValue<T> for Brackets {}
-#[diagnostic::do_not_recommend]
-impl<T, C> ListValue<T> for Given<C> where List<T>: Takes<C> {}
-
 impl<T: Takes<C>, First, C> Takes<class::ListOf<C>> for List<T, First> {}
 
-impl<T, First> List<T, First> {
+impl<T: Element, First> List<T, First> {
     /// Checks the value.
-    pub fn accepts(&self, _key: &dyn Anything, _value: &dyn ListValue<T>) {}
+    pub fn accepts(&self, _key: &dyn Anything, _value: &T::InList) {}
 
     /// The type of the first item.
     pub fn first(&self) -> &First {

@@ -14,6 +14,9 @@ use crate::{Result, Specs, read};
 
 pub const FILE: &str = "keys.json";
 
+/// Starts the name of an object that only a dropped key reaches.
+const DROPPED: &str = "dropped/";
+
 /// Where a request is described.
 pub struct Source<'a> {
     pub spec: &'a str,
@@ -90,13 +93,35 @@ impl<'a> Ledger<'a> {
             return;
         }
         let before = self.before.objects.get(old).cloned().unwrap_or_default();
-        // An object that the description has lost is restored as it was.
-        self.now.objects.entry(new.to_owned()).or_insert_with(|| before.clone());
-        for (key, old) in before.fields {
+        for (key, mut old) in before.fields {
             let current = self.now.objects.get(new).and_then(|object| object.fields.get(&key));
-            let mut field = current.cloned().unwrap_or(Type { dropped: true, ..old.clone() });
-            self.reconcile(&old, &mut field);
+            let field = match current.cloned() {
+                Some(mut field) => {
+                    self.reconcile(&old, &mut field);
+                    field
+                }
+                None => {
+                    self.restore(&mut old);
+                    Type { dropped: true, ..old }
+                }
+            };
             self.now.objects.entry(new.to_owned()).or_default().fields.insert(key, field);
+        }
+    }
+
+    /// Brings back the objects of a dropped key, under names that no description can claim.
+    fn restore(&mut self, old: &mut Type) {
+        match &mut old.kind {
+            Kind::List(inner) | Kind::Map(inner) => self.restore(inner),
+            Kind::Named(name) => {
+                let mut object = self.before.objects.get(name).cloned().unwrap_or_default();
+                *name = format!("{DROPPED}{}", name.trim_start_matches(DROPPED));
+                if read::claim(&mut self.now.objects, name) {
+                    object.fields.values_mut().for_each(|field| self.restore(field));
+                    self.now.objects.insert(name.clone(), object);
+                }
+            }
+            _ => {}
         }
     }
 

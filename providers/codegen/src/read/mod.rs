@@ -3,6 +3,8 @@
 mod aws;
 mod discovery;
 mod openapi;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
@@ -33,7 +35,7 @@ pub fn request(
 }
 
 /// Whether the object still has to be read. It then gets a stand-in, which ends any recursion.
-fn claim(objects: &mut Objects, name: &str) -> bool {
+pub fn claim(objects: &mut Objects, name: &str) -> bool {
     !objects.contains_key(name) && objects.insert(name.to_owned(), Object::default()).is_none()
 }
 
