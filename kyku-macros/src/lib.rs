@@ -51,7 +51,10 @@ pub fn derive_resource(input: TokenStream) -> TokenStream {
 }
 
 /// Makes a struct the outputs of a resource or a module, and shows its fields in `schema`.
-#[proc_macro_derive(Outputs)]
+///
+/// An update of a custom resource may change any of its outputs, so a plan shows them as known
+/// after apply. `#[resource(fixed)]` on a field says that it stays until the resource is replaced.
+#[proc_macro_derive(Outputs, attributes(resource))]
 pub fn derive_outputs(input: TokenStream) -> TokenStream {
     derive::outputs(&parse_macro_input!(input as DeriveInput), &Kyku::find()).into()
 }

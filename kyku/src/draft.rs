@@ -4,7 +4,7 @@ use std::panic::Location;
 
 use crate::module::Composite;
 use crate::options::Options;
-use crate::{Checks, Handle, Instance, Module, Resource, Scope, Supports};
+use crate::{Checks, Handle, Handler, Instance, Module, Resource, Scope, Supports};
 
 /// A builder that has all that it needs.
 pub trait Declare {
@@ -51,6 +51,13 @@ impl<P> Draft<P> {
         P: Supports<R>,
     {
         self.resource(lookup).standing_for()
+    }
+
+    /// Declares a custom resource, and registers its handler.
+    #[track_caller]
+    pub fn custom<R: Handler>(self, resource: R) -> Handle<R, P> {
+        let location = Location::caller();
+        self.scope.handler::<R>(location).add(self.options, resource, location).in_scope(&self.scope)
     }
 
     /// Declares a module, and all that it builds.

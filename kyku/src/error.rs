@@ -22,7 +22,20 @@ struct Details {
     location: Option<&'static Location<'static>>,
 }
 
+const NOT_KNOWN_YET: &str = "has no value until apply";
+
 impl Error {
+    /// For reading an output or a secret too early.
+    pub(crate) fn not_known_yet(what: &str) -> Self {
+        Self::new(format!("this {what} {NOT_KNOWN_YET}"))
+            .help("pass it to a resource as it is, or use `map` or `interpolate!`")
+    }
+
+    /// Whether it is such an error, or quotes one.
+    pub(crate) fn is_not_known_yet(&self) -> bool {
+        self.message().contains(NOT_KNOWN_YET)
+    }
+
     /// An error with a short, lower-case message.
     pub fn new(message: impl Into<String>) -> Self {
         Self(Box::new(Details {

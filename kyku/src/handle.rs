@@ -35,6 +35,11 @@ impl<R: Resource, P> Handle<R, P> {
         self.reference.id()
     }
 
+    /// The handle of a custom resource, as one of the scope that declared it.
+    pub(crate) fn in_scope<Q>(self, scope: &Scope<Q>) -> Handle<R, Q> {
+        Handle::new(scope, self.reference.id, self.reference.origin)
+    }
+
     /// The handle of a lookup, as one of the resource that it finds.
     pub(crate) fn standing_for<Found: Resource>(self) -> Handle<Found, P> {
         Handle::new(&self.scope, self.reference.id, self.reference.origin)

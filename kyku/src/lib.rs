@@ -13,6 +13,7 @@ mod error;
 #[doc(hidden)]
 pub mod field;
 mod handle;
+mod handler;
 mod id;
 #[doc(hidden)]
 pub mod interpolate;
@@ -38,6 +39,7 @@ pub use checks::Checks;
 pub use error::{Error, Result};
 pub use field::IntoField;
 pub use handle::{Handle, Ref};
+pub use handler::{Custom, Handler, Report};
 pub use id::ResourceId;
 pub use kyku_macros::{Outputs, Resource, infra, interpolate};
 pub use kyku_macros::{custom_config, part_config};

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Secret, ToValue, Value};
+use crate::{Result, Secret, ToValue, Value};
 
 /// A `T` that may be known only after apply, such as a server's address.
 ///
@@ -36,6 +36,15 @@ impl<T> Output<T> {
         T: DeserializeOwned,
     {
         Output::from_value(self.value.map(function))
+    }
+
+    /// The value itself. A custom resource's handler gets outputs that have one. While a stack is
+    /// being declared, only [`Output::known`] does.
+    pub fn value(&self) -> Result<T>
+    where
+        T: DeserializeOwned,
+    {
+        self.value.read("output")
     }
 
     /// Both values, as one output.
@@ -68,13 +77,25 @@ impl<T> ToValue for Output<T> {
 }
 
 /// Text in any of its forms: a string, an [`Output`] or a [`Secret`].
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Text(Value);
 
 impl Text {
     /// The text, if it is neither an output nor a secret.
     pub fn as_str(&self) -> Option<&str> {
         self.0.as_str()
+    }
+
+    /// The text, secret or not, for a custom resource's handler.
+    pub fn expose(&self) -> Result<String> {
+        self.0.read("text")
+    }
+}
+
+/// In a handler it may hold what was a secret, so nothing of it is shown.
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Text(..)")
     }
 }
 

@@ -7,6 +7,12 @@ pub use crate::field;
 pub use crate::id::{Address, EnvName};
 pub use crate::module::Composite;
 pub use crate::options::{Lifecycle, Options};
-pub use crate::resource::{FieldInfo, OutputField, Outputs, ResourceInfo, Undescribed};
+pub use crate::resource::{FieldInfo, OutputField, Outputs, ResourceInfo, Undescribed, attribute};
 pub use crate::suggest::closest;
 pub use crate::value::expr::{DefaultName, Expr};
+pub use serde;
+
+/// For the derive of a custom resource.
+pub mod custom {
+    pub use crate::handler::fields::*;
+}

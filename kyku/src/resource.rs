@@ -1,7 +1,8 @@
 //! What `#[derive(Resource)]` implements.
 
 use crate::value::expr::Expr;
-use crate::{Checks, Output, ResourceId, Secret, Value};
+use crate::provider::{Attribute, Sample};
+use crate::{Checks, Output, ResourceId, Secret, ToValue, Value};
 
 /// A type that can be declared. Derive it; do not implement it by hand.
 pub trait Resource: Send + Sync + Sized + 'static {
@@ -22,6 +23,14 @@ pub trait Resource: Send + Sync + Sized + 'static {
     note = "it needs `#[derive(Clone, Outputs)]`, and each of its fields must be an `Output` or a `Secret`"
 )]
 pub trait Outputs: Clone {
+    /// Its fields, less `provider_id`, as the attributes of a custom resource.
+    #[doc(hidden)]
+    const ATTRIBUTES: &'static [Attribute];
+
+    /// Each field's name and value.
+    #[doc(hidden)]
+    fn values(&self) -> Vec<(&'static str, Value)>;
+
     /// Outputs that each refer, by name, to those of `resource`.
     #[doc(hidden)]
     fn of(resource: &ResourceId) -> Self;
@@ -36,7 +45,10 @@ pub struct BasicOutputs {
 }
 
 /// A field of a struct of outputs.
-pub trait OutputField {
+pub trait OutputField: ToValue {
+    /// Whether it is encrypted.
+    const IS_SECRET: bool = false;
+
     /// Wraps what the field stands for.
     fn wrap(value: Value) -> Self;
 
@@ -56,9 +68,17 @@ impl<T> OutputField for Output<T> {
 }
 
 impl<T> OutputField for Secret<T> {
+    const IS_SECRET: bool = true;
+
     fn wrap(value: Value) -> Self {
         Self::from_value(value)
     }
+}
+
+/// An output of the type `F`, as an attribute. Unless it is `fixed`, any update may change it.
+pub const fn attribute<F: OutputField>(name: &'static str, sample: Sample, fixed: bool) -> Attribute {
+    let attribute = Attribute::new(name, sample).changes_with(if fixed { &[] } else { &[""] });
+    if F::IS_SECRET { attribute.secret() } else { attribute }
 }
 
 /// Describes outputs of any type as having no fields. `#[derive(Outputs)]` adds an inherent

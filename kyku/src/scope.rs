@@ -14,7 +14,7 @@ use crate::options::Options;
 use crate::provider::Parts;
 use crate::resource::ResourceInfo;
 use crate::stack::{Declarations, Declared};
-use crate::{Checks, Error, Handle, Resource, ResourceId, Supports};
+use crate::{Checks, Custom, Error, Handle, Handler, Resource, ResourceId, Supports};
 
 thread_local! {
     /// The prefix of the module being built, for `Secret::generate`, which takes no scope.
@@ -107,6 +107,13 @@ impl<P> Scope<P> {
         let built = build(&inner);
         CURRENT_MODULE.set(outer);
         (id, built)
+    }
+
+    /// The same place in the stack, on the provider of the custom resource `R`.
+    pub(crate) fn handler<R: Handler>(&self, at: &'static Location<'static>) -> Scope<Custom<R>> {
+        let (key, provider) = self.declarations.borrow_mut().register_handler::<R>(at);
+        let root = Scope::root(Rc::clone(&self.declarations), self.env.clone(), key, provider);
+        Scope { prefix: self.prefix.clone(), inherited: Rc::clone(&self.inherited), ..root }
     }
 
     /// Changes a declaration after it was made.

@@ -79,20 +79,13 @@ impl<T> Secret<T> {
         Secret::from_value(self.value.map(function))
     }
 
-    /// The value itself. A custom resource's handler always gets secrets that have one; while a
-    /// stack is being declared, only [`Secret::new`] does.
+    /// The value itself. A custom resource's handler gets secrets that have one, except in a plan
+    /// with no passphrase. While a stack is being declared, only [`Secret::new`] does.
     pub fn expose(&self) -> Result<T>
     where
         T: DeserializeOwned,
     {
-        let known = match self.expr() {
-            Some(Expr::Secret(value)) => value.known(),
-            _ => None,
-        };
-        known.and_then(|json| T::deserialize(json).ok()).ok_or_else(|| {
-            Error::new("this secret has no value until apply")
-                .help("pass it to a resource as it is, or use `map` or `interpolate!`")
-        })
+        self.value.read("secret")
     }
 }
 

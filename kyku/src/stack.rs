@@ -1,8 +1,8 @@
 //! Everything that one run of an infra crate declares.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::Location;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::id::EnvName;
 use crate::options::Options;
 use crate::provider::Parts;
 use crate::resource::ResourceInfo;
-use crate::{Error, Provider, ResourceId, Result, Scope, ToValue};
+use crate::{Custom, Error, Handler, Provider, ResourceId, Result, Scope, ToValue, Value};
 
 /// The infrastructure being declared. The closure given to `kyku_runtime::main` receives it.
 pub struct Stack {
@@ -27,12 +27,36 @@ pub(crate) struct Declarations {
     pub name: Option<String>,
     pub providers: Vec<ProviderEntry>,
     pub resources: Vec<Declared>,
+    /// The types of custom resource that are registered.
+    pub handlers: BTreeSet<TypeId>,
     /// Where each id, of a resource or a module, is declared.
     pub ids: BTreeMap<ResourceId, &'static Location<'static>>,
     pub modules: Vec<&'static ResourceInfo>,
     pub moves: Vec<Move>,
     pub outputs: BTreeMap<String, StackOutput>,
     pub problems: Problems,
+}
+
+impl Declarations {
+    /// Registers the provider of a custom resource, unless that is done, and returns it with its key.
+    pub fn register_handler<R: Handler>(
+        &mut self,
+        location: &'static Location<'static>,
+    ) -> (Arc<str>, Arc<Custom<R>>) {
+        let (name, provider) = (R::INFO.name, Arc::new(Custom::new()));
+        let key: Arc<str> = format!("{}.{name}", provider.name()).into();
+        if self.handlers.insert(TypeId::of::<R>()) {
+            if self.providers.iter().any(|entry| entry.key == key) {
+                let error = Error::new(format!("two types of custom resource are named `{name}`"))
+                    .help("state knows a type by its name alone: rename the newer one");
+                self.problems.errors.push(error.at(location));
+            } else {
+                let (key, provider) = (key.clone(), provider.clone());
+                self.providers.push(ProviderEntry { key, provider, settings: Value::Null, location });
+            }
+        }
+        (key, provider)
+    }
 }
 
 pub(crate) type Lower = Box<dyn Fn(&dyn Any, &mut Parts<'_>) -> Result<()>>;
@@ -80,6 +104,16 @@ impl Stack {
     pub fn provider_as<P: Provider>(&self, alias: &str, provider: P) -> Scope<P> {
         let key = format!("{}.{alias}", provider.name()).into();
         self.register(key, provider)
+    }
+
+    /// Registers the handler of the custom resource `R`, and returns a scope to declare it in.
+    ///
+    /// Declaring an `R` in any scope registers it too. So this is needed only in a stack with no
+    /// provider, and for the apply that deletes the last `R`.
+    #[track_caller]
+    pub fn handler<R: Handler>(&self) -> Scope<Custom<R>> {
+        let (key, provider) = self.declarations.borrow_mut().register_handler(Location::caller());
+        Scope::root(Rc::clone(&self.declarations), self.env.clone(), key, provider)
     }
 
     #[track_caller]

@@ -77,6 +77,16 @@ impl FieldAttrs {
     }
 }
 
+/// Whether an output has `#[resource(fixed)]`.
+pub(super) fn is_fixed(attrs: &[Attribute], errors: &mut Vec<Error>) -> bool {
+    let mut fixed = false;
+    each(attrs, &["fixed"], "an output", errors, |_, _| {
+        fixed = true;
+        Ok(())
+    });
+    fixed
+}
+
 /// Calls `read` for each known option. After a mistake it goes on with the next one.
 fn each(
     attrs: &[Attribute],

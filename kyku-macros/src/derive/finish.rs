@@ -23,7 +23,8 @@ pub(super) fn declare(builder: &Builder<'_>) -> TokenStream {
     let required = builder.required.iter().map(|slot| &slot.ident);
     let optional = builder.optional.iter().map(|slot| &slot.ident);
     let indexes = (0..needs.len()).map(syn::Index::from);
-    let defaults = builder.input.fields.iter().map(|field| default(field, builder));
+    let faults = quote!(&mut __draft.options.faults);
+    let defaults = builder.input.fields.iter().map(|field| default(field, builder, &faults));
     let (bound, declared, call) = ending(builder);
     let id = (!matches!(builder.input.attrs.role, Role::Nested))
         .then(|| quote!(__draft.options.id = id;));
@@ -67,7 +68,7 @@ pub(super) fn declare(builder: &Builder<'_>) -> TokenStream {
 }
 
 /// Fills in a field that was left out. A default may use any required or earlier field.
-fn default(field: &Field<'_>, builder: &Builder<'_>) -> TokenStream {
+pub(super) fn default(field: &Field<'_>, builder: &Builder<'_>, faults: &TokenStream) -> TokenStream {
     let (Builder { kyku, provider, .. }, Field { ident, ty, .. }) = (builder, field);
     if field.refused {
         return quote!(let #ident: #ty = (|| ::core::unreachable!())(););
@@ -81,7 +82,7 @@ fn default(field: &Field<'_>, builder: &Builder<'_>) -> TokenStream {
             let (takes, shape) =
                 (format_ident!("takes_{ident}", span = value.span()), shape::now(ty, kyku));
             let value = crate::infra::value(quote!(#value), kyku);
-            quote!(#takes::<#shape, #provider, _>::take(#value, &mut __draft.options.faults))
+            quote!(#takes::<#shape, #provider, _>::take(#value, #faults))
         }
     };
     let given = if shape::optional(ty).is_some() {
@@ -99,7 +100,13 @@ fn ending(builder: &Builder<'_>) -> (TokenStream, TokenStream, TokenStream) {
     let value = quote!(#name { #(#fields),* });
     let supports = quote!(#provider: #kyku::Supports<#this>,);
     match &input.attrs.role {
-        Role::Provided | Role::Custom => {
+        // `for<'a>` defers the bound, so that a missing handler is an error where it is needed.
+        Role::Custom => (
+            quote!(for<'a> #this: #kyku::Handler,),
+            quote!(#kyku::Handle<#this, #provider>),
+            quote!(__draft.custom(#value)),
+        ),
+        Role::Provided => {
             (supports, quote!(#kyku::Handle<#this, #provider>), quote!(__draft.resource(#value)))
         }
         Role::Finds(found) => {

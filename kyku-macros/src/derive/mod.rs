@@ -6,6 +6,7 @@
 mod ast;
 mod attr;
 mod builder;
+mod custom;
 mod describe;
 mod finish;
 mod outputs;
@@ -24,9 +25,11 @@ pub(crate) fn resource(input: &DeriveInput, kyku: &Kyku) -> TokenStream {
         let builder = builder::Builder::new(&tree, kyku);
         let (definition, setters) = (builder.definition(), builder.setters());
         let (finish, traits) = (finish::declare(&builder), finish::traits(&builder));
+        let is_custom = matches!(tree.attrs.role, attr::Role::Custom);
+        let custom = is_custom.then(|| custom::expand(&builder));
         quote! {
             #definition
-            const _: () = { #setters #finish #traits };
+            const _: () = { #setters #finish #traits #custom };
         }
     });
     let errors = errors.into_iter().map(syn::Error::into_compile_error);
@@ -34,5 +37,8 @@ pub(crate) fn resource(input: &DeriveInput, kyku: &Kyku) -> TokenStream {
 }
 
 pub(crate) fn outputs(input: &DeriveInput, kyku: &Kyku) -> TokenStream {
-    outputs::expand(input, kyku).unwrap_or_else(syn::Error::into_compile_error)
+    let mut errors = Vec::new();
+    let expanded = outputs::expand(input, kyku, &mut errors).map_err(|error| errors.push(error)).ok();
+    let errors = errors.into_iter().map(syn::Error::into_compile_error);
+    quote!(#(#errors)* #expanded)
 }

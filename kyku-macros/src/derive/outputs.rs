@@ -3,12 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
-use syn::{DeriveInput, Result};
+use syn::{DeriveInput, Error, Result, Type};
 
-use super::{ast, attr, describe, shape};
+use super::shape::{self, Shape};
+use super::{ast, attr, describe};
 use crate::tokens::Kyku;
 
-pub(super) fn expand(input: &DeriveInput, kyku: &Kyku) -> Result<TokenStream> {
+pub(super) fn expand(input: &DeriveInput, kyku: &Kyku, errors: &mut Vec<Error>) -> Result<TokenStream> {
     let fields = ast::named_fields(input, "Outputs")?;
     let name = &input.ident;
     let (generics, arguments, where_clause) = input.generics.split_for_impl();
@@ -20,6 +21,12 @@ pub(super) fn expand(input: &DeriveInput, kyku: &Kyku) -> Result<TokenStream> {
             inner.into_iter().map(describe::type_name).collect()
         }
         _ => describe::type_name(&field.ty),
+    });
+    let fixed: Vec<_> = fields.clone().map(|field| attr::is_fixed(&field.attrs, errors)).collect();
+    let attributes = fields.clone().zip(&names).zip(fixed).filter(|((_, name), _)| *name != "provider_id");
+    let attributes = attributes.map(|((syn::Field { ty, .. }, name), fixed)| {
+        let sample = sample(ty);
+        quote!(#kyku::__private::attribute::<#ty>(#name, #kyku::provider::Sample::#sample, #fixed))
     });
     let described = quote! {
         impl #generics #name #arguments #where_clause {
@@ -50,9 +57,32 @@ pub(super) fn expand(input: &DeriveInput, kyku: &Kyku) -> Result<TokenStream> {
             for<'a> Self: ::core::clone::Clone,
             #(for<'a> #types: #kyku::__private::OutputField,)*
         {
+            const ATTRIBUTES: &'static [#kyku::provider::Attribute] = &[#(#attributes),*];
+
+            fn values(&self) -> ::std::vec::Vec<(&'static str, #kyku::Value)> {
+                ::std::vec![#((#names, #kyku::ToValue::to_value(&self.#idents))),*]
+            }
+
             fn of(_resource: &#kyku::ResourceId) -> Self {
                 Self { #(#idents: #kyku::__private::OutputField::refer(_resource, #names),)* }
             }
         }
     })
+}
+
+/// What the sandbox makes up for an `Output<T>` or a `Secret<T>`, going by the spelling of `T`.
+fn sample(ty: &Type) -> TokenStream {
+    let Some(inner) = shape::split(ty).and_then(|(_, arguments)| arguments.first().copied()) else {
+        return quote!(Text);
+    };
+    match (shape::of(inner), describe::type_name(inner).as_str()) {
+        (_, "bool") => quote!(Json("false")),
+        (_, "char") => quote!(Json("\"s\"")),
+        (_, "IpAddr" | "Ipv4Addr") => quote!(Ip),
+        (Shape::Exact, _) => quote!(Json("1")),
+        (Shape::List(_), _) => quote!(Json("[]")),
+        (Shape::Map(_), _) => quote!(Json("{}")),
+        (Shape::Optional(_), _) => quote!(Json("null")),
+        (Shape::Text | Shape::Plain, _) => quote!(Text),
+    }
 }

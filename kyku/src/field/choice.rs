@@ -105,6 +105,17 @@ macro_rules! choice {
             }
         }
 
+        impl<'de> $crate::__private::serde::Deserialize<'de> for $name {
+            fn deserialize<D: $crate::__private::serde::Deserializer<'de>>(
+                deserializer: D,
+            ) -> ::core::result::Result<Self, D::Error> {
+                let word: ::std::string::String =
+                    $crate::__private::serde::Deserialize::deserialize(deserializer)?;
+                <Self as $crate::__private::field::Choice>::read(&word)
+                    .map_err($crate::__private::serde::de::Error::custom)
+            }
+        }
+
         impl $crate::ToValue for $name {
             fn to_value(&self) -> $crate::Value {
                 $crate::ToValue::to_value(self.as_str())

@@ -1,6 +1,6 @@
 //! A cloud object, as observed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::Mark;
@@ -17,6 +17,8 @@ pub struct Object {
     pub config: Json,
     /// Its [attributes](super::Attribute). One that is left out keeps its stored value.
     pub attributes: BTreeMap<String, Json>,
+    /// The attributes that are secret this time, though their kind does not say so.
+    pub secrets: BTreeSet<String>,
     /// Its mark, whichever stack's that is.
     pub mark: Option<Mark>,
     /// Whether it is ready.

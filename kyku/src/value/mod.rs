@@ -3,6 +3,7 @@
 mod convert;
 pub(crate) mod expr;
 mod literal;
+mod resolved;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

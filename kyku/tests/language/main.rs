@@ -1,0 +1,10 @@
+//! The language as users write it, on a provider that offers everything and calls nothing.
+
+mod builders;
+mod declaring;
+mod forms;
+mod handlers;
+mod interpolation;
+mod modules;
+mod portable;
+mod toy;
