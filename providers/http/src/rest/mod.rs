@@ -36,6 +36,16 @@ pub trait Cloud: Send + Sync + 'static {
     /// Puts the mark into a request, in the cloud's usual way.
     fn put_mark(&self, body: &mut Json, mark: &Mark);
 
+    /// Where the object with this id is, in `collection`.
+    fn member(&self, collection: Path, id: &str) -> ApiResult<Path> {
+        Ok(collection.segment(id))
+    }
+
+    /// Rewrites the mark of the object at `path`, where one call does that for every kind.
+    async fn mark(&self, path: Path, _observed: &Object, _mark: &Mark) -> ApiResult<Step> {
+        Err(ApiError::fatal(format!("{path} cannot be tagged")))
+    }
+
     /// What the reply to a change says that the cloud is still doing.
     fn operation(&self, _reply: &Json) -> ApiResult<Option<Operation>> {
         Ok(None)
@@ -111,7 +121,7 @@ pub trait Rest<C: Cloud>: Send + Sync {
 
     /// Where one object is.
     fn path(&self, cloud: &C, target: &Target<'_>) -> ApiResult<Path> {
-        Ok(self.collection(cloud, target.config)?.segment(target.id))
+        cloud.member(self.collection(cloud, target.config)?, target.id)
     }
 
     /// Narrows a list to one stack's objects.
@@ -165,12 +175,12 @@ pub trait Rest<C: Cloud>: Send + Sync {
     /// Rewrites the mark.
     async fn mark(
         &self,
-        _cloud: &C,
+        cloud: &C,
         target: &Target<'_>,
-        _observed: &Object,
-        _mark: &Mark,
+        observed: &Object,
+        mark: &Mark,
     ) -> ApiResult<Step> {
-        Err(ApiError::fatal(format!("a {} cannot be tagged", target.kind.name)))
+        cloud.mark(self.path(cloud, target)?, observed, mark).await
     }
 
     /// Starts to delete an object.

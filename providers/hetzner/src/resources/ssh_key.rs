@@ -1,0 +1,101 @@
+//! `SshKey`.
+
+use kyku::config::Untyped;
+use kyku::provider::{
+    ApiResult, Attribute, Key, Kind, Object, Part, Parts, Sample, Step, Update, async_trait, forms,
+};
+use kyku::resources::{ExistingSshKey, SshKey};
+use kyku::{Json, Result, Supports, value};
+use kyku_http::rest::{Envelope, Rest, plain, text};
+use kyku_http::{Path, decode};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{LABELS, NAME, find_existing, free_name, observed, query};
+use crate::api::Hcloud;
+use crate::{Hetzner, HetznerSshKeyCustomConfig, labels};
+
+pub(super) static SSH_KEY: Kind = Kind::new("ssh_key")
+    .keys(&[
+        NAME,
+        LABELS,
+        Key::new("public_key").field("public_key").replaces().canonical(forms::ssh_key),
+    ])
+    .attributes(&[Attribute::new("fingerprint", Sample::Text)])
+    // A project holds a key once, whatever its name.
+    .identity(&["public_key"]);
+
+impl Supports<SshKey> for Hetzner {
+    type CustomConfig = HetznerSshKeyCustomConfig;
+
+    fn lower(&self, key: &SshKey, parts: &mut Parts<'_>) -> Result<()> {
+        let key = key.key()?;
+        let body = value!({
+            "name": free_name(parts),
+            "labels": labels::declared(parts),
+            "public_key": key.to_string(),
+        });
+        parts.main(Part::new(&SSH_KEY, body));
+        parts.output("fingerprint", key.fingerprint());
+        Ok(())
+    }
+}
+
+impl Supports<ExistingSshKey> for Hetzner {
+    type CustomConfig = Untyped;
+
+    fn lower(&self, key: &ExistingSshKey, parts: &mut Parts<'_>) -> Result<()> {
+        let key = parts.main(Part::lookup(&SSH_KEY, query(key.lookup()?)));
+        parts.output("fingerprint", key.attribute("fingerprint"));
+        Ok(())
+    }
+}
+
+pub(super) struct Keys;
+
+#[derive(Deserialize)]
+struct StoredKey {
+    fingerprint: String,
+}
+
+#[async_trait]
+impl Rest<Hcloud> for Keys {
+    fn kind(&self) -> &'static Kind {
+        &SSH_KEY
+    }
+
+    fn envelope(&self) -> Envelope {
+        Envelope::new("ssh_key", "ssh_keys")
+    }
+
+    fn collection(&self, _: &Hcloud, _: &Json) -> ApiResult<Path> {
+        Ok(Path::new("ssh_keys"))
+    }
+
+    fn object(&self, _: &Hcloud, item: &Json) -> ApiResult<Object> {
+        let StoredKey { fingerprint } = decode(item)?;
+        Ok(observed(item, json!({}))?.attribute("fingerprint", fingerprint))
+    }
+
+    fn narrowed(&self, path: Path, config: &Json) -> Path {
+        match text(config, "public_key").ok().and_then(|key| forms::PublicKey::parse(&key).ok()) {
+            Some(key) => path.query("fingerprint", key.fingerprint()),
+            None => path.query_opt("name", text(config, "name").ok()),
+        }
+    }
+
+    fn is_match(&self, config: &Json, object: &Object) -> bool {
+        match config.get("public_key") {
+            Some(_) => plain::same_identity(&SSH_KEY, config, object),
+            None => config.get("name") == object.config.get("name"),
+        }
+    }
+
+    async fn find(&self, cloud: &Hcloud, config: &Json) -> ApiResult<Option<Object>> {
+        find_existing(self, cloud, config).await
+    }
+
+    async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {
+        cloud.put_settings(self.path(cloud, &update.target)?, update).await
+    }
+}

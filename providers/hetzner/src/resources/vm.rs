@@ -1,0 +1,275 @@
+//! `Vm`: a server.
+
+use kyku::provider::{
+    ApiResult, Attribute, Change, Create, Health, Key, Kind, List, Object, Part, Parts, Read, Sample,
+    Sent, Step, Update, Verdict, async_trait,
+};
+use kyku::resources::Vm;
+use kyku::{Error, Json, Ref, Result, Supports, Text, Value, value};
+use kyku_http::rest::{Cloud, Envelope, Rest, text, unknown_route};
+use kyku_http::{Path, decode};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{
+    Id, LABELS, NAME, NUMBER, Named, SETTINGS, attachment, items, missing, name, number, observed,
+    reattach, refuse, security_group, set,
+};
+use crate::api::{Call, Hcloud};
+use crate::catalog::{self, Place};
+use crate::{Hetzner, HetznerVmCustomConfig, labels};
+
+const MOST_FIREWALLS: usize = 5;
+const MOST_USER_DATA: usize = 32 * 1024;
+
+pub(super) static SERVER: Kind = Kind::new("server")
+    .keys(&[
+        NAME,
+        LABELS,
+        Key::new("location").field("zone").replaces(),
+        Key::new("image").field("image").replaces().read(Read::IfPresent).satisfied_by(same_image),
+        Key::new("user_data").field("user_data").replaces().read(Read::Never),
+        // Keys are compared by fingerprint, so that one that was made again replaces no server.
+        Key::new("ssh_keys").field("ssh_keys").replaces().read(Read::Never).list(List::Set),
+        Key::new("ssh_key_ids").local().list(List::Set),
+        Key::new("public_net.enable_ipv4").field("public").replaces(),
+        Key::new("networks").field("network").decided("network", reattach).satisfied_by(is_among),
+        // A label selector can apply further firewalls, which no call on the server takes off.
+        Key::new("firewalls").field("security_groups").updates("firewalls").list(List::Keyed("firewall")),
+        Key::new("server_type")
+            .field("instance_type")
+            .decided("resize", resize)
+            .note("a stopped server is resized in place, and a running one is replaced"),
+        Key::new("upgrade_disk").local().note("with it, a resize grows the disk too, for good"),
+        Key::new("automount").local().note("it applies to the volumes that are attached from then on"),
+        Key::new("start_after_create").local().sent(Sent::OnCreate),
+    ])
+    .attributes(&[
+        NUMBER,
+        Attribute::new("public_ip", Sample::Ip),
+        Attribute::new("private_ip", Sample::Ip).changes_with(&["networks"]),
+    ])
+    .identity(&["name"]);
+
+impl Supports<Vm> for Hetzner {
+    type CustomConfig = HetznerVmCustomConfig;
+
+    fn lower(&self, vm: &Vm, parts: &mut Parts<'_>) -> Result<()> {
+        check(vm, parts);
+        // A region that Hetzner lacks is the network's error.
+        let Ok(place) = Place::of(vm.network.region()) else { return Ok(()) };
+        let firewalls = vm.security_groups.iter().map(|group| value!({ "firewall": number(group) }));
+        let body = value!({
+            "name": name(parts, labels::is_host_name, "use a host name: letters, digits, `-` and `.`"),
+            "labels": labels::declared(parts),
+            "location": place.location(vm.zone)?,
+            "server_type": place.size(&vm.instance_type)?,
+            "image": catalog::image(&vm.image)?,
+            "networks": [number(&vm.network)],
+            "firewalls": firewalls.collect::<Value>(),
+            "ssh_keys": vm.ssh_keys.iter().map(|key| key.output("fingerprint")).collect::<Value>(),
+            "ssh_key_ids": vm.ssh_keys.iter().map(Ref::provider_id).collect::<Value>(),
+            "user_data": vm.user_data,
+            "public_net": { "enable_ipv4": vm.public, "enable_ipv6": vm.public },
+        });
+        let server = parts.main(Part::new(&SERVER, body));
+        for volume in &vm.volumes {
+            attachment::lower(volume, server.attribute(NUMBER.name), parts);
+        }
+        for name in [NUMBER.name, "private_ip"].into_iter().chain(vm.public.then_some("public_ip")) {
+            parts.output(name, server.attribute(name));
+        }
+        Ok(())
+    }
+}
+
+fn check(vm: &Vm, parts: &mut Parts<'_>) {
+    refuse(parts, vm.disk_gb.is_some(), "disk_gb", "remove it: the size sets the disk; add a `Volume` for more");
+    refuse(parts, vm.identity.is_some(), "identity", "remove it: a Hetzner server has no identity");
+    let ipv6 = parts.custom_config().get("public_net").and_then(|net| net.get("enable_ipv6"));
+    refuse(
+        parts,
+        !vm.security_groups.is_empty() && !vm.public && matches!(ipv6, None | Some(Value::Bool(false))),
+        "security_groups",
+        "remove them: its firewalls filter the public interface only, and this server has none",
+    );
+    if vm.security_groups.len() > MOST_FIREWALLS {
+        let message = format!("a Hetzner server takes at most {MOST_FIREWALLS} security groups");
+        parts.error(Error::new(message).help("merge some of them"));
+    }
+    if vm.user_data.as_ref().and_then(Text::as_str).is_some_and(|text| text.len() > MOST_USER_DATA) {
+        let error = Error::new("`user_data` is over Hetzner's limit of 32 KiB");
+        parts.error(error.help("shorten it, or have it fetch the rest"));
+    }
+    let zone_of = |region| Place::of(region).ok().and_then(|place| place.location_name(vm.zone).ok());
+    for volume in &vm.volumes {
+        let theirs = volume.declared().and_then(|volume| zone_of(volume.network.region()));
+        if let (Some(own), Some(theirs)) = (zone_of(vm.network.region()), theirs)
+            && own != theirs
+        {
+            let message = format!("it is in {own}, and the volume `{}` in {theirs}", volume.id());
+            parts.error(Error::new(message).help("give both networks the same `region`"));
+        }
+    }
+}
+
+/// A system image that was declared by its id is read back by its name.
+fn same_image(declared: &Json, observed: &Json) -> bool {
+    let is_id = |image: &Json| image.as_str().is_some_and(|text| text.parse::<u64>().is_ok());
+    is_id(declared) && !is_id(observed)
+}
+
+fn is_among(declared: &Json, observed: &Json) -> bool {
+    let lists = declared.as_array().zip(observed.as_array());
+    lists.is_some_and(|(declared, observed)| missing(declared, observed).next().is_none())
+}
+
+fn resize(change: &Change<'_>) -> Verdict {
+    let is_arm = |size: Option<&Json>| Some(size?.as_str()?.starts_with("cax"));
+    if is_arm(change.old).zip(is_arm(change.new)).is_some_and(|(old, new)| old != new) {
+        Verdict::Replace("a server cannot change its architecture; its disk is lost".to_owned())
+    } else if change.observed.facts.get("status").is_none_or(|status| status != "off") {
+        Verdict::Replace(
+            "the server is running, so it is replaced and its disk is lost; stop it first to resize it in place".to_owned(),
+        )
+    } else if upgrades_disk(change.config) {
+        Verdict::UpdateNoting(
+            "permanent: the disk grows too, so it can never be made smaller; Hetzner starts the server afterwards".to_owned(),
+        )
+    } else {
+        Verdict::UpdateNoting("Hetzner starts the server afterwards".to_owned())
+    }
+}
+
+fn upgrades_disk(config: &Json) -> bool {
+    config.get("upgrade_disk") == Some(&Json::Bool(true))
+}
+
+pub(super) struct Servers;
+
+#[derive(Deserialize)]
+struct Server {
+    status: String,
+    location: Named,
+    server_type: Named,
+    image: Option<Image>,
+    placement_group: Option<Id>,
+    public_net: PublicNet,
+    private_net: Vec<PrivateNet>,
+}
+
+#[derive(Deserialize)]
+struct Image {
+    id: u64,
+    name: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct PublicNet {
+    ipv4: Option<PrimaryIp>,
+    ipv6: Option<PrimaryIp>,
+    #[serde(default)]
+    firewalls: Vec<Id>,
+}
+
+#[derive(Deserialize)]
+struct PrimaryIp {
+    id: Option<u64>,
+    ip: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct PrivateNet {
+    pub network: u64,
+    pub ip: String,
+}
+
+#[async_trait]
+impl Rest<Hcloud> for Servers {
+    fn kind(&self) -> &'static Kind {
+        &SERVER
+    }
+
+    fn envelope(&self) -> Envelope {
+        Envelope::new("server", "servers")
+    }
+
+    fn collection(&self, _: &Hcloud, _: &Json) -> ApiResult<Path> {
+        Ok(Path::new("servers"))
+    }
+
+    fn object(&self, _: &Hcloud, item: &Json) -> ApiResult<Object> {
+        let server: Server = decode(item)?;
+        let PublicNet { ipv4, ipv6, firewalls } = server.public_net;
+        let reshaped = json!({
+            "location": server.location.name,
+            "server_type": server.server_type.name,
+            "image": server.image.map(|image| image.name.unwrap_or_else(|| image.id.to_string())),
+            "placement_group": server.placement_group.map(|group| group.id),
+            "networks": server.private_net.iter().map(|net| net.network).collect::<Json>(),
+            "firewalls": firewalls.iter().map(|it| json!({ "firewall": it.id })).collect::<Json>(),
+            "public_net": {
+                "enable_ipv4": ipv4.is_some(),
+                "enable_ipv6": ipv6.is_some(),
+                "ipv4": ipv4.as_ref().and_then(|address| address.id),
+                "ipv6": ipv6.and_then(|address| address.id),
+            },
+        });
+        let health = match server.status.as_str() {
+            "running" | "off" => Health::Ready,
+            other => Health::Pending(other.to_owned()),
+        };
+        let mut object = observed(item, reshaped)?;
+        let addresses = [
+            ("public_ip", ipv4.map(|address| address.ip)),
+            ("private_ip", server.private_net.into_iter().next().map(|net| net.ip)),
+        ];
+        for (name, address) in addresses {
+            object.attributes.extend(address.map(|address| (name.to_owned(), address.into())));
+        }
+        Ok(object.health(health).facts(json!({ "status": server.status })))
+    }
+
+    fn create_body(&self, cloud: &Hcloud, create: &Create<'_>) -> ApiResult<Json> {
+        let mut body = create.body.clone();
+        set(&mut body, "ssh_keys", items(create.config, "ssh_key_ids").into());
+        cloud.put_mark(&mut body, create.mark);
+        Ok(body)
+    }
+
+    async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {
+        let (path, declared) = (self.path(cloud, &update.target)?, update.target.config);
+        match update.route {
+            SETTINGS => cloud.put_settings(path, update).await,
+            "network" => {
+                let body = json!({ "network": items(declared, "networks").first() });
+                cloud.act(path.join("actions/attach_to_network"), body).await
+            }
+            "firewalls" => cloud.act_in_turn(firewall_calls(update)?).await,
+            "resize" => {
+                let size = text(declared, "server_type")?;
+                let body = json!({ "server_type": size, "upgrade_disk": upgrades_disk(declared) });
+                cloud.act(path.join("actions/change_type"), body).await
+            }
+            _ => Err(unknown_route(update)),
+        }
+    }
+}
+
+/// A server with no firewall is open, so new ones go on before old ones come off, if there is room.
+fn firewall_calls(update: &Update<'_>) -> ApiResult<Vec<Call>> {
+    let [wanted, previous, present] = [update.target.config, update.previous, &update.observed.config]
+        .map(|config| items(config, "firewalls"));
+    let server = json!({ "type": "server", "server": { "id": update.observed.attributes.get(NUMBER.name) } });
+    let call = |make: fn(Path, &Json) -> Call, firewall| {
+        Ok(make(Path::new("firewalls").segment(text(firewall, "firewall")?), &server))
+    };
+    let applies = missing(wanted, present).map(|firewall| call(security_group::apply, firewall));
+    let dropped = missing(previous, wanted).filter(|firewall| present.contains(firewall));
+    let removes = dropped.map(|firewall| call(security_group::remove, firewall));
+    if present.len() < MOST_FIREWALLS {
+        applies.chain(removes).collect()
+    } else {
+        removes.chain(applies).collect()
+    }
+}
