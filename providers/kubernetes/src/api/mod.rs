@@ -1,0 +1,159 @@
+//! The I/O half: objects through the API server, and releases through `helm`.
+
+mod client;
+mod connection;
+mod discovery;
+mod health;
+mod leftovers;
+mod objects;
+mod refusal;
+mod url;
+mod wire;
+
+use http::StatusCode;
+use kyku::Json;
+use kyku::provider::{
+    Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Page, Step,
+    Target, Update, async_trait,
+};
+use serde::Deserialize;
+
+pub(crate) use self::client::{Client, Patch};
+pub(crate) use self::connection::{CONTEXT, Source, kubeconfig};
+use self::discovery::Discovery;
+use self::objects::Objects;
+pub(crate) use self::url::{Url, is_segment};
+pub(crate) use self::wire::{set, set_mark, take_mark, text};
+use crate::helm::{LocalCharts, Releases};
+use crate::kinds::HELM_RELEASE;
+
+/// The type of the Secrets in which Helm keeps its releases.
+pub(crate) const HELM_RECORD: &str = "helm.sh/release.v1";
+const PAGE_SIZE: &str = "500";
+
+pub(crate) struct Cluster {
+    client: Client,
+    discovery: Discovery,
+    yielding: Vec<String>,
+    charts: LocalCharts,
+}
+
+impl Cluster {
+    pub(crate) fn new(client: Client, yielding: Vec<String>, charts: LocalCharts) -> Self {
+        Self { client, discovery: Discovery::default(), yielding, charts }
+    }
+
+    fn objects(&self) -> Objects<'_> {
+        Objects { client: &self.client, discovery: &self.discovery, yielding: &self.yielding }
+    }
+
+    /// Helm's calls, if the kind is Helm's.
+    fn releases(&self, kind: &Kind) -> Option<Releases<'_>> {
+        let releases = Releases { client: &self.client, charts: &self.charts };
+        (kind.name == HELM_RELEASE.name).then_some(releases)
+    }
+}
+
+#[async_trait]
+impl Api for Cluster {
+    /// A cluster has no id, but its `kube-system` namespace lives exactly as long as it does.
+    async fn account(&self) -> ApiResult<Option<Account>> {
+        match self.client.get(&Url::fixed("/api/v1/namespaces/kube-system")).await? {
+            Ok(namespace) => Ok(text(&namespace, "/metadata/uid").map(|id| Account::new(id, None))),
+            Err(refusal) if refusal.code == StatusCode::FORBIDDEN => Ok(None),
+            Err(refusal) => Err(refusal.into()),
+        }
+    }
+
+    async fn list(&self, listing: &Listing<'_>) -> ApiResult<Page> {
+        match self.releases(listing.kind) {
+            Some(releases) => releases.list(listing).await,
+            None => self.objects().list(listing).await,
+        }
+    }
+
+    async fn read(&self, target: &Target<'_>) -> ApiResult<Option<Object>> {
+        match self.releases(target.kind) {
+            Some(releases) => releases.read(Some(target.id), target.config).await,
+            None => self.objects().read(target.kind, Some(target.id), target.config).await,
+        }
+    }
+
+    async fn find(&self, kind: &'static Kind, config: &Json) -> ApiResult<Option<Object>> {
+        match self.releases(kind) {
+            Some(releases) => releases.read(None, config).await,
+            None => self.objects().read(kind, None, config).await,
+        }
+    }
+
+    async fn create(&self, create: &Create<'_>) -> ApiResult<Created> {
+        match self.releases(create.kind) {
+            Some(releases) => releases.install(create).await,
+            None => self.objects().create(create).await,
+        }
+    }
+
+    async fn update(&self, update: &Update<'_>) -> ApiResult<Step> {
+        match self.releases(update.target.kind) {
+            Some(releases) => releases.upgrade(update).await,
+            None => self.objects().update(update).await,
+        }
+    }
+
+    async fn mark(&self, target: &Target<'_>, observed: &Object, mark: &Mark) -> ApiResult<Step> {
+        match self.releases(target.kind) {
+            Some(releases) => releases.mark(target, mark).await,
+            None => self.objects().mark(target, observed, mark).await,
+        }
+    }
+
+    async fn delete(&self, target: &Target<'_>, observed: &Object) -> ApiResult<Step> {
+        match self.releases(target.kind) {
+            Some(releases) => releases.uninstall(target).await,
+            None => self.objects().delete(target, observed).await,
+        }
+    }
+
+    fn credentials(&self) -> Vec<String> {
+        self.client.tokens_used()
+    }
+}
+
+/// The reply to a list.
+#[derive(Deserialize)]
+pub(crate) struct Items {
+    items: Option<Vec<Json>>,
+    metadata: ListMetadata,
+}
+
+#[derive(Deserialize)]
+struct ListMetadata {
+    #[serde(rename = "continue")]
+    next: Option<String>,
+}
+
+impl Items {
+    /// One page's objects, and what leads to the next page.
+    pub(crate) async fn page(
+        client: &Client,
+        url: Url,
+        page: Option<&str>,
+    ) -> ApiResult<(Vec<Json>, Option<String>)> {
+        let url = page.into_iter().fold(url, |url, page| url.query("continue", page));
+        let reply = client.get(&url.query("limit", PAGE_SIZE)).await??;
+        let Self { items, metadata } = serde_json::from_value(reply)?;
+        Ok((items.unwrap_or_default(), metadata.next.filter(|next| !next.is_empty())))
+    }
+}
+
+/// The error for a create whose name is in use.
+pub(crate) fn taken(kind: &str, object: &Object, ours: &Mark) -> ApiError {
+    let whose = match &object.mark {
+        Some(mark) if mark.stack == ours.stack => "as another resource of this stack",
+        Some(_) => "and belongs to another stack or environment",
+        None => "and Kyku does not own it",
+    };
+    let id = &object.id;
+    ApiError::fatal(format!("the {kind} {id} exists already, {whose}"))
+        .help(format!("choose another name, or adopt it: run `import` with this resource's id and {id}"))
+}

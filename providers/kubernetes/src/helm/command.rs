@@ -1,0 +1,120 @@
+//! Runs the `helm` program against the provider's cluster, and no other.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
+use std::process::Stdio;
+use std::{env, fmt};
+
+use kyku::provider::{ApiError, ApiResult};
+use kyku::{Error, Json};
+use tempfile::NamedTempFile;
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+
+use crate::api::{self, Client, Source};
+
+/// One run of `helm`. A user's text is only ever the value of a `--flag=`, or follows `--`.
+pub(super) struct Helm {
+    action: &'static str,
+    flags: Vec<String>,
+    operands: Vec<OsString>,
+    input: String,
+}
+
+impl Helm {
+    pub(super) fn new(action: &'static str, namespace: &str, release: &str) -> Self {
+        let helm = Self { action, flags: Vec::new(), operands: Vec::new(), input: String::new() };
+        helm.option("namespace", namespace).operand(release)
+    }
+
+    pub(super) fn flag(mut self, name: &'static str, on: bool) -> Self {
+        self.flags.extend(on.then(|| format!("--{name}")));
+        self
+    }
+
+    pub(super) fn option(mut self, name: &'static str, value: impl fmt::Display) -> Self {
+        self.flags.push(format!("--{name}={value}"));
+        self
+    }
+
+    pub(super) fn operand(mut self, operand: impl AsRef<OsStr>) -> Self {
+        self.operands.push(operand.as_ref().to_owned());
+        self
+    }
+
+    /// Values go on standard input, as any user of the machine can read a command's arguments.
+    pub(super) fn values(self, values: &Json) -> Self {
+        Self { input: crate::yaml::write(values), ..self }.option("values", "-")
+    }
+
+    /// The outer error means that Helm never ran. The inner one is Helm's own.
+    pub(super) async fn run(self, client: &Client) -> ApiResult<Result<(), Error>> {
+        let mut command = Command::new("helm");
+        command.arg(self.action).args(&self.flags);
+        let _kubeconfig = aim(&mut command, client).await?;
+        command.arg("--").args(&self.operands);
+        // What it prints on success is the chart's notes, which often hold passwords.
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut child = command.kill_on_drop(true).spawn().map_err(not_started)?;
+
+        let stdin = child.stdin.take();
+        let feed = async {
+            if let Some(mut stdin) = stdin {
+                // If Helm stops reading, it has failed, and says why.
+                let _ = stdin.write_all(self.input.as_bytes()).await;
+            }
+        };
+        let (_, output) = tokio::join!(feed, child.wait_with_output());
+        Ok(match output {
+            Ok(output) if output.status.success() => Ok(()),
+            Ok(output) => Err(complaint(&String::from_utf8_lossy(&output.stderr), output.status)),
+            Err(error) => Err(error.into()),
+        }
+        .map_err(|error| error.context(format!("`helm {}` failed", self.action))))
+    }
+}
+
+/// Points `command` at the cluster. The file that it returns must outlive the command.
+async fn aim(command: &mut Command, client: &Client) -> ApiResult<Option<NamedTempFile>> {
+    for (name, _) in env::vars_os() {
+        if name.to_str().is_some_and(|it| it.starts_with("HELM_KUBE") || it.starts_with("KYKU_")) {
+            command.env_remove(name);
+        }
+    }
+    // Debug output holds the rendered Secrets.
+    command.env_remove("HELM_DEBUG").env("HELM_DRIVER", "secret");
+    match &client.source {
+        Source::InCluster => Ok(None),
+        Source::Kubeconfig { files, context } => {
+            command.env("KUBECONFIG", env::join_paths(files)?);
+            command.arg(format!("--kube-context={context}"));
+            Ok(None)
+        }
+        Source::Connection(connection, _) => {
+            let mut file = NamedTempFile::new()?;
+            file.write_all(api::kubeconfig(connection, None).to_string().as_bytes())?;
+            command.env("KUBECONFIG", file.path()).arg(format!("--kube-context={}", api::CONTEXT));
+            // Helm cannot renew a token, so it gets one with all its life ahead, and never on disk.
+            let session = client.fresh_session().await?;
+            command.envs(session.token.iter().map(|token| ("HELM_KUBETOKEN", token)));
+            Ok(Some(file))
+        }
+    }
+}
+
+fn not_started(error: io::Error) -> ApiError {
+    if error.kind() == io::ErrorKind::NotFound {
+        return ApiError::fatal("`helm` is not on PATH")
+            .help("install Helm (https://helm.sh/docs/intro/install/), and apply again");
+    }
+    Error::from(error).context("cannot run `helm`").into()
+}
+
+/// Helm's last word, without the warnings before it, which quote values.
+fn complaint(stderr: &str, status: impl fmt::Display) -> Error {
+    let lines: Vec<_> = stderr.lines().skip_while(|line| !line.starts_with("Error: ")).collect();
+    match lines.join("\n").strip_prefix("Error: ") {
+        Some(message) => Error::new(message.trim()),
+        None => Error::new(status.to_string()),
+    }
+}
