@@ -13,6 +13,8 @@ mod limit;
 mod path;
 mod reply;
 pub mod rest;
+#[cfg(feature = "s3")]
+pub mod s3;
 mod transport;
 
 pub use auth::{Bearer, Credentials, TokenSource};
