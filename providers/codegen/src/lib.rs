@@ -11,6 +11,7 @@ mod output;
 mod read;
 mod specs;
 mod tailor;
+mod wire;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -37,5 +38,8 @@ pub fn generate(specs: &Specs, dir: &Path) -> Result<Files> {
         .map_err(|error| format!("{}: {error}", dir.join(MANIFEST).display()))?;
     let mut files = emit::files(&manifest, &resources, ledger.objects())?;
     files.insert(ledger::FILE.into(), ledger.to_text()?);
+    if dir.join(wire::OPERATIONS).is_file() {
+        files.extend(wire::files(specs, dir)?);
+    }
     Ok(files)
 }

@@ -29,6 +29,15 @@ impl Specs {
         if let Some(spec) = self.loaded.borrow().get(name) {
             return Ok(Rc::clone(spec));
         }
+        let spec: Rc<Value> = serde_json::from_str::<Value>(&self.text(name)?)
+            .map_err(|error| format!("{name}.json.gz is not JSON: {error}"))?
+            .into();
+        self.loaded.borrow_mut().insert(name.to_owned(), Rc::clone(&spec));
+        Ok(spec)
+    }
+
+    /// The same as text, for a reader that needs the order of keys.
+    pub(crate) fn text(&self, name: &str) -> Result<String> {
         let path = self.dir.join(format!("{name}.json.gz"));
         let mut text = String::new();
         std::fs::File::open(&path)
@@ -39,10 +48,6 @@ impl Specs {
                     path.display()
                 )
             })?;
-        let spec: Rc<Value> = serde_json::from_str::<Value>(&text)
-            .map_err(|error| format!("{} is not JSON: {error}", path.display()))?
-            .into();
-        self.loaded.borrow_mut().insert(name.to_owned(), Rc::clone(&spec));
-        Ok(spec)
+        Ok(text)
     }
 }

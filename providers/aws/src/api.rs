@@ -1,0 +1,138 @@
+//! The I/O half: each call goes to the driver of its kind, in the region of its part.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use kyku::Json;
+use kyku::provider::{
+    Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Operation, Page,
+    Step, Target, Update, async_trait,
+};
+use serde::Deserialize;
+
+use crate::json::typed;
+use crate::kinds::{self, Driver};
+use crate::session::{Connection, Session};
+use crate::tags;
+
+/// Where calls to global services go when the provider has no region.
+const GLOBAL_REGION: &str = "us-east-1";
+
+pub(crate) struct AwsApi {
+    connection: Arc<Connection>,
+    drivers: BTreeMap<&'static str, &'static dyn Driver>,
+    secrets: Vec<String>,
+}
+
+/// What [`kinds::pending`] puts in an operation.
+#[derive(Deserialize)]
+struct Pending {
+    kind: String,
+    region: String,
+    input: Json,
+}
+
+impl AwsApi {
+    pub async fn connect(region: Option<&str>, profile: Option<&str>) -> ApiResult<Self> {
+        let connection = Arc::new(Connection::new(region, profile).await);
+        let credentials = connection.credentials().await?;
+        let secrets = [Some(credentials.secret_access_key()), credentials.session_token()];
+        Ok(Self {
+            connection,
+            drivers: kinds::drivers().into_iter().map(|each| (each.kind().name, each)).collect(),
+            secrets: secrets.into_iter().flatten().map(str::to_owned).collect(),
+        })
+    }
+
+    fn driver(&self, kind: &str) -> ApiResult<&'static dyn Driver> {
+        self.drivers.get(kind).copied().ok_or_else(|| {
+            ApiError::fatal(format!("this build of kyku-aws has no {kind}"))
+                .help("turn on its service's feature in Cargo.toml")
+        })
+    }
+
+    fn route(&self, kind: &Kind, config: &Json) -> ApiResult<(&'static dyn Driver, Session)> {
+        let driver = self.driver(kind.name)?;
+        let region = (config["Region"].as_str().or(self.connection.home()))
+            .or(driver.is_global().then_some(GLOBAL_REGION))
+            .ok_or_else(|| {
+                ApiError::fatal(format!("a {} lives in the provider's region, and none is set", kind.name))
+                    .help("set AWS_REGION, or use `Aws::from_env().region(..)`")
+            })?;
+        Ok((driver, Session::new(&self.connection, region)))
+    }
+}
+
+#[async_trait]
+impl Api for AwsApi {
+    async fn account(&self) -> ApiResult<Option<Account>> {
+        let home = self.connection.home();
+        let aws = Session::new(&self.connection, home.unwrap_or(GLOBAL_REGION));
+        Ok(Some(Account::new(&aws.caller().await?.account, home.map(str::to_owned))))
+    }
+
+    async fn list(&self, listing: &Listing<'_>) -> ApiResult<Page> {
+        let (driver, aws) = self.route(listing.kind, listing.scope)?;
+        driver.list(&aws, listing).await
+    }
+
+    async fn read(&self, target: &Target<'_>) -> ApiResult<Option<Object>> {
+        let (driver, aws) = self.route(target.kind, target.config)?;
+        driver.read(&aws, target.id, target.config).await
+    }
+
+    async fn find(&self, kind: &'static Kind, config: &Json) -> ApiResult<Option<Object>> {
+        let (driver, aws) = self.route(kind, config)?;
+        driver.find(&aws, config).await
+    }
+
+    async fn create(&self, create: &Create<'_>) -> ApiResult<Created> {
+        let (driver, aws) = self.route(create.kind, create.config)?;
+        let created = driver.create(&aws, create).await?;
+        self.connection.note_create();
+        Ok(created)
+    }
+
+    async fn update(&self, update: &Update<'_>) -> ApiResult<Step> {
+        let (driver, aws) = self.route(update.target.kind, update.target.config)?;
+        if update.route != tags::ROUTE {
+            return driver.update(&aws, update).await;
+        }
+        let set = tags::from_map(&update.target.config["Tags"]);
+        let previous = tags::from_map(&update.previous["Tags"]);
+        let removed: Vec<_> = previous.into_keys().filter(|key| !set.contains_key(key)).collect();
+        if !removed.is_empty() {
+            driver.untag(&aws, update.observed, &removed).await?;
+        }
+        if !set.is_empty() {
+            driver.tag(&aws, update.observed, &set).await?;
+        }
+        Ok(Step::Settling)
+    }
+
+    async fn mark(&self, target: &Target<'_>, observed: &Object, mark: &Mark) -> ApiResult<Step> {
+        let (driver, aws) = self.route(target.kind, target.config)?;
+        driver.tag(&aws, observed, &tags::of_mark(mark)).await?;
+        Ok(Step::Done(None))
+    }
+
+    async fn delete(&self, target: &Target<'_>, observed: &Object) -> ApiResult<Step> {
+        let (driver, aws) = self.route(target.kind, target.config)?;
+        driver.delete(&aws, target.config, observed).await
+    }
+
+    async fn poll(&self, operation: &Operation) -> ApiResult<bool> {
+        let Pending { kind, region, input } = typed(&operation.0)?;
+        self.driver(&kind)?.poll(&Session::new(&self.connection, &region), input).await
+    }
+
+    #[cfg(feature = "eks")]
+    async fn cluster_token(&self, cluster: &str) -> ApiResult<kyku::provider::Token> {
+        let credentials = self.connection.credentials().await?;
+        crate::token::for_cluster(cluster, credentials, std::time::SystemTime::now())
+    }
+
+    fn credentials(&self) -> Vec<String> {
+        self.secrets.clone()
+    }
+}

@@ -1,0 +1,233 @@
+//! VPCs and subnets.
+
+use std::collections::BTreeSet;
+
+use kyku::Json;
+use kyku::provider::{
+    ApiError, ApiResult, Attribute, Create, Key, Kind, Object, Read, Reset, Sample, Sent, Step, Update,
+    async_trait,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::routing::{RouteTable, RouteTables};
+use super::{Calls, Ec2, NAME_TAG, NETWORK, Particulars, amended, availability, filter};
+use crate::json::{typed, with};
+use crate::kinds::{ARN, REGION, SETTLE};
+use crate::session::Session;
+use crate::tags::TAGS;
+use crate::wire::tables::ec2::*;
+
+const DNS_SETTINGS: [(&str, &str); 2] =
+    [("EnableDnsSupport", "enableDnsSupport"), ("EnableDnsHostnames", "enableDnsHostnames")];
+
+const fn dns_setting(key: &'static str) -> Key {
+    Key::new(key).updates("dns").sent(Sent::AfterCreate).read(Read::Directly)
+}
+
+pub(crate) static VPC: Kind = Kind::new("vpc")
+    .keys(&[
+        REGION,
+        TAGS,
+        NAME_TAG,
+        Key::new("CidrBlock").field("cidr").replaces(),
+        Key::new("InstanceTenancy").replaces().note(
+            "AWS can only change it to `default`, and running instances would keep the old tenancy",
+        ),
+        dns_setting("EnableDnsSupport"),
+        dns_setting("EnableDnsHostnames"),
+        Key::new("EnableDnsSupport.Value").reset(Reset::To("true")),
+    ])
+    .attributes(&[
+        ARN,
+        Attribute::new("cidr", Sample::Json(r#""10.0.0.0/16""#)),
+        Attribute::new(
+            "zones",
+            Sample::Json(
+                r#"[{"name":"simulated-a","public":"simulated-0","private":"simulated-1"},
+                    {"name":"simulated-b","public":"simulated-2","private":"simulated-3"},
+                    {"name":"simulated-c","public":"simulated-4","private":"simulated-5"}]"#,
+            ),
+        ),
+    ])
+    .scope(&["Region"])
+    .settle(SETTLE);
+
+pub(crate) static SUBNET: Kind = Kind::new("subnet")
+    .keys(&[
+        REGION,
+        TAGS,
+        NETWORK,
+        Key::new("CidrBlock").field("cidr").replaces(),
+        // A position among the region's zones, whose names differ between accounts.
+        Key::new("Zone").replaces().sent(Sent::Never).read(Read::Never),
+        Key::new("MapPublicIpOnLaunch").updates("addresses").sent(Sent::AfterCreate),
+    ])
+    .attributes(&[Attribute::new("zone", Sample::Text)])
+    .scope(&["Region"])
+    .identity(&["VpcId", "CidrBlock"])
+    .settle(SETTLE);
+
+/// One availability zone of a network that was looked up, and a subnet of each sort in it.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Zone {
+    pub name: String,
+    pub public: Option<String>,
+    pub private: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Subnet {
+    subnet_id: String,
+    availability_zone: String,
+}
+
+pub(super) struct Vpcs;
+
+#[async_trait]
+impl Particulars for Vpcs {
+    fn kind(&self) -> &'static Kind {
+        &VPC
+    }
+
+    fn calls(&self) -> Calls {
+        Calls {
+            resource_type: "vpc",
+            id: "VpcId",
+            create: &CREATE_VPC,
+            created: "/Vpc/VpcId",
+            describe: &DESCRIBE_VPCS,
+            list: "Vpcs",
+            page_size: Some(1000),
+            delete: &DELETE_VPC,
+        }
+    }
+
+    fn observe(&self, object: Object) -> ApiResult<Option<Object>> {
+        let (health, cidr) = (availability(&object), object.config["CidrBlock"].clone());
+        Ok(Some(object.health(health).attribute("cidr", cidr)))
+    }
+
+    async fn complete(&self, aws: &Session, mut vpc: Object, config: &Json) -> ApiResult<Object> {
+        for (key, attribute) in DNS_SETTINGS.iter().filter(|(key, _)| config.get(key).is_some()) {
+            let input = json!({ "VpcId": vpc.id, "Attribute": attribute });
+            let reply = aws.if_found(&DESCRIBE_VPC_ATTRIBUTE, input).await?.unwrap_or_default();
+            vpc = amended(vpc, json!({ *key: reply[key] }));
+        }
+        if config.get("Lookup").is_some() {
+            let zones = serde_json::to_value(zones(aws, &vpc.id).await?)?;
+            vpc = vpc.attribute("zones", zones);
+        }
+        Ok(vpc)
+    }
+
+    fn filters(&self, config: &Json) -> Option<Vec<Json>> {
+        let wanted = config.get("Lookup")?;
+        let by_id = wanted.get("VpcId").map(|id| filter("vpc-id", id));
+        Some(vec![by_id.unwrap_or_else(|| filter("tag:Name", &wanted["Name"]))])
+    }
+
+    async fn update(&self, aws: &Session, update: &Update<'_>) -> ApiResult<Step> {
+        // AWS takes one setting a call, and host names only while it has DNS.
+        let mut settings = DNS_SETTINGS.map(|(key, _)| key);
+        if update.target.config["EnableDnsSupport"]["Value"] == false {
+            settings.reverse();
+        }
+        for key in settings.into_iter().filter(|key| update.changes(key)) {
+            let input = json!({ "VpcId": update.target.id, key: update.target.config[key] });
+            aws.call(&MODIFY_VPC_ATTRIBUTE, input).await?;
+        }
+        Ok(Step::Settling)
+    }
+}
+
+/// A subnet is public if its route table leads to an internet gateway.
+async fn zones(aws: &Session, vpc: &str) -> ApiResult<Vec<Zone>> {
+    let inside = [filter("vpc-id", &vpc.into())];
+    let tables = Ec2(&RouteTables).all(aws, &inside).await?;
+    let tables: Vec<RouteTable> =
+        tables.iter().map(|table| typed(&table.config)).collect::<ApiResult<_>>()?;
+    let is_public = |subnet: &Subnet| {
+        let own = tables.iter().find(|table| table.subnets().any(|id| id == subnet.subnet_id));
+        let table = own.or_else(|| tables.iter().find(|table| table.is_main()));
+        table.and_then(RouteTable::way_out).is_some_and(|target| target.starts_with("igw-"))
+    };
+
+    // Zones that hold the same subnets must give the same answer on every run.
+    let mut subnets = Ec2(&Subnets).all(aws, &inside).await?;
+    subnets.sort_by(|a, b| a.id.cmp(&b.id));
+    let subnets: Vec<Subnet> =
+        subnets.iter().map(|subnet| typed(&subnet.config)).collect::<ApiResult<_>>()?;
+    let first = |zone: &str, public: bool| {
+        let fits = |subnet: &&Subnet| subnet.availability_zone == zone && is_public(subnet) == public;
+        subnets.iter().find(fits).map(|subnet| subnet.subnet_id.clone())
+    };
+    let names: BTreeSet<_> = subnets.iter().map(|subnet| subnet.availability_zone.as_str()).collect();
+    let zone = |name: &str| Zone {
+        name: name.to_owned(),
+        public: first(name, true),
+        private: first(name, false),
+    };
+    Ok(names.into_iter().map(zone).collect())
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct AvailabilityZone {
+    zone_name: String,
+    zone_id: Option<String>,
+}
+
+pub(super) struct Subnets;
+
+#[async_trait]
+impl Particulars for Subnets {
+    fn kind(&self) -> &'static Kind {
+        &SUBNET
+    }
+
+    fn calls(&self) -> Calls {
+        Calls {
+            resource_type: "subnet",
+            id: "SubnetId",
+            create: &CREATE_SUBNET,
+            created: "/Subnet/SubnetId",
+            describe: &DESCRIBE_SUBNETS,
+            list: "Subnets",
+            page_size: Some(1000),
+            delete: &DELETE_SUBNET,
+        }
+    }
+
+    fn observe(&self, object: Object) -> ApiResult<Option<Object>> {
+        let (health, zone) = (availability(&object), object.config["AvailabilityZone"].clone());
+        Ok(Some(object.health(health).attribute("zone", zone)))
+    }
+
+    fn filters(&self, config: &Json) -> Option<Vec<Json>> {
+        Some(vec![filter("vpc-id", &config["VpcId"]), filter("cidr-block", &config["CidrBlock"])])
+    }
+
+    async fn request(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Json> {
+        let input = json!({ "Filters": [filter("zone-type", &"availability-zone".into())] });
+        let reply = aws.call(&DESCRIBE_AVAILABILITY_ZONES, input).await?;
+        let mut zones: Vec<AvailabilityZone> = typed(&reply["AvailabilityZones"])?;
+        // This one zone has neither EKS nor current instance types.
+        zones.retain(|zone| zone.zone_id.as_deref() != Some("use1-az3"));
+        zones.sort_by(|a, b| a.zone_name.cmp(&b.zone_name));
+        let position: usize = typed(&create.config["Zone"])?;
+        let zone = zones.get(position).ok_or_else(|| {
+            ApiError::fatal(format!("{} has only {} zones for this account", aws.region(), zones.len()))
+                .help("choose another region")
+        })?;
+        Ok(with(create.body, json!({ "AvailabilityZone": zone.zone_name })))
+    }
+
+    async fn update(&self, aws: &Session, update: &Update<'_>) -> ApiResult<Step> {
+        let value = json!({ "Value": update.target.config["MapPublicIpOnLaunch"] });
+        let input = json!({ "SubnetId": update.target.id, "MapPublicIpOnLaunch": value });
+        aws.call(&MODIFY_SUBNET_ATTRIBUTE, input).await?;
+        Ok(Step::Settling)
+    }
+}

@@ -1,0 +1,140 @@
+//! Each sort of AWS object: its lifecycle table, and the driver that makes its calls.
+//!
+//! A part's body is the create request in AWS's member names. Beside those it may hold `Region`,
+//! `Tags`, and keys that a call of their own sets once the object exists.
+
+#[cfg(feature = "elb")]
+pub(crate) mod acm;
+pub(crate) mod ec2;
+#[cfg(feature = "eks")]
+pub(crate) mod eks;
+#[cfg(feature = "elb")]
+pub(crate) mod elb;
+#[cfg(feature = "iam")]
+pub(crate) mod iam;
+#[cfg(feature = "rds")]
+pub(crate) mod rds;
+#[cfg(feature = "route53")]
+pub(crate) mod route53;
+#[cfg(feature = "s3")]
+pub(crate) mod s3;
+#[cfg(feature = "secretsmanager")]
+pub(crate) mod secret;
+
+use std::time::Duration;
+
+use kyku::provider::{
+    ApiError, ApiResult, Attribute, Create, Created, Key, Kind, Listing, Object, Operation,
+    Page, Read, Sample, Sent, Step, Update, async_trait,
+};
+use kyku::{Error, Json};
+use serde_json::json;
+
+use crate::session::Session;
+use crate::tags::Tags;
+
+/// Where the object lives. Without it, that is the provider's region.
+const REGION: Key = Key::new("Region").field("region").replaces().sent(Sent::Never).read(Read::Never);
+const ARN: Attribute = Attribute::new("arn", Sample::Text);
+/// How long a new object may be missing from lists and reads.
+const SETTLE: Duration = Duration::from_secs(30);
+
+/// The calls for one kind. The contract is that of [`Api`](kyku::provider::Api).
+#[async_trait]
+pub(crate) trait Driver: Sync {
+    fn kind(&self) -> &'static Kind;
+
+    /// Whether its service has one endpoint for all regions.
+    fn is_global(&self) -> bool {
+        false
+    }
+
+    async fn list(&self, _aws: &Session, _listing: &Listing<'_>) -> ApiResult<Page> {
+        Err(cannot(self.kind(), "listed"))
+    }
+
+    async fn read(&self, aws: &Session, id: &str, config: &Json) -> ApiResult<Option<Object>>;
+
+    async fn find(&self, _aws: &Session, _config: &Json) -> ApiResult<Option<Object>> {
+        Err(cannot(self.kind(), "found by name"))
+    }
+
+    async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created>;
+
+    /// Every route but that of tags.
+    async fn update(&self, _aws: &Session, _update: &Update<'_>) -> ApiResult<Step> {
+        Err(cannot(self.kind(), "updated"))
+    }
+
+    /// Sets these tags, and leaves the others.
+    async fn tag(&self, _aws: &Session, _object: &Object, _tags: &Tags) -> ApiResult<()> {
+        Err(cannot(self.kind(), "tagged"))
+    }
+
+    async fn untag(&self, _aws: &Session, _object: &Object, _keys: &[String]) -> ApiResult<()> {
+        Err(cannot(self.kind(), "tagged"))
+    }
+
+    async fn delete(&self, aws: &Session, config: &Json, object: &Object) -> ApiResult<Step>;
+
+    /// Whether what [`pending`] was given has finished.
+    async fn poll(&self, _aws: &Session, _input: Json) -> ApiResult<bool> {
+        Ok(true)
+    }
+}
+
+pub(crate) fn drivers() -> Vec<&'static dyn Driver> {
+    let services: &[&[&'static dyn Driver]] = &[
+        ec2::DRIVERS,
+        #[cfg(feature = "elb")]
+        acm::DRIVERS,
+        #[cfg(feature = "eks")]
+        eks::DRIVERS,
+        #[cfg(feature = "elb")]
+        elb::DRIVERS,
+        #[cfg(feature = "iam")]
+        iam::DRIVERS,
+        #[cfg(feature = "rds")]
+        rds::DRIVERS,
+        #[cfg(feature = "route53")]
+        route53::DRIVERS,
+        #[cfg(feature = "s3")]
+        s3::DRIVERS,
+        #[cfg(feature = "secretsmanager")]
+        secret::DRIVERS,
+    ];
+    services.concat()
+}
+
+fn cannot(kind: &Kind, what: &str) -> ApiError {
+    ApiError::fatal(format!("a {} cannot be {what}", kind.name))
+}
+
+/// A step that ends when the kind's driver, polled with `input`, says so.
+fn pending(kind: &Kind, aws: &Session, input: Json) -> Step {
+    Step::Pending(Operation(json!({ "kind": kind.name, "region": aws.region(), "input": input })))
+}
+
+/// Reads each object of a list that gave only their ids.
+#[cfg(any(feature = "iam", feature = "elb", feature = "secretsmanager"))]
+async fn read_each(
+    driver: &dyn Driver,
+    aws: &Session,
+    ids: Vec<&str>,
+    next: &Json,
+) -> ApiResult<Page> {
+    let mut objects = Vec::new();
+    for id in ids {
+        objects.extend(driver.read(aws, id, &Json::Null).await?);
+    }
+    Ok(Page::new(objects, crate::json::next_page(next)))
+}
+
+/// Refuses to delete an object whose own protection, the key `flag`, is on.
+fn unprotected(observed: &Object, flag: &str) -> kyku::Result<()> {
+    if observed.config[flag] != true {
+        return Ok(());
+    }
+    Err(Error::new(format!("`{flag}` is on, so AWS will not delete {}", observed.id))
+        .help(format!("apply `{flag}: false` first; Kyku never lifts it by itself")))
+}

@@ -1,0 +1,6 @@
+//! Route 53.
+
+pub(crate) mod record;
+pub(crate) mod zone;
+
+pub(super) const DRIVERS: &[&dyn super::Driver] = &[&zone::Zones, &record::Records];

@@ -1,0 +1,187 @@
+//! Why a call failed, and what the engine may conclude from that.
+
+use std::error::Error;
+use std::iter::successors;
+
+use aws_credential_types::provider::error::CredentialsError;
+use aws_smithy_runtime_api::client::result::SdkError;
+use kyku::provider::{ApiError, Failure};
+
+use crate::wire::SdkFailure;
+
+pub(crate) const SIGN_IN: &str = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE; for SSO, run `aws sso login`";
+
+const THROTTLED: &[&str] = &[
+    "PriorRequestNotComplete",
+    "RequestLimitExceeded",
+    "RequestThrottled",
+    "SlowDown",
+    "Throttling",
+    "ThrottlingException",
+    "TooManyRequestsException",
+];
+
+const BUSY: &[&str] = &[
+    "ConcurrentModification",
+    "ConcurrentTagAccess",
+    "DeleteConflict",
+    "DependencyViolation",
+    "IncorrectInstanceState",
+    "IncorrectModificationState",
+    "IncorrectState",
+    "InvalidDBInstanceState",
+    "InvalidDBSubnetGroupStateFault",
+    "InvalidGroup.InUse",
+    "InvalidIPAddress.InUse",
+    "OperationAborted",
+    "ResourceInUse",
+    "ResourceInUseException",
+    "VolumeInUse",
+];
+
+const BAD_CREDENTIALS: &[&str] = &[
+    "AuthFailure",
+    "ExpiredToken",
+    "ExpiredTokenException",
+    "InvalidAccessKeyId",
+    "InvalidClientTokenId",
+    "RequestExpired",
+    "SignatureDoesNotMatch",
+    "UnrecognizedClientException",
+];
+
+const DENIED: &[&str] =
+    &["AccessDenied", "AccessDeniedException", "UnauthorizedOperation", "AuthorizationError"];
+
+/// Codes, with words of their messages, by which one service says that it cannot yet see what
+/// was just made in another.
+const NOT_SEEN_YET: &[(&str, &str)] = &[
+    ("InvalidParameterValue", "instance profile"),
+    ("InvalidParameterValue", "iam role"),
+    ("InvalidParameterException", "role"),
+    ("MalformedPolicyDocument", "invalid principal"),
+    ("AccessDenied", "blockpublicpolicy"),
+];
+
+/// A failed call, with AWS's code kept apart for callers that expect one.
+pub(crate) struct Refusal {
+    pub code: String,
+    pub error: ApiError,
+}
+
+impl From<Refusal> for ApiError {
+    fn from(refusal: Refusal) -> Self {
+        refusal.error
+    }
+}
+
+impl Refusal {
+    /// `lagging` says that something was created a moment ago, and may not be visible everywhere.
+    pub fn new(operation: &str, region: &str, failure: &SdkFailure, lagging: bool) -> Self {
+        let SdkError::ServiceError(reply) = failure.as_ref() else {
+            return Self { code: String::new(), error: without_reply(operation, region, failure) };
+        };
+        let status = reply.raw().status().as_u16();
+        let code = reply.err().code().map_or_else(|| format!("HTTP {status}"), str::to_owned);
+        let message = reply.err().message().unwrap_or("the reply gave no reason");
+        let failure = meaning(status, &code, &message.to_lowercase(), lagging);
+        let error =
+            ApiError::new(failure, format!("{operation} in {region} failed: {code}: {message}"));
+        let error = if BAD_CREDENTIALS.contains(&code.as_str()) {
+            error.help(format!("check that the region is enabled, and renew the credentials: {SIGN_IN}"))
+        } else if DENIED.contains(&code.as_str()) {
+            error.help(format!("allow {operation} for these credentials, then run the command again"))
+        } else {
+            error
+        };
+        Self { code, error }
+    }
+
+    /// Whether AWS says that what the request names does not exist.
+    pub fn is_not_found(&self) -> bool {
+        is_not_found(&self.code)
+    }
+}
+
+fn is_not_found(code: &str) -> bool {
+    let code = code.trim_end_matches("Exception").trim_end_matches("Fault");
+    code.ends_with("NotFound") || code.ends_with("NotFoundError") || code.starts_with("NoSuch")
+}
+
+fn meaning(status: u16, code: &str, message: &str, lagging: bool) -> Failure {
+    let not_seen_yet = is_not_found(code)
+        || NOT_SEEN_YET.iter().any(|(known, words)| *known == code && message.contains(words));
+    if THROTTLED.contains(&code) || status == 429 {
+        Failure::Throttled(None)
+    } else if BUSY.contains(&code) && !message.contains("already exists") || lagging && not_seen_yet {
+        Failure::InUse
+    } else if code.starts_with("Insufficient") {
+        // A lack of capacity comes as a 500, though nothing was made.
+        Failure::Fatal
+    } else if (300..500).contains(&status) {
+        Failure::Fatal
+    } else {
+        Failure::OutcomeUnknown
+    }
+}
+
+fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    successors(Some(error), |error| (*error).source())
+}
+
+/// An error and its causes, on one line.
+pub(crate) fn explain(error: &(dyn Error + 'static)) -> String {
+    causes(error).map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
+fn without_reply(operation: &str, region: &str, failure: &SdkFailure) -> ApiError {
+    let text = explain(failure.as_ref());
+    let error = ApiError::fatal(format!("{operation} in {region} failed: {text}"));
+    if causes(failure.as_ref()).any(|cause| cause.is::<CredentialsError>()) {
+        error.help(SIGN_IN)
+    } else if matches!(failure.as_ref(), SdkError::ConstructionFailure(_)) {
+        error
+    } else if text.contains("(Connect)") || text.contains("HTTP connect timeout") {
+        // The SDK keeps the HTTP client's error types to itself, so only their words tell.
+        error
+            .meaning(Failure::Unreachable)
+            .help("check the region's name, the network and AWS_ENDPOINT_URL")
+    } else {
+        error.meaning(Failure::OutcomeUnknown)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_code_decides_before_the_status() {
+        for (status, code, message, lagging, expected) in [
+            (503, "RequestLimitExceeded", "", false, Failure::Throttled(None)),
+            (400, "Throttling", "", false, Failure::Throttled(None)),
+            (400, "DependencyViolation", "", false, Failure::InUse),
+            (409, "ResourceInUseException", "cluster has nodegroups", false, Failure::InUse),
+            (409, "ResourceInUseException", "cluster already exists", false, Failure::Fatal),
+            (400, "InvalidVpcID.NotFound", "", true, Failure::InUse),
+            (400, "InvalidVpcID.NotFound", "", false, Failure::Fatal),
+            (400, "InvalidParameterValue", "invalid iam instance profile name", true, Failure::InUse),
+            (400, "InvalidParameterValue", "bad tenancy", true, Failure::Fatal),
+            (500, "InsufficientInstanceCapacity", "", false, Failure::Fatal),
+            (500, "InternalError", "", false, Failure::OutcomeUnknown),
+            (200, "HTTP 200", "", false, Failure::OutcomeUnknown),
+        ] {
+            assert_eq!(meaning(status, code, message, lagging), expected, "{code}: {message}");
+        }
+    }
+
+    #[test]
+    fn only_a_code_that_says_so_means_gone() {
+        for code in ["NoSuchEntity", "DBSubnetGroupNotFoundFault", "ResourceNotFoundException"] {
+            assert!(is_not_found(code), "{code}");
+        }
+        for code in ["HTTP 404", "InvalidVpcID.Malformed", "AccessDenied", ""] {
+            assert!(!is_not_found(code), "{code}");
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! `DnsZone` and `DnsRecord`, on Route 53.
+
+use kyku::config::Untyped;
+use kyku::provider::decide::unsupported;
+use kyku::provider::{Part, PartRef, Parts};
+use kyku::resources::{DnsRecord, DnsZone, ExistingDnsZone};
+use kyku::{Result, Supports, value};
+
+use crate::kinds::route53::record::RECORD;
+use crate::kinds::route53::zone::ZONE;
+use crate::{Aws, AwsDnsRecordCustomConfig, AwsDnsZoneCustomConfig, tags};
+
+fn outputs(zone: &PartRef, parts: &mut Parts<'_>) {
+    for name in ["arn", "name_servers"] {
+        parts.output(name, zone.attribute(name));
+    }
+}
+
+impl Supports<DnsZone> for Aws {
+    type CustomConfig = AwsDnsZoneCustomConfig;
+
+    fn lower(&self, zone: &DnsZone, parts: &mut Parts<'_>) -> Result<()> {
+        let body = value!({ "Name": zone.domain(), "Tags": tags::declared(parts) });
+        outputs(&parts.main(Part::new(&ZONE, body)), parts);
+        Ok(())
+    }
+}
+
+impl Supports<ExistingDnsZone> for Aws {
+    type CustomConfig = Untyped;
+
+    fn lower(&self, zone: &ExistingDnsZone, parts: &mut Parts<'_>) -> Result<()> {
+        let query = value!({ "Name": zone.domain(), "Id": zone.provider_id });
+        outputs(&parts.main(Part::lookup(&ZONE, query)), parts);
+        Ok(())
+    }
+}
+
+impl Supports<DnsRecord> for Aws {
+    type CustomConfig = AwsDnsRecordCustomConfig;
+
+    fn lower(&self, record: &DnsRecord, parts: &mut Parts<'_>) -> Result<()> {
+        let answer = match &record.target {
+            Some(balancer) => value!({
+                "AliasTarget": {
+                    "DNSName": balancer.output("address"),
+                    "HostedZoneId": balancer.output("zone"),
+                    "EvaluateTargetHealth": false,
+                },
+            }),
+            None => value!({ "TTL": record.ttl, "Values": record.absolute_values() }),
+        };
+        if record.target.is_some() && record.ttl != 300 {
+            let instead = "remove it: an alias record takes the balancer's own 60 seconds";
+            parts.error(unsupported("AWS", "ttl", instead));
+        }
+        let body = value!({
+            "HostedZoneId": record.zone.provider_id(),
+            "Name": record.fqdn(),
+            "Type": record.record_type.as_str(),
+        });
+        parts.main(Part::new(&RECORD, body).merged(answer));
+        parts.output("fqdn", record.fqdn());
+        Ok(())
+    }
+}

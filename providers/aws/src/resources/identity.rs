@@ -1,0 +1,48 @@
+//! `Identity`: an IAM role that EC2 may assume, and its instance profile.
+
+use kyku::provider::{Naming, Part, Parts};
+use kyku::resources::Identity;
+use kyku::{Ref, Result, Supports, Value, value};
+use serde_json::json;
+
+use crate::kinds::iam::profile::PROFILE;
+use crate::kinds::iam::role::ROLE;
+use crate::{Aws, AwsIdentityCustomConfig, tags};
+
+pub(super) const NAMING: Naming = Naming::up_to(64);
+
+/// A role that `service` may assume.
+pub(super) fn role(name: Value, service: &str, policies: Value, tags: &Value) -> Part {
+    let statement = json!({
+        "Effect": "Allow",
+        "Principal": { "Service": format!("{service}.amazonaws.com") },
+        "Action": "sts:AssumeRole",
+    });
+    let body = value!({
+        "RoleName": name,
+        "AssumeRolePolicyDocument": json!({ "Version": "2012-10-17", "Statement": [statement] }).to_string(),
+        "PolicyArns": policies,
+        "Tags": tags,
+    });
+    Part::new(&ROLE, body)
+}
+
+impl Supports<Identity> for Aws {
+    type CustomConfig = AwsIdentityCustomConfig;
+
+    fn lower(&self, identity: &Identity, parts: &mut Parts<'_>) -> Result<()> {
+        let (policies, tags) = (identity.roles.iter().map(Ref::provider_id).collect(), tags::declared(parts));
+        let main = parts.main(role(parts.name(NAMING), "ec2", policies, &tags));
+        let body = value!({
+            "InstanceProfileName": parts.name(NAMING),
+            "RoleName": main,
+            "ForRole": main.attribute("arn"),
+            "Tags": tags,
+        });
+        let profile = parts.add("profile", Part::new(&PROFILE, body));
+        parts.output("profile", profile);
+        parts.output("arn", main.attribute("arn"));
+        parts.output("principal", main.attribute("arn"));
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! `Vpc`: a VPC with a public and a private subnet in each zone, and their ways out.
+
+use std::net::IpAddr;
+
+use ipnet::Ipv4Net;
+use kyku::config::Untyped;
+use kyku::provider::{Naming, Part, PartRef, Parts};
+use kyku::resources::{ExistingVpc, Lookup, Vpc};
+use kyku::{Error, Result, Supports, Value, value};
+
+use super::network::side;
+use crate::catalog::{REGIONS, zone_count};
+use crate::kinds::ec2::network::{SUBNET, VPC, Zone};
+use crate::kinds::ec2::routing::{ADDRESS, INTERNET_GATEWAY, NAT_GATEWAY, ROUTE_TABLE};
+use crate::{Aws, AwsVpcCustomConfig, tags};
+
+pub(super) const NAME_TAG: Naming = Naming::up_to(255);
+
+/// The range in eighths. The first four are for public subnets, and the rest for private ones.
+fn eighths(vpc: &Vpc) -> Result<Vec<String>> {
+    match vpc.cidr.parse()? {
+        (IpAddr::V4(address), prefix @ 16..=25) => {
+            let eighths = Ipv4Net::new(address, prefix)?.subnets(prefix + 3)?;
+            Ok(eighths.map(|range| range.to_string()).collect())
+        }
+        _ => Err(Error::new(format!("AWS cannot make a network with subnets of {}", vpc.cidr))
+            .help("use a range from /16 to /25")),
+    }
+}
+
+/// What the parts of one network have in common.
+struct Layout<'a> {
+    region: &'a str,
+    tags: Value,
+    vpc: PartRef,
+    ranges: Vec<String>,
+}
+
+impl Layout<'_> {
+    fn add(&self, parts: &mut Parts<'_>, name: &str, mut part: Part) -> PartRef {
+        let tags = tags::named(&self.tags, parts.name_with(name, NAME_TAG));
+        part = part.merged(value!({ "Region": self.region, "Tags": tags }));
+        parts.add(name, part)
+    }
+
+    fn subnets(&self, parts: &mut Parts<'_>, public: bool) -> Vec<PartRef> {
+        let ranges = self.ranges.iter().skip(if public { 0 } else { 4 });
+        let subnet = |(zone, range)| {
+            let name = format!("{}-{zone}", side(public));
+            let body = value!({
+                "VpcId": self.vpc,
+                "CidrBlock": range,
+                "Zone": zone,
+                "MapPublicIpOnLaunch": public.then_some(true),
+            });
+            let subnet = self.add(parts, &name, Part::new(&SUBNET, body));
+            parts.output(name, &subnet);
+            subnet
+        };
+        (0..zone_count(self.region)).zip(ranges).map(subnet).collect()
+    }
+
+    fn routes(&self, parts: &mut Parts<'_>, public: bool, subnets: &[PartRef], out: Option<PartRef>) -> PartRef {
+        let name = format!("{}-routes", side(public));
+        let body = value!({ "VpcId": self.vpc, "SubnetIds": subnets, "DefaultRoute": out });
+        let table = self.add(parts, &name, Part::new(&ROUTE_TABLE, body));
+        parts.output(name, &table);
+        parts.output(format!("{}_subnet_ids", side(public)), subnets);
+        table
+    }
+}
+
+impl Supports<Vpc> for Aws {
+    type CustomConfig = AwsVpcCustomConfig;
+
+    fn lower(&self, vpc: &Vpc, parts: &mut Parts<'_>) -> Result<()> {
+        let (region, ranges, tags) = (REGIONS.resolve(&vpc.region)?, eighths(vpc)?, tags::declared(parts));
+        let body = value!({
+            "Region": region,
+            "CidrBlock": vpc.cidr,
+            "EnableDnsHostnames": { "Value": true },
+            "Tags": tags::named(&tags, parts.name(NAME_TAG)),
+        });
+        let main = parts.main(Part::new(&VPC, body));
+        parts.output("arn", main.attribute("arn"));
+        parts.output("cidr", &vpc.cidr);
+
+        let layout = Layout { region, tags, vpc: main, ranges };
+        let (public, private) = (layout.subnets(parts, true), layout.subnets(parts, false));
+        for (zone, subnet) in public.iter().enumerate() {
+            parts.output(format!("zone-{zone}"), subnet.attribute("zone"));
+        }
+        let gateway = layout.add(parts, "gateway", Part::new(&INTERNET_GATEWAY, value!({ "VpcId": layout.vpc })));
+        let routes = layout.routes(parts, true, &public, Some(gateway));
+        let nat = vpc.nat.then(|| {
+            let address = layout.add(parts, "nat-address", Part::new(&ADDRESS, value!({ "Domain": "vpc" })));
+            let body = value!({ "SubnetId": public.first(), "AllocationId": address });
+            layout.add(parts, "nat", Part::new(&NAT_GATEWAY, body).after(routes))
+        });
+        layout.routes(parts, false, &private, nat);
+        Ok(())
+    }
+}
+
+impl Supports<ExistingVpc> for Aws {
+    type CustomConfig = Untyped;
+
+    fn lower(&self, vpc: &ExistingVpc, parts: &mut Parts<'_>) -> Result<()> {
+        let wanted = match vpc.lookup()? {
+            Lookup::Id(id) => value!({ "VpcId": id }),
+            Lookup::Name(name) => value!({ "Name": name }),
+        };
+        let query = value!({ "Region": REGIONS.resolve(&vpc.region)?, "Lookup": wanted });
+        let found = parts.main(Part::lookup(&VPC, query));
+        for name in ["arn", "cidr", "zones"] {
+            parts.output(name, found.attribute(name));
+        }
+        for public in [true, false] {
+            let subnets = found.attribute("zones").map(move |zones: Vec<Zone>| {
+                zones.into_iter().filter_map(|zone| zone.subnet(public)).collect::<Vec<_>>()
+            });
+            parts.output(format!("{}_subnet_ids", side(public)), subnets);
+        }
+        Ok(())
+    }
+}

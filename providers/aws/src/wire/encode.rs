@@ -1,0 +1,213 @@
+//! A JSON input as the pieces of a request.
+//!
+//! The value's own type decides how it is written, and the model only how it is named. So a key
+//! that the model lacks is sent too: under its own name, after the known ones.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use kyku::Json;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::shape::{Member, Operation, Place, Protocol, Shape};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// What is added to the SDK's request. It may hold secrets, so it has no `Debug`.
+#[derive(Default)]
+pub(super) struct Encoded {
+    /// Escaped `key=value` pairs.
+    pub query: Vec<String>,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: Body,
+}
+
+#[derive(Default)]
+pub(super) enum Body {
+    #[default]
+    Unchanged,
+    /// Escaped keys and values.
+    Form(Vec<(String, String)>),
+    Json(serde_json::Map<String, Json>),
+    /// A content type, and the text.
+    Document(&'static str, String),
+}
+
+/// A value, with what the model says about it.
+struct Field<'a> {
+    wire: &'a str,
+    place: Place,
+    shape: &'static Shape,
+    value: &'a Json,
+}
+
+/// Text as it stands in a URL or a form.
+pub(crate) fn escape(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+pub(super) fn encode(operation: &Operation, input: &Json) -> Encoded {
+    let mut encoded = Encoded::default();
+    let mut inside = Vec::new();
+    let mut payload = None;
+    for field in fields(operation.input, input) {
+        match field.place {
+            Place::Label => {}
+            Place::Query => encoded.query.extend(
+                items(field.value).map(|item| format!("{}={}", field.wire, escape(&text(item)))),
+            ),
+            Place::Header => {
+                let header = operation.input.iter().find(|member| member.1 == field.wire);
+                encoded.headers.extend(header.map(|member| (member.1, text(field.value))));
+            }
+            Place::Payload => payload = Some(field),
+            Place::Body | Place::Flattened => inside.push(field),
+        }
+    }
+    encoded.body = match operation.protocol {
+        Protocol::Ec2 | Protocol::Query => {
+            let mut form = Form { protocol: operation.protocol, pairs: Vec::new() };
+            inside.iter().for_each(|field| form.add(field.wire, field.shape, field.value));
+            Body::Form(form.pairs)
+        }
+        Protocol::Json if inside.is_empty() => Body::Unchanged,
+        Protocol::Json => Body::Json(
+            inside.iter().map(|field| (field.wire.to_owned(), field.value.clone())).collect(),
+        ),
+        Protocol::Xml { root, namespace } => xml_body(root, namespace, payload, inside),
+    };
+    encoded
+}
+
+/// The entries of `object`: those that the model knows in its order, then the rest.
+fn fields<'a>(members: &'static [Member], object: &'a Json) -> Vec<Field<'a>> {
+    let known = members.iter().filter_map(|&Member(name, wire, place, shape)| {
+        Some(Field { wire, place, shape, value: object.get(name)? })
+    });
+    let unknown = (object.as_object().into_iter().flatten())
+        .filter(|(key, _)| members.iter().all(|member| member.0 != *key))
+        .map(|(wire, value)| Field { wire, place: Place::Body, shape: &Shape::Text, value });
+    known.chain(unknown).filter(|field| !field.value.is_null()).collect()
+}
+
+fn items(value: &Json) -> impl Iterator<Item = &Json> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter()
+}
+
+fn text(value: &Json) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+impl Shape {
+    fn members(&self) -> &'static [Member] {
+        if let Self::Structure(members) = self { members } else { &[] }
+    }
+
+    fn item(&self) -> (&'static str, &'static Shape) {
+        if let Self::List(name, shape) = self { (name, shape) } else { ("member", &Self::Text) }
+    }
+
+    fn spell(&self, value: &Json) -> String {
+        if let Self::Blob = self { STANDARD.encode(text(value)) } else { text(value) }
+    }
+}
+
+struct Form {
+    protocol: Protocol,
+    pairs: Vec<(String, String)>,
+}
+
+impl Form {
+    fn add(&mut self, key: &str, shape: &'static Shape, value: &Json) {
+        match (value, shape) {
+            (Json::Null, _) => {}
+            (Json::Array(items), _) => self.add_list(key, shape, items),
+            (Json::Object(entries), Shape::Map(shape)) => {
+                for (number, (name, value)) in (1..).zip(entries) {
+                    self.push(&format!("{key}.entry.{number}.key"), name);
+                    self.add(&format!("{key}.entry.{number}.value"), shape, value);
+                }
+            }
+            (Json::Object(_), _) => {
+                for field in fields(shape.members(), value) {
+                    self.add(&format!("{key}.{}", field.wire), field.shape, field.value);
+                }
+            }
+            _ => self.push(key, &shape.spell(value)),
+        }
+    }
+
+    fn add_list(&mut self, key: &str, shape: &'static Shape, items: &[Json]) {
+        let (element, shape) = shape.item();
+        let is_ec2 = self.protocol == Protocol::Ec2;
+        if items.is_empty() && !is_ec2 {
+            self.push(key, "");
+        }
+        let stem = if is_ec2 { key.to_owned() } else { format!("{key}.{element}") };
+        for (number, item) in (1..).zip(items) {
+            self.add(&format!("{stem}.{number}"), shape, item);
+        }
+    }
+
+    fn push(&mut self, key: &str, value: &str) {
+        self.pairs.push((escape(key), escape(value)));
+    }
+}
+
+fn xml_body<'a>(
+    root: &str,
+    namespace: &str,
+    payload: Option<Field<'a>>,
+    inside: Vec<Field<'a>>,
+) -> Body {
+    let mut children = match payload {
+        Some(Field { value: Json::String(text), .. }) => {
+            return Body::Document("text/plain", text.clone());
+        }
+        Some(payload) => fields(payload.shape.members(), payload.value),
+        None if inside.is_empty() => return Body::Unchanged,
+        None => Vec::new(),
+    };
+    children.extend(inside);
+    let mut xml = format!("<{root} xmlns=\"{namespace}\">");
+    write_fields(&mut xml, &children);
+    Body::Document("application/xml", format!("{xml}</{root}>"))
+}
+
+fn write_fields(xml: &mut String, fields: &[Field<'_>]) {
+    for field in fields {
+        if field.place == Place::Flattened {
+            let (_, shape) = field.shape.item();
+            items(field.value).for_each(|item| write_element(xml, field.wire, shape, item));
+        } else {
+            write_element(xml, field.wire, field.shape, field.value);
+        }
+    }
+}
+
+fn write_element(xml: &mut String, name: &str, shape: &'static Shape, value: &Json) {
+    // A quoted key that is no XML name gives a document that AWS refuses, and never other markup.
+    let name = escape(name);
+    *xml += &format!("<{name}>");
+    match value {
+        Json::Array(items) => {
+            let (element, shape) = shape.item();
+            items.iter().for_each(|item| write_element(xml, element, shape, item));
+        }
+        Json::Object(_) => write_fields(xml, &fields(shape.members(), value)),
+        _ => shape.spell(value).chars().for_each(|character| write_character(xml, character)),
+    }
+    *xml += &format!("</{name}>");
+}
+
+fn write_character(xml: &mut String, character: char) {
+    match character {
+        '<' => *xml += "&lt;",
+        '>' => *xml += "&gt;",
+        '&' => *xml += "&amp;",
+        '"' => *xml += "&quot;",
+        '\'' => *xml += "&apos;",
+        // A parser would turn each of these line ends into a line feed.
+        '\n' | '\r' | '\u{85}' | '\u{2028}' => *xml += &format!("&#x{:X};", u32::from(character)),
+        _ => xml.push(character),
+    }
+}
