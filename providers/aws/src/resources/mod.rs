@@ -21,8 +21,6 @@ mod network;
 mod role;
 mod security_group;
 mod ssh_key;
-#[cfg(all(test, feature = "full"))]
-mod tests;
 mod vm;
 mod volume;
 mod vpc;

@@ -67,8 +67,7 @@ impl Supports<SecurityGroup> for Aws {
     fn lower(&self, declared: &SecurityGroup, parts: &mut Parts<'_>) -> Result<()> {
         let (network, tags) = (Network::of(&declared.network), tags::declared(parts));
         let main = parts.main(group(&network, parts.name(NAMING), &tags));
-        // A new group lets out all of IPv4, and the default keeps to exactly that.
-        let egress = declared.egress.clone().unwrap_or_else(|| vec![Rule::all().to("0.0.0.0/0")]);
+        let egress = declared.egress_rules();
         let rules = parts.add("rules", rules(&network, &main, &lines(&declared.ingress), &lines(&egress)));
         parts.output("arn", main.attribute("arn"));
         parts.output("rules", rules);

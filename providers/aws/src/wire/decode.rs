@@ -1,6 +1,6 @@
 //! A reply as JSON in the model's member names.
 
-use kyku::{Json, Result};
+use kyku::{Error, Json, Result};
 use roxmltree::{Document, Node};
 use serde_json::json;
 
@@ -21,6 +21,11 @@ pub(super) fn decode(operation: &Operation, body: &[u8]) -> Result<Json> {
         (protocol, None) => {
             let document = Document::parse(text)?;
             let root = document.root_element();
+            // A proxy's page must not pass for an empty list either.
+            let name = root.tag_name().name();
+            if !["Response", "Result", "Configuration", "Tagging"].iter().any(|end| name.ends_with(end)) {
+                return Err(Error::new(format!("it is a `{name}` document")));
+            }
             let wrapper = format!("{}Result", operation.name);
             let result = children(root, &wrapper).next().filter(|_| protocol == Protocol::Query);
             Ok(structure(result.unwrap_or(root), operation.output))

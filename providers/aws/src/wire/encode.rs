@@ -6,11 +6,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use kyku::Json;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use kyku::provider::forms::percent_encode;
 
 use super::shape::{Member, Operation, Place, Protocol, Shape};
-
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// What is added to the SDK's request. It may hold secrets, so it has no `Debug`.
 #[derive(Default)]
@@ -40,11 +38,6 @@ struct Field<'a> {
     value: &'a Json,
 }
 
-/// Text as it stands in a URL or a form.
-pub(crate) fn escape(text: &str) -> String {
-    utf8_percent_encode(text, RESERVED).to_string()
-}
-
 pub(super) fn encode(operation: &Operation, input: &Json) -> Encoded {
     let mut encoded = Encoded::default();
     let mut inside = Vec::new();
@@ -53,7 +46,7 @@ pub(super) fn encode(operation: &Operation, input: &Json) -> Encoded {
         match field.place {
             Place::Label => {}
             Place::Query => encoded.query.extend(
-                items(field.value).map(|item| format!("{}={}", field.wire, escape(&text(item)))),
+                items(field.value).map(|item| format!("{}={}", field.wire, percent_encode(&text(item)))),
             ),
             Place::Header => {
                 let header = operation.input.iter().find(|member| member.1 == field.wire);
@@ -149,7 +142,7 @@ impl Form {
     }
 
     fn push(&mut self, key: &str, value: &str) {
-        self.pairs.push((escape(key), escape(value)));
+        self.pairs.push((percent_encode(key), percent_encode(value)));
     }
 }
 
@@ -186,7 +179,7 @@ fn write_fields(xml: &mut String, fields: &[Field<'_>]) {
 
 fn write_element(xml: &mut String, name: &str, shape: &'static Shape, value: &Json) {
     // A quoted key that is no XML name gives a document that AWS refuses, and never other markup.
-    let name = escape(name);
+    let name = percent_encode(name);
     *xml += &format!("<{name}>");
     match value {
         Json::Array(items) => {

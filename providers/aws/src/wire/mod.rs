@@ -13,6 +13,5 @@ pub(crate) mod tables;
 #[cfg(all(test, feature = "full"))]
 mod tests;
 
-pub(crate) use encode::escape;
 pub(crate) use exchange::{SdkFailure, send};
 pub(crate) use shape::Operation;
