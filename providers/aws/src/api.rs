@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use kyku::Json;
 use kyku::provider::{
-    Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Operation, Page,
-    Step, Target, Update, async_trait,
+    Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Operation,
+    Page, Step, Target, Update, async_trait,
 };
 use serde::Deserialize;
 
@@ -56,8 +56,11 @@ impl AwsApi {
         let region = (config["Region"].as_str().or(self.connection.home()))
             .or(driver.is_global().then_some(GLOBAL_REGION))
             .ok_or_else(|| {
-                ApiError::fatal(format!("a {} lives in the provider's region, and none is set", kind.name))
-                    .help("set AWS_REGION, or use `Aws::from_env().region(..)`")
+                ApiError::fatal(format!(
+                    "a {} lives in the provider's region, and none is set",
+                    kind.name
+                ))
+                .help("set AWS_REGION, or use `Aws::from_env().region(..)`")
             })?;
         Ok((driver, Session::new(&self.connection, region)))
     }

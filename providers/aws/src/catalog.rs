@@ -45,7 +45,9 @@ pub(crate) fn image(portable: &str) -> Option<(&'static str, &'static str)> {
     const DEBIAN: &str = "136693071363";
     Some(match portable {
         "ubuntu-22.04" => (CANONICAL, "ubuntu/images/hvm-ssd/ubuntu-jammy-22.04-{arch}-server-*"),
-        "ubuntu-24.04" => (CANONICAL, "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-{arch}-server-*"),
+        "ubuntu-24.04" => {
+            (CANONICAL, "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-{arch}-server-*")
+        }
         "debian-12" => (DEBIAN, "debian-12-{arch}-*"),
         "debian-13" => (DEBIAN, "debian-13-{arch}-*"),
         _ => return None,

@@ -9,7 +9,8 @@ use kyku::provider::{ApiError, Failure};
 
 use crate::wire::SdkFailure;
 
-pub(crate) const SIGN_IN: &str = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE; for SSO, run `aws sso login`";
+pub(crate) const SIGN_IN: &str =
+    "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE; for SSO, run `aws sso login`";
 
 const THROTTLED: &[&str] = &[
     "PriorRequestNotComplete",
@@ -88,9 +89,13 @@ impl Refusal {
         let error =
             ApiError::new(failure, format!("{operation} in {region} failed: {code}: {message}"));
         let error = if BAD_CREDENTIALS.contains(&code.as_str()) {
-            error.help(format!("check that the region is enabled, and renew the credentials: {SIGN_IN}"))
+            error.help(format!(
+                "check that the region is enabled, and renew the credentials: {SIGN_IN}"
+            ))
         } else if DENIED.contains(&code.as_str()) {
-            error.help(format!("allow {operation} for these credentials, then run the command again"))
+            error.help(format!(
+                "allow {operation} for these credentials, then run the command again"
+            ))
         } else {
             error
         };
@@ -113,7 +118,8 @@ fn meaning(status: u16, code: &str, message: &str, lagging: bool) -> Failure {
         || NOT_SEEN_YET.iter().any(|(known, words)| *known == code && message.contains(words));
     if THROTTLED.contains(&code) || status == 429 {
         Failure::Throttled(None)
-    } else if BUSY.contains(&code) && !message.contains("already exists") || lagging && not_seen_yet {
+    } else if BUSY.contains(&code) && !message.contains("already exists") || lagging && not_seen_yet
+    {
         Failure::InUse
     } else if code.starts_with("Insufficient") {
         // A lack of capacity comes as a 500, though nothing was made.
@@ -165,7 +171,13 @@ mod tests {
             (409, "ResourceInUseException", "cluster already exists", false, Failure::Fatal),
             (400, "InvalidVpcID.NotFound", "", true, Failure::InUse),
             (400, "InvalidVpcID.NotFound", "", false, Failure::Fatal),
-            (400, "InvalidParameterValue", "invalid iam instance profile name", true, Failure::InUse),
+            (
+                400,
+                "InvalidParameterValue",
+                "invalid iam instance profile name",
+                true,
+                Failure::InUse,
+            ),
             (400, "InvalidParameterValue", "bad tenancy", true, Failure::Fatal),
             (500, "InsufficientInstanceCapacity", "", false, Failure::Fatal),
             (500, "InternalError", "", false, Failure::OutcomeUnknown),

@@ -20,7 +20,8 @@ const MOST: usize = 46;
 pub(crate) fn declared(parts: &mut Parts<'_>) -> Value {
     let tags = parts.tags().clone();
     if tags.len() > MOST {
-        let error = Error::new(format!("there are {} tags, and AWS has room for {MOST}", tags.len()));
+        let error =
+            Error::new(format!("there are {} tags, and AWS has room for {MOST}", tags.len()));
         parts.error(error.help("remove some, counting the provider's default tags"));
     }
     for (key, value) in &tags {
@@ -50,7 +51,10 @@ pub(crate) fn from_map(map: &Json) -> Tags {
 
 pub(crate) fn from_list(list: &Json) -> Tags {
     let entry = |tag: &Json| {
-        Some((tag["Key"].as_str()?.to_owned(), tag["Value"].as_str().unwrap_or_default().to_owned()))
+        Some((
+            tag["Key"].as_str()?.to_owned(),
+            tag["Value"].as_str().unwrap_or_default().to_owned(),
+        ))
     };
     items(list).iter().filter_map(entry).collect()
 }

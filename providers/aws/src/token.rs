@@ -18,7 +18,11 @@ use crate::catalog::domain;
 const LIFETIME: Duration = Duration::from_secs(14 * 60);
 
 /// `cluster` is `region/name`.
-pub(crate) fn for_cluster(cluster: &str, credentials: Credentials, now: SystemTime) -> ApiResult<Token> {
+pub(crate) fn for_cluster(
+    cluster: &str,
+    credentials: Credentials,
+    now: SystemTime,
+) -> ApiResult<Token> {
     let (region, name) = cluster
         .split_once('/')
         .ok_or_else(|| ApiError::fatal(format!("`{cluster}` does not name an EKS cluster")))?;
@@ -50,14 +54,18 @@ mod tests {
     fn a_token_is_signed_for_its_cluster_and_ends_with_its_credentials() {
         let now = SystemTime::UNIX_EPOCH + Duration::from_secs(1_700_000_000);
         let soon = now + Duration::from_secs(60);
-        let credentials = Credentials::new("dummy", "secret", Some("a+b/c".into()), Some(soon), "test");
+        let credentials =
+            Credentials::new("dummy", "secret", Some("a+b/c".into()), Some(soon), "test");
         let token = for_cluster("eu-west-1/web", credentials, now).unwrap();
         assert_eq!(token.expires, Some(soon));
         let url = URL_SAFE_NO_PAD.decode(token.value.strip_prefix("k8s-aws-v1.").unwrap()).unwrap();
         let url = String::from_utf8(url).unwrap();
         assert!(url.starts_with("https://sts.eu-west-1.amazonaws.com/?Action=GetCallerIdentity&"));
         // The signature is the one that botocore's `SigV4QueryAuth` gives for this request.
-        for part in ["X-Amz-SignedHeaders=host%3Bx-k8s-aws-id", "X-Amz-Signature=da483792a7efb70560b780d841d72e55d020b1a5d0b3ebd40f1b269e52394760"] {
+        for part in [
+            "X-Amz-SignedHeaders=host%3Bx-k8s-aws-id",
+            "X-Amz-Signature=da483792a7efb70560b780d841d72e55d020b1a5d0b3ebd40f1b269e52394760",
+        ] {
             assert!(url.contains(part), "{url}");
         }
     }

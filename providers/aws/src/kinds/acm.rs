@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use kyku::Json;
 use kyku::provider::{
-    ApiResult, Attribute, Create, Created, Health, Key, Kind, List, Listing, Marking, Object, Page, Read,
-    Sample, Step, async_trait,
+    ApiResult, Attribute, Create, Created, Health, Key, Kind, List, Listing, Marking, Object, Page,
+    Read, Sample, Step, async_trait,
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -76,7 +76,9 @@ impl Driver for Certificates {
     }
 
     async fn list(&self, aws: &Session, listing: &Listing<'_>) -> ApiResult<Page> {
-        let reply = aws.call(&LIST_CERTIFICATES, json!({ "MaxItems": 1000, "NextToken": listing.page })).await?;
+        let reply = aws
+            .call(&LIST_CERTIFICATES, json!({ "MaxItems": 1000, "NextToken": listing.page }))
+            .await?;
         let domain = listing.scope.get("DomainName");
         let arns = (items(&reply["CertificateSummaryList"]).iter())
             .filter(|summary| domain.is_none_or(|domain| summary["DomainName"] == *domain))
@@ -96,8 +98,11 @@ impl Driver for Certificates {
             .collect();
         let object = tags::object(id, &reply, tags::from_list(&tags["Tags"]));
         Ok(Some(match proofs.filter(|proofs| !proofs.is_empty()) {
-            Some(proofs) => object.health(certificate.health(Health::Ready)).attribute("proofs", json!(proofs)),
-            None => object.health(certificate.health(Health::Pending("choosing its DNS records".to_owned()))),
+            Some(proofs) => {
+                object.health(certificate.health(Health::Ready)).attribute("proofs", json!(proofs))
+            }
+            None => object
+                .health(certificate.health(Health::Pending("choosing its DNS records".to_owned()))),
         }))
     }
 
@@ -108,7 +113,8 @@ impl Driver for Certificates {
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {
         let tags = tags::to_list(&tags::for_create(create));
-        let input = with(create.body, json!({ "Tags": tags, "IdempotencyToken": create.mark.token }));
+        let input =
+            with(create.body, json!({ "Tags": tags, "IdempotencyToken": create.mark.token }));
         let reply = aws.call(&REQUEST_CERTIFICATE, input).await?;
         Ok(Created::new(text_at(&reply, "/CertificateArn")?, Step::Settling))
     }

@@ -24,8 +24,8 @@ pub(crate) mod secret;
 use std::time::Duration;
 
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Created, Key, Kind, Listing, Object, Operation,
-    Page, Read, Sample, Sent, Step, Update, async_trait,
+    ApiError, ApiResult, Attribute, Create, Created, Key, Kind, Listing, Object, Operation, Page,
+    Read, Sample, Sent, Step, Update, async_trait,
 };
 use kyku::{Error, Json};
 use serde_json::json;
@@ -34,7 +34,8 @@ use crate::session::Session;
 use crate::tags::Tags;
 
 /// Where the object lives. Without it, that is the provider's region.
-const REGION: Key = Key::new("Region").field("region").replaces().sent(Sent::Never).read(Read::Never);
+const REGION: Key =
+    Key::new("Region").field("region").replaces().sent(Sent::Never).read(Read::Never);
 const ARN: Attribute = Attribute::new("arn", Sample::Text);
 /// How long a new object may be missing from lists and reads.
 const SETTLE: Duration = Duration::from_secs(30);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use kyku::Json;
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Created, Failure, Key, Kind, List, Listing, Object, Page,
-    Read, Reset, Sample, Step, Update, async_trait,
+    ApiError, ApiResult, Attribute, Create, Created, Failure, Key, Kind, List, Listing, Object,
+    Page, Read, Reset, Sample, Step, Update, async_trait,
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -26,7 +26,10 @@ pub(crate) static SECRET: Kind = Kind::new("secret")
         Key::new("Description").updates("secret").read(Read::Always).reset(Reset::To(r#""""#)),
         Key::new("KmsKeyId").updates("secret").read(Read::Never).reset(Reset::To(r#""""#)),
         Key::new("Type").updates("secret"),
-        Key::new("ForceOverwriteReplicaSecret").updates("replicas").reset(Reset::Omit).read(Read::Never),
+        Key::new("ForceOverwriteReplicaSecret")
+            .updates("replicas")
+            .reset(Reset::Omit)
+            .read(Read::Never),
         Key::new("AddReplicaRegions")
             .updates("replicas")
             .reset(Reset::Omit)
@@ -67,7 +70,11 @@ fn is_deleted(secret: &Object) -> bool {
 }
 
 async fn describe(aws: &Session, id: &str) -> ApiResult<Option<Object>> {
-    aws.if_found(&DESCRIBE_SECRET, json!({ "SecretId": id })).await?.as_ref().map(observe).transpose()
+    aws.if_found(&DESCRIBE_SECRET, json!({ "SecretId": id }))
+        .await?
+        .as_ref()
+        .map(observe)
+        .transpose()
 }
 
 async fn set_replicas(aws: &Session, secret: &Object, config: &Json, old: &Json) -> ApiResult<()> {
@@ -83,8 +90,7 @@ async fn set_replicas(aws: &Session, secret: &Object, config: &Json, old: &Json)
     added.retain(|replica| !items(&existing).contains(&replica["Region"]));
     if !added.is_empty() {
         let force = &config["ForceOverwriteReplicaSecret"];
-        let input =
-            json!({ "SecretId": secret.id, "AddReplicaRegions": added, "ForceOverwriteReplicaSecret": force });
+        let input = json!({ "SecretId": secret.id, "AddReplicaRegions": added, "ForceOverwriteReplicaSecret": force });
         aws.call(&REPLICATE_SECRET_TO_REGIONS, input).await?;
     }
     Ok(())
@@ -99,8 +105,12 @@ impl Secrets {
         if is_deleted(old) {
             aws.call(&RESTORE_SECRET, json!({ "SecretId": old.id })).await?;
         }
-        let settings = with(&json!({ "Description": "" }), only(create.body, |key| SETTINGS.contains(&key)));
-        let input = with(&settings, json!({ "SecretId": old.id, "ClientRequestToken": create.mark.uuid() }));
+        let settings =
+            with(&json!({ "Description": "" }), only(create.body, |key| SETTINGS.contains(&key)));
+        let input = with(
+            &settings,
+            json!({ "SecretId": old.id, "ClientRequestToken": create.mark.uuid() }),
+        );
         aws.call(&UPDATE_SECRET, input).await?;
         set_replicas(aws, old, create.config, &Json::Null).await?;
         let tags = tags::for_create(create);
@@ -135,7 +145,10 @@ impl Driver for Secrets {
         let name = text_at(create.body, "/Name")?;
         let Some(old) = describe(aws, name).await? else {
             let tags = tags::to_list(&tags::for_create(create));
-            let input = with(create.body, json!({ "Tags": tags, "ClientRequestToken": create.mark.uuid() }));
+            let input = with(
+                create.body,
+                json!({ "Tags": tags, "ClientRequestToken": create.mark.uuid() }),
+            );
             let reply = aws.attempt(&CREATE_SECRET, input).await.map_err(|refusal| {
                 // A secret that was just deleted for good holds its name for some seconds more.
                 let held = refusal.error.error.to_string().contains("scheduled for deletion");
@@ -164,13 +177,16 @@ impl Driver for Secrets {
             set_replicas(aws, update.observed, config, update.previous).await?;
         } else {
             let changes = only(config, |key| SETTINGS.contains(&key) && update.changes(key));
-            aws.call(&UPDATE_SECRET, with(&changes, json!({ "SecretId": update.target.id }))).await?;
+            aws.call(&UPDATE_SECRET, with(&changes, json!({ "SecretId": update.target.id })))
+                .await?;
         }
         Ok(Step::Settling)
     }
 
     async fn tag(&self, aws: &Session, secret: &Object, tags: &Tags) -> ApiResult<()> {
-        aws.call(&TAG_RESOURCE, json!({ "SecretId": secret.id, "Tags": tags::to_list(tags) })).await.map(drop)
+        aws.call(&TAG_RESOURCE, json!({ "SecretId": secret.id, "Tags": tags::to_list(tags) }))
+            .await
+            .map(drop)
     }
 
     async fn untag(&self, aws: &Session, secret: &Object, keys: &[String]) -> ApiResult<()> {

@@ -52,14 +52,21 @@ impl<'a> Certificates<'a> {
             "Tags": self.tags,
         });
         let certificate = parts.add(&format!("certificate-{name}"), Part::new(&CERTIFICATE, body));
-        let records: Value = domains.iter().map(|it| self.record(parts, zone, &certificate, it)).collect();
+        let records: Value =
+            domains.iter().map(|it| self.record(parts, zone, &certificate, it)).collect();
         let body = value!({ "Region": self.region, "CertificateArn": certificate });
         let issued = parts.add(&format!("issue-{name}"), Part::new(&ISSUE, body).after(records));
         self.issued.entry(name).or_insert(issued).id()
     }
 
     /// A domain and its wildcard are proved by one record.
-    fn record(&mut self, parts: &mut Parts<'_>, zone: &Ref<DnsZone>, certificate: &PartRef, name: &str) -> PartRef {
+    fn record(
+        &mut self,
+        parts: &mut Parts<'_>,
+        zone: &Ref<DnsZone>,
+        certificate: &PartRef,
+        name: &str,
+    ) -> PartRef {
         let base = name.trim_start_matches("*.");
         let from_proof = |pick: fn(&Proof) -> String| {
             let name = name.to_owned();

@@ -25,7 +25,11 @@ fn check(database: &Database, parts: &mut Parts<'_>) {
     }
     let name = &database.database;
     if name.contains('-') || !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
-        parts.error(unsupported("AWS", "database", "use letters, digits and `_`, with a letter first"));
+        parts.error(unsupported(
+            "AWS",
+            "database",
+            "use letters, digits and `_`, with a letter first",
+        ));
     }
 }
 
@@ -34,7 +38,13 @@ fn ingress(database: &Database, parts: &Parts<'_>) -> Result<Vec<Value>> {
         (None, Engine::Postgres) => 5432,
         (None, Engine::Mysql) => 3306,
         (Some(port), _) => (port.known().and_then(|port| port.as_u64()?.try_into().ok()))
-            .ok_or_else(|| unsupported("AWS", "Port", "give it as a plain number, which the firewall needs too"))?,
+            .ok_or_else(|| {
+                unsupported(
+                    "AWS",
+                    "Port",
+                    "give it as a plain number, which the firewall needs too",
+                )
+            })?,
     };
     Ok(match &database.allow_from {
         Some(peers) => lines(&[peers.iter().cloned().fold(Rule::tcp(port), Rule::from)]),

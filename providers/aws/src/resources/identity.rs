@@ -31,7 +31,8 @@ impl Supports<Identity> for Aws {
     type CustomConfig = AwsIdentityCustomConfig;
 
     fn lower(&self, identity: &Identity, parts: &mut Parts<'_>) -> Result<()> {
-        let (policies, tags) = (identity.roles.iter().map(Ref::provider_id).collect(), tags::declared(parts));
+        let (policies, tags) =
+            (identity.roles.iter().map(Ref::provider_id).collect(), tags::declared(parts));
         let main = parts.main(role(parts.name(NAMING), "ec2", policies, &tags));
         let body = value!({
             "InstanceProfileName": parts.name(NAMING),

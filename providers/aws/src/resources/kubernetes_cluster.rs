@@ -16,10 +16,16 @@ const NODE_POLICIES: &[&str] =
     &["AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy", "AmazonEC2ContainerRegistryReadOnly"];
 
 fn roles(parts: &mut Parts<'_>, region: &str, tags: &Value) -> [PartRef; 2] {
-    let roles = [("cluster-role", "eks", &["AmazonEKSClusterPolicy"][..]), ("node-role", "ec2", NODE_POLICIES)];
+    let roles = [
+        ("cluster-role", "eks", &["AmazonEKSClusterPolicy"][..]),
+        ("node-role", "ec2", NODE_POLICIES),
+    ];
     roles.map(|(name, service, policies)| {
-        let arns = policies.iter().map(|policy| format!("arn:{}:iam::aws:policy/{policy}", partition(region)));
-        parts.add(name, role(parts.name_with(name, identity::NAMING), service, arns.collect(), tags))
+        let arns = policies
+            .iter()
+            .map(|policy| format!("arn:{}:iam::aws:policy/{policy}", partition(region)));
+        parts
+            .add(name, role(parts.name_with(name, identity::NAMING), service, arns.collect(), tags))
     })
 }
 
@@ -29,7 +35,9 @@ fn node_subnets(cluster: &KubernetesCluster, network: &Network<'_>) -> (Value, O
         Some(vpc) => (network.subnets(!vpc.nat), network.routes(!vpc.nat)),
         None => {
             let both = value!([network.subnets(false), network.subnets(true)]);
-            let choose = |[private, public]: [Vec<String>; 2]| if private.is_empty() { public } else { private };
+            let choose = |[private, public]: [Vec<String>; 2]| {
+                if private.is_empty() { public } else { private }
+            };
             (both.map(choose), None)
         }
     }
@@ -41,7 +49,11 @@ impl Supports<KubernetesCluster> for Aws {
     fn lower(&self, cluster: &KubernetesCluster, parts: &mut Parts<'_>) -> Result<()> {
         let version = cluster.version.trim_start_matches('v');
         if version.split('.').count() != 2 {
-            return Err(unsupported("AWS", "version", "give a minor version, such as \"1.33\": EKS chooses the patch"));
+            return Err(unsupported(
+                "AWS",
+                "version",
+                "give a minor version, such as \"1.33\": EKS chooses the patch",
+            ));
         }
         let (network, tags) = (Network::of(&cluster.network), tags::declared(parts));
         let [cluster_role, node_role] = roles(parts, network.region, &tags);
@@ -81,7 +93,8 @@ impl Supports<KubernetesCluster> for Aws {
             parts.output(name, main.attribute(name));
         }
         let name = Value::concat(vec![value!(format!("{}/", network.region)), main.id()]);
-        let [endpoint, authority] = ["endpoint", "certificate_authority"].map(|it| main.attribute(it));
+        let [endpoint, authority] =
+            ["endpoint", "certificate_authority"].map(|it| main.attribute(it));
         parts.output("connection", parts.cluster_connection(endpoint, authority, name));
         Ok(())
     }

@@ -27,13 +27,15 @@ struct Lowering<'a> {
 impl Lowering<'_> {
     /// Its groups, and their rules.
     fn firewalls(&self, parts: &mut Parts<'_>) -> [Value; 2] {
-        let LoadBalancer { security_groups, listeners, public, redirect_http, network, .. } = self.balancer;
+        let LoadBalancer { security_groups, listeners, public, redirect_http, network, .. } =
+            self.balancer;
         if !security_groups.is_empty() {
             return ["provider_id", "rules"]
                 .map(|output| security_groups.iter().map(|group| group.output(output)).collect());
         }
         let clients = if *public { value!("0.0.0.0/0") } else { network.cidr() };
-        let ports = listeners.iter().map(|listener| listener.port).chain(redirect_http.then_some(80));
+        let ports =
+            listeners.iter().map(|listener| listener.port).chain(redirect_http.then_some(80));
         let ingress: Vec<_> = ports.map(|port| tcp_line(port, clients.clone())).collect();
         let egress = lines(&[Rule::all().to("0.0.0.0/0")]);
         firewall(parts, &self.network, &self.tags, [&ingress, &egress]).map(|part| value!([part]))
@@ -61,7 +63,10 @@ impl Lowering<'_> {
             "TargetIds": self.balancer.targets.iter().map(Ref::provider_id).collect::<Value>(),
             "Tags": self.tags,
         });
-        parts.add(&format!("targets-{port}"), Part::new(&TARGET_GROUP, body).configured_by("target_group"))
+        parts.add(
+            &format!("targets-{port}"),
+            Part::new(&TARGET_GROUP, body).configured_by("target_group"),
+        )
     }
 
     fn listener(&self, main: &PartRef, port: u16, protocol: &str, action: Value) -> Part {
@@ -80,9 +85,12 @@ impl Lowering<'_> {
         let mut groups = BTreeMap::new();
         let mut certificates = Certificates::new(self.network.region, &self.tags);
         for Listener { port, protocol, target_port, tls, .. } in &self.balancer.listeners {
-            let group = groups.entry(target_port).or_insert_with(|| self.target_group(parts, main, *target_port));
+            let group = groups
+                .entry(target_port)
+                .or_insert_with(|| self.target_group(parts, main, *target_port));
             let forward = value!({ "Type": "forward", "TargetGroupArn": *group });
-            let mut listener = self.listener(main, *port, &protocol.as_str().to_uppercase(), forward);
+            let mut listener =
+                self.listener(main, *port, &protocol.as_str().to_uppercase(), forward);
             if let Some(tls) = tls {
                 let certificate = value!({ "CertificateArn": certificates.arn(parts, tls) });
                 let secure = value!({ "Certificates": [certificate], "SslPolicy": TLS_POLICY });
@@ -91,8 +99,11 @@ impl Lowering<'_> {
             parts.add(&format!("listener-{port}"), listener);
         }
         let secure = self.balancer.listeners.iter().filter(|it| it.tls.is_some()).map(|it| it.port);
-        if let Some(port) = secure.min_by_key(|port| *port != 443).filter(|_| self.balancer.redirect_http) {
-            let to = value!({ "Protocol": "HTTPS", "Port": port.to_string(), "StatusCode": "HTTP_301" });
+        if let Some(port) =
+            secure.min_by_key(|port| *port != 443).filter(|_| self.balancer.redirect_http)
+        {
+            let to =
+                value!({ "Protocol": "HTTPS", "Port": port.to_string(), "StatusCode": "HTTP_301" });
             let redirect = value!({ "Type": "redirect", "RedirectConfig": to });
             parts.add("listener-80", self.listener(main, 80, "HTTP", redirect));
         }
@@ -106,7 +117,11 @@ impl Supports<LoadBalancer> for Aws {
         let tcp = |listener: &Listener| listener.protocol == ListenerProtocol::Tcp;
         let is_tcp = balancer.listeners.iter().any(tcp);
         if is_tcp && !balancer.listeners.iter().all(tcp) {
-            return Err(unsupported("AWS", "listeners", "put the tcp listeners on a balancer of their own"));
+            return Err(unsupported(
+                "AWS",
+                "listeners",
+                "put the tcp listeners on a balancer of their own",
+            ));
         }
         let (network, tags) = (Network::of(&balancer.network), tags::declared(parts));
         let lowering = Lowering { balancer, network, tags, is_tcp };

@@ -14,9 +14,15 @@ fn allow(actions: &[impl AsRef<str>], resources: Value) -> Value {
 
 fn statement(grant: &Grant) -> Value {
     let actions: &[&str] = match (&grant.target, grant.access) {
-        (GrantTarget::Bucket(_), Access::Read) => &["s3:GetObject", "s3:GetObjectVersion", "s3:ListBucket"],
-        (GrantTarget::Bucket(_), Access::Write) => &["s3:AbortMultipartUpload", "s3:DeleteObject", "s3:PutObject"],
-        (GrantTarget::Secret(_), Access::Read) => &["secretsmanager:DescribeSecret", "secretsmanager:GetSecretValue"],
+        (GrantTarget::Bucket(_), Access::Read) => {
+            &["s3:GetObject", "s3:GetObjectVersion", "s3:ListBucket"]
+        }
+        (GrantTarget::Bucket(_), Access::Write) => {
+            &["s3:AbortMultipartUpload", "s3:DeleteObject", "s3:PutObject"]
+        }
+        (GrantTarget::Secret(_), Access::Read) => {
+            &["secretsmanager:DescribeSecret", "secretsmanager:GetSecretValue"]
+        }
         (GrantTarget::Secret(_), Access::Write) => &["secretsmanager:PutSecretValue"],
     };
     let resources = match &grant.target {
@@ -32,7 +38,8 @@ impl Supports<Role> for Aws {
     type CustomConfig = AwsRoleCustomConfig;
 
     fn lower(&self, role: &Role, parts: &mut Parts<'_>) -> Result<()> {
-        let everywhere = (!role.permissions.is_empty()).then(|| allow(&role.permissions, value!(["*"])));
+        let everywhere =
+            (!role.permissions.is_empty()).then(|| allow(&role.permissions, value!(["*"])));
         let statements: Value = role.grants.iter().map(statement).chain(everywhere).collect();
         let document = value!({ "Version": "2012-10-17", "Statement": statements });
         let body = value!({

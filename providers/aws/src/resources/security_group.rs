@@ -18,8 +18,11 @@ pub(super) fn lines(rules: &[Rule]) -> Vec<Value> {
             Peer::Group(group) => (group.provider_id(), false),
             Peer::Cluster(cluster) => (cluster.output("security_group"), false),
         };
-        let protocol =
-            if rule.protocol == Protocol::Icmp && is_ipv6 { "icmpv6" } else { rule.protocol.as_str() };
+        let protocol = if rule.protocol == Protocol::Icmp && is_ipv6 {
+            "icmpv6"
+        } else {
+            rule.protocol.as_str()
+        };
         let ports = rule.ports.map(|ports| (ports.from.into(), ports.to.into()));
         Value::concat(vec![rule_start(protocol, ports).to_value(), peer])
     };
@@ -68,7 +71,8 @@ impl Supports<SecurityGroup> for Aws {
         let (network, tags) = (Network::of(&declared.network), tags::declared(parts));
         let main = parts.main(group(&network, parts.name(NAMING), &tags));
         let egress = declared.egress_rules();
-        let rules = parts.add("rules", rules(&network, &main, &lines(&declared.ingress), &lines(&egress)));
+        let rules =
+            parts.add("rules", rules(&network, &main, &lines(&declared.ingress), &lines(&egress)));
         parts.output("arn", main.attribute("arn"));
         parts.output("rules", rules);
         Ok(())

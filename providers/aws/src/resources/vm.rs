@@ -27,7 +27,11 @@ fn check(aws: &Aws, vm: &Vm, region: &str, parts: &mut Parts<'_>) {
     }
     let user_data = vm.user_data.as_ref().and_then(|text| text.as_str()).unwrap_or_default();
     if user_data.len() > MOST_USER_DATA_BYTES {
-        parts.error(unsupported("AWS", "user_data", "keep it within 16 KiB, and have it fetch the rest"));
+        parts.error(unsupported(
+            "AWS",
+            "user_data",
+            "keep it within 16 KiB, and have it fetch the rest",
+        ));
     }
     for volume in &vm.volumes {
         if volume.declared().is_some_and(|it| Network::of(&it.network).region != region) {
@@ -59,7 +63,8 @@ impl Supports<Vm> for Aws {
             "Tags": tags::named(&tags, parts.name(NAME_TAG)),
         });
         let rules: Value = vm.security_groups.iter().map(|group| group.output("rules")).collect();
-        let main = parts.main(Part::new(&INSTANCE, body).after(network.routes(vm.public)).after(rules));
+        let main =
+            parts.main(Part::new(&INSTANCE, body).after(network.routes(vm.public)).after(rules));
         parts.output("arn", main.attribute("arn"));
         parts.output("private_ip", main.attribute("private_ip"));
         if vm.public {

@@ -60,7 +60,13 @@ impl Layout<'_> {
         (0..zone_count(self.region)).zip(ranges).map(subnet).collect()
     }
 
-    fn routes(&self, parts: &mut Parts<'_>, public: bool, subnets: &[PartRef], out: Option<PartRef>) -> PartRef {
+    fn routes(
+        &self,
+        parts: &mut Parts<'_>,
+        public: bool,
+        subnets: &[PartRef],
+        out: Option<PartRef>,
+    ) -> PartRef {
         let name = format!("{}-routes", side(public));
         let body = value!({ "VpcId": self.vpc, "SubnetIds": subnets, "DefaultRoute": out });
         let table = self.add(parts, &name, Part::new(&ROUTE_TABLE, body));
@@ -74,7 +80,8 @@ impl Supports<Vpc> for Aws {
     type CustomConfig = AwsVpcCustomConfig;
 
     fn lower(&self, vpc: &Vpc, parts: &mut Parts<'_>) -> Result<()> {
-        let (region, ranges, tags) = (REGIONS.resolve(&vpc.region)?, eighths(vpc)?, tags::declared(parts));
+        let (region, ranges, tags) =
+            (REGIONS.resolve(&vpc.region)?, eighths(vpc)?, tags::declared(parts));
         let body = value!({
             "Region": region,
             "CidrBlock": vpc.cidr,
@@ -90,10 +97,15 @@ impl Supports<Vpc> for Aws {
         for (zone, subnet) in public.iter().enumerate() {
             parts.output(format!("zone-{zone}"), subnet.attribute("zone"));
         }
-        let gateway = layout.add(parts, "gateway", Part::new(&INTERNET_GATEWAY, value!({ "VpcId": layout.vpc })));
+        let gateway = layout.add(
+            parts,
+            "gateway",
+            Part::new(&INTERNET_GATEWAY, value!({ "VpcId": layout.vpc })),
+        );
         let routes = layout.routes(parts, true, &public, Some(gateway));
         let nat = vpc.nat.then(|| {
-            let address = layout.add(parts, "nat-address", Part::new(&ADDRESS, value!({ "Domain": "vpc" })));
+            let address =
+                layout.add(parts, "nat-address", Part::new(&ADDRESS, value!({ "Domain": "vpc" })));
             let body = value!({ "SubnetId": public.first(), "AllocationId": address });
             layout.add(parts, "nat", Part::new(&NAT_GATEWAY, body).after(routes))
         });

@@ -23,7 +23,10 @@ pub(super) fn decode(operation: &Operation, body: &[u8]) -> Result<Json> {
             let root = document.root_element();
             // A proxy's page must not pass for an empty list either.
             let name = root.tag_name().name();
-            if !["Response", "Result", "Configuration", "Tagging"].iter().any(|end| name.ends_with(end)) {
+            if !["Response", "Result", "Configuration", "Tagging"]
+                .iter()
+                .any(|end| name.ends_with(end))
+            {
                 return Err(Error::new(format!("it is a `{name}` document")));
             }
             let wrapper = format!("{}Result", operation.name);

@@ -46,7 +46,8 @@ pub(super) fn encode(operation: &Operation, input: &Json) -> Encoded {
         match field.place {
             Place::Label => {}
             Place::Query => encoded.query.extend(
-                items(field.value).map(|item| format!("{}={}", field.wire, percent_encode(&text(item)))),
+                items(field.value)
+                    .map(|item| format!("{}={}", field.wire, percent_encode(&text(item)))),
             ),
             Place::Header => {
                 let header = operation.input.iter().find(|member| member.1 == field.wire);

@@ -133,7 +133,8 @@ fn merge(request: &mut HttpRequest, encoded: &Encoded) -> Result<(), BoxError> {
             pairs.collect::<Vec<_>>().join("&")
         }
         Body::Json(entries) => {
-            let mut all = if own.is_empty() { serde_json::Map::new() } else { serde_json::from_str(own)? };
+            let mut all =
+                if own.is_empty() { serde_json::Map::new() } else { serde_json::from_str(own)? };
             all.extend(entries.clone());
             Json::Object(all).to_string()
         }

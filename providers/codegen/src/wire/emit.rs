@@ -65,8 +65,11 @@ impl<'a> Emitter<'a> {
         };
         let protocol = match self.protocol {
             Protocol::RestXml => {
-                let payload =
-                    request.members.0.iter().find(|(name, _)| request.payload.as_ref() == Some(name));
+                let payload = request
+                    .members
+                    .0
+                    .iter()
+                    .find(|(name, _)| request.payload.as_ref() == Some(name));
                 let root = payload.map_or(input, |(_, member)| member);
                 let namespace = root.xml_namespace.as_ref().map_or("", |namespace| &namespace.uri);
                 let root = root.location_name.as_deref().unwrap_or_default();

@@ -6,8 +6,8 @@
 use ipnet::IpNet;
 use kyku::Json;
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Key, Kind, List, Listing, Marking, Object, Page, Step, Update,
-    async_trait,
+    ApiError, ApiResult, Create, Created, Key, Kind, List, Listing, Marking, Object, Page, Step,
+    Update, async_trait,
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -95,7 +95,8 @@ fn to_rules(permissions: &Json) -> ApiResult<Vec<String>> {
             "58" => rule_start("icmpv6", ports),
             protocol => rule_start(protocol, ports),
         };
-        let Permission { ip_ranges, ipv6_ranges, prefix_list_ids, user_id_group_pairs, .. } = permission;
+        let Permission { ip_ranges, ipv6_ranges, prefix_list_ids, user_id_group_pairs, .. } =
+            permission;
         let peers = [ip_ranges, ipv6_ranges, prefix_list_ids, user_id_group_pairs];
         rules.extend(peers.into_iter().flatten().map(|Peer { text }| {
             format!("{start}{}", text.parse::<IpNet>().map_or(text, |range| range.to_string()))
@@ -169,7 +170,10 @@ impl Rules {
     fn of(group: &Object) -> ApiResult<Object> {
         let ingress = to_rules(&group.config["IpPermissions"])?;
         let egress = to_rules(&group.config["IpPermissionsEgress"])?;
-        Ok(Object::new(&group.id, json!({ "GroupId": group.id, "Ingress": ingress, "Egress": egress })))
+        Ok(Object::new(
+            &group.id,
+            json!({ "GroupId": group.id, "Ingress": ingress, "Egress": egress }),
+        ))
     }
 
     /// Adds before it revokes, so that traffic that both old and new rules allow is never cut.
@@ -259,6 +263,9 @@ mod tests {
             "IpProtocol": "58", "FromPort": -1, "ToPort": -1,
             "Ipv6Ranges": [{ "CidrIpv6": "2001:0DB8:0::/48", "Description": "x" }, { "CidrIpv6": "::0/0" }],
         }]);
-        assert_eq!(to_rules(&permissions).unwrap(), ["icmpv6 all 2001:db8::/48", "icmpv6 all ::/0"]);
+        assert_eq!(
+            to_rules(&permissions).unwrap(),
+            ["icmpv6 all 2001:db8::/48", "icmpv6 all ::/0"]
+        );
     }
 }

@@ -29,10 +29,12 @@ pub(super) async fn resolve(aws: &Session, image: &str, instance_type: &str) -> 
     };
     let reply = aws.if_found(&DESCRIBE_IMAGES, query).await?.unwrap_or_default();
     let images: Option<Vec<Image>> = typed(&reply["Images"])?;
-    images.into_iter().flatten().max_by(|a, b| a.creation_date.cmp(&b.creation_date)).ok_or_else(|| {
-        ApiError::fatal(format!("{} has no image `{image}` for {instance_type}", aws.region()))
-            .help("give the id of an AMI in this region")
-    })
+    images.into_iter().flatten().max_by(|a, b| a.creation_date.cmp(&b.creation_date)).ok_or_else(
+        || {
+            ApiError::fatal(format!("{} has no image `{image}` for {instance_type}", aws.region()))
+                .help("give the id of an AMI in this region")
+        },
+    )
 }
 
 async fn architecture(aws: &Session, instance_type: &str) -> ApiResult<&'static str> {

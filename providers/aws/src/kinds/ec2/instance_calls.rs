@@ -25,8 +25,13 @@ const ATTRIBUTES: [(&str, &str); 3] = [
 ];
 
 /// The keys that AWS wants on the network interface once the request has one.
-const INTERFACE: [&str; 5] =
-    ["SubnetId", "AssociatePublicIpAddress", "PrivateIpAddress", "Ipv6AddressCount", "Ipv6Addresses"];
+const INTERFACE: [&str; 5] = [
+    "SubnetId",
+    "AssociatePublicIpAddress",
+    "PrivateIpAddress",
+    "Ipv6AddressCount",
+    "Ipv6Addresses",
+];
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "PascalCase", default)]
@@ -126,8 +131,10 @@ impl Particulars for Instances {
             state => Health::Pending(state.to_owned()),
         };
         // A stopped instance has no public address, and its last one stays in state.
-        let addresses =
-            [("public_ip", instance.public_ip_address), ("private_ip", instance.private_ip_address)];
+        let addresses = [
+            ("public_ip", instance.public_ip_address),
+            ("private_ip", instance.private_ip_address),
+        ];
         for (name, address) in addresses {
             object.attributes.extend(address.map(|address| (name.to_owned(), address.into())));
         }
@@ -136,7 +143,8 @@ impl Particulars for Instances {
         if matches!(groups.as_slice(), [only] if only.group_name == "default") {
             groups.clear();
         }
-        let profile = instance.iam_instance_profile.as_ref().and_then(|it| it.arn.rsplit('/').next());
+        let profile =
+            instance.iam_instance_profile.as_ref().and_then(|it| it.arn.rsplit('/').next());
         let monitoring = object.config["Monitoring"]["State"].as_str();
         let settings = json!({
             "SecurityGroupIds": groups.iter().map(|group| &group.group_id).collect::<Vec<_>>(),
@@ -148,7 +156,12 @@ impl Particulars for Instances {
         Ok(Some(object.attribute("image_id", instance.image_id)))
     }
 
-    async fn complete(&self, aws: &Session, mut object: Object, config: &Json) -> ApiResult<Object> {
+    async fn complete(
+        &self,
+        aws: &Session,
+        mut object: Object,
+        config: &Json,
+    ) -> ApiResult<Object> {
         let instance: Instance = typed(&object.facts)?;
         if matches!(instance.state.name.as_str(), "pending" | "shutting-down") {
             return Ok(object);
@@ -158,7 +171,10 @@ impl Particulars for Instances {
             if config.get(key).is_some() {
                 let input = json!({ "InstanceId": object.id, "Attribute": attribute });
                 let value = &aws.call(&DESCRIBE_INSTANCE_ATTRIBUTE, input).await?[key]["Value"];
-                found.insert(key.to_owned(), if key == "UserData" { decoded(value)? } else { value.clone() });
+                found.insert(
+                    key.to_owned(),
+                    if key == "UserData" { decoded(value)? } else { value.clone() },
+                );
             }
         }
         if config.get("CreditSpecification").is_some() {
@@ -190,7 +206,9 @@ impl Particulars for Instances {
             ))
             .help(format!("declare both on `Aws::from_env().region(\"{}\")`", aws.region())));
         }
-        let image = image::resolve(aws, text_at(body, "/ImageId")?, text_at(body, "/InstanceType")?).await?;
+        let image =
+            image::resolve(aws, text_at(body, "/ImageId")?, text_at(body, "/InstanceType")?)
+                .await?;
         let interface = with(
             &only(body, |key| INTERFACE.contains(&key)),
             json!({ "DeviceIndex": 0, "Groups": body["SecurityGroupIds"] }),
@@ -228,21 +246,29 @@ impl Particulars for Instances {
                 (&MODIFY_INSTANCE_METADATA_OPTIONS, on_instance(options))
             }
             "maintenance" => {
-                let options = with(&json!({ "AutoRecovery": "default" }), config["MaintenanceOptions"].clone());
+                let options = with(
+                    &json!({ "AutoRecovery": "default" }),
+                    config["MaintenanceOptions"].clone(),
+                );
                 (&MODIFY_INSTANCE_MAINTENANCE_OPTIONS, on_instance(options))
             }
             "monitoring" if config["Monitoring"]["Enabled"] == true => {
                 (&MONITOR_INSTANCES, json!({ "InstanceIds": [id] }))
             }
             "monitoring" => (&UNMONITOR_INSTANCES, json!({ "InstanceIds": [id] })),
-            "credits" => return set_credits(aws, on_instance(config["CreditSpecification"].clone())).await,
+            "credits" => {
+                return set_credits(aws, on_instance(config["CreditSpecification"].clone())).await;
+            }
             "attributes" => return set_attributes(aws, update).await,
             "profile" => return set_profile(aws, update).await,
             "volumes" => return set_volumes(aws, update).await,
             "disk" => {
                 let instance: Instance = typed(&observed.facts)?;
-                let root = instance.root_volume().ok_or_else(|| cannot(&INSTANCE, "given a larger local disk"))?;
-                return volume::modify(aws, root, &json!({ "Size": config["RootVolumeSize"] })).await;
+                let root = instance
+                    .root_volume()
+                    .ok_or_else(|| cannot(&INSTANCE, "given a larger local disk"))?;
+                return volume::modify(aws, root, &json!({ "Size": config["RootVolumeSize"] }))
+                    .await;
             }
             route => return Err(cannot(&INSTANCE, &format!("updated by `{route}`"))),
         };
@@ -281,7 +307,8 @@ async fn groups(aws: &Session, update: &Update<'_>) -> ApiResult<Json> {
 async fn set_attributes(aws: &Session, update: &Update<'_>) -> ApiResult<Step> {
     for (key, _) in ATTRIBUTES.into_iter().filter(|(key, _)| update.changes(key)) {
         let value = json!({ "Value": update.target.config[key] });
-        aws.call(&MODIFY_INSTANCE_ATTRIBUTE, json!({ "InstanceId": update.target.id, key: value })).await?;
+        aws.call(&MODIFY_INSTANCE_ATTRIBUTE, json!({ "InstanceId": update.target.id, key: value }))
+            .await?;
     }
     Ok(Step::Settling)
 }
@@ -292,9 +319,9 @@ async fn set_credits(aws: &Session, credits: Json) -> ApiResult<Step> {
     let reply = aws.call(&MODIFY_INSTANCE_CREDIT_SPECIFICATION, input).await?;
     let error = &reply["UnsuccessfulInstanceCreditSpecifications"][0]["Error"];
     match (error["Code"].as_str(), error["Message"].as_str().unwrap_or_default()) {
-        (Some(code), message) => {
-            Err(ApiError::fatal(format!("ModifyInstanceCreditSpecification failed: {code}: {message}")))
-        }
+        (Some(code), message) => Err(ApiError::fatal(format!(
+            "ModifyInstanceCreditSpecification failed: {code}: {message}"
+        ))),
         (None, _) => Ok(Step::Settling),
     }
 }
@@ -302,9 +329,12 @@ async fn set_credits(aws: &Session, credits: Json) -> ApiResult<Step> {
 async fn set_profile(aws: &Session, update: &Update<'_>) -> ApiResult<Step> {
     let id = update.target.id;
     let filters = [filter("instance-id", &id.into()), filter("state", &"associated".into())];
-    let reply = aws.call(&DESCRIBE_IAM_INSTANCE_PROFILE_ASSOCIATIONS, json!({ "Filters": filters })).await?;
+    let reply = aws
+        .call(&DESCRIBE_IAM_INSTANCE_PROFILE_ASSOCIATIONS, json!({ "Filters": filters }))
+        .await?;
     let associations = column(&reply["IamInstanceProfileAssociations"], "AssociationId");
-    let profile = update.target.config.get("IamInstanceProfile").filter(|it| it.get("Name").is_some());
+    let profile =
+        update.target.config.get("IamInstanceProfile").filter(|it| it.get("Name").is_some());
     let (operation, input) = match (associations.get(0), profile) {
         (None, None) => return Ok(Step::Settling),
         (None, Some(_)) => (&ASSOCIATE_IAM_INSTANCE_PROFILE, json!({ "InstanceId": id })),
@@ -321,7 +351,10 @@ async fn set_volumes(aws: &Session, update: &Update<'_>) -> ApiResult<Step> {
     let (id, wanted) = (update.target.id, &update.target.config["VolumeIds"]);
     let instance: Instance = typed(&update.observed.facts)?;
     for volume in missing_from(&update.previous["VolumeIds"], wanted) {
-        if instance.attachment(volume).is_some_and(|it| it.status != "detaching" && it.status != "busy") {
+        if instance
+            .attachment(volume)
+            .is_some_and(|it| it.status != "detaching" && it.status != "busy")
+        {
             aws.if_found(&DETACH_VOLUME, json!({ "InstanceId": id, "VolumeId": volume })).await?;
         }
     }
@@ -330,7 +363,8 @@ async fn set_volumes(aws: &Session, update: &Update<'_>) -> ApiResult<Step> {
         let device = devices.next().ok_or_else(|| {
             ApiError::fatal("the instance has no free device name").help("attach fewer volumes")
         })?;
-        aws.call(&ATTACH_VOLUME, json!({ "InstanceId": id, "VolumeId": volume, "Device": device })).await?;
+        aws.call(&ATTACH_VOLUME, json!({ "InstanceId": id, "VolumeId": volume, "Device": device }))
+            .await?;
     }
     Ok(Step::Settling)
 }

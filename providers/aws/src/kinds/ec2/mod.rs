@@ -11,8 +11,8 @@ pub(crate) mod volume;
 
 use kyku::Json;
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Health, Key, Kind, Listing, Mark, Object, Page, Step, Update,
-    async_trait,
+    ApiError, ApiResult, Create, Created, Health, Key, Kind, Listing, Mark, Object, Page, Step,
+    Update, async_trait,
 };
 use serde_json::json;
 
@@ -129,7 +129,8 @@ impl Ec2 {
             return Ok(Page::default());
         };
         let (region, account) = (aws.region(), &aws.caller().await?.account);
-        let arn = format!("arn:{}:ec2:{region}:{account}:{}", partition(region), calls.resource_type);
+        let arn =
+            format!("arn:{}:ec2:{region}:{account}:{}", partition(region), calls.resource_type);
         // Instances come grouped by the call that launched them.
         let entries = items(&reply[calls.list]).iter().flat_map(|entry| match calls.list {
             "Reservations" => items(&entry["Instances"]),
@@ -205,7 +206,8 @@ impl Driver for Ec2 {
             "TagSpecifications": [{ "ResourceType": calls.resource_type, "Tags": tags }],
             "ClientToken": calls.create.takes("ClientToken").then_some(&create.mark.token),
         });
-        let reply = aws.call(calls.create, with(&self.0.request(aws, create).await?, marks)).await?;
+        let reply =
+            aws.call(calls.create, with(&self.0.request(aws, create).await?, marks)).await?;
         Ok(Created::new(text_at(&reply, calls.created)?, Step::Settling))
     }
 

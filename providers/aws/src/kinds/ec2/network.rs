@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use kyku::Json;
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Key, Kind, Object, Read, Reset, Sample, Sent, Step, Update,
-    async_trait,
+    ApiError, ApiResult, Attribute, Create, Key, Kind, Object, Read, Reset, Sample, Sent, Step,
+    Update, async_trait,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -160,10 +160,12 @@ async fn zones(aws: &Session, vpc: &str) -> ApiResult<Vec<Zone>> {
     let subnets: Vec<Subnet> =
         subnets.iter().map(|subnet| typed(&subnet.config)).collect::<ApiResult<_>>()?;
     let first = |zone: &str, public: bool| {
-        let fits = |subnet: &&Subnet| subnet.availability_zone == zone && is_public(subnet) == public;
+        let fits =
+            |subnet: &&Subnet| subnet.availability_zone == zone && is_public(subnet) == public;
         subnets.iter().find(fits).map(|subnet| subnet.subnet_id.clone())
     };
-    let names: BTreeSet<_> = subnets.iter().map(|subnet| subnet.availability_zone.as_str()).collect();
+    let names: BTreeSet<_> =
+        subnets.iter().map(|subnet| subnet.availability_zone.as_str()).collect();
     let zone = |name: &str| Zone {
         name: name.to_owned(),
         public: first(name, true),
@@ -218,8 +220,12 @@ impl Particulars for Subnets {
         zones.sort_by(|a, b| a.zone_name.cmp(&b.zone_name));
         let position: usize = typed(&create.config["Zone"])?;
         let zone = zones.get(position).ok_or_else(|| {
-            ApiError::fatal(format!("{} has only {} zones for this account", aws.region(), zones.len()))
-                .help("choose another region")
+            ApiError::fatal(format!(
+                "{} has only {} zones for this account",
+                aws.region(),
+                zones.len()
+            ))
+            .help("choose another region")
         })?;
         Ok(with(create.body, json!({ "AvailabilityZone": zone.zone_name })))
     }

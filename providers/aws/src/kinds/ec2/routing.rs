@@ -32,7 +32,11 @@ pub(crate) static ROUTE_TABLE: Kind = Kind::new("route_table")
         TAGS,
         NETWORK,
         Key::new("DefaultRoute").field("nat").updates("route").sent(Sent::AfterCreate),
-        Key::new("SubnetIds").updates("subnets").sent(Sent::AfterCreate).read(Read::Always).list(List::Set),
+        Key::new("SubnetIds")
+            .updates("subnets")
+            .sent(Sent::AfterCreate)
+            .read(Read::Always)
+            .list(List::Set),
     ])
     .scope(&["Region"])
     .settle(SETTLE);
@@ -208,7 +212,8 @@ impl Particulars for RouteTables {
         }
         table.keep_only(aws, &texts(&config["SubnetIds"])).await?;
         for subnet in missing_from(&config["SubnetIds"], &update.observed.config["SubnetIds"]) {
-            aws.call(&ASSOCIATE_ROUTE_TABLE, json!({ "RouteTableId": id, "SubnetId": subnet })).await?;
+            aws.call(&ASSOCIATE_ROUTE_TABLE, json!({ "RouteTableId": id, "SubnetId": subnet }))
+                .await?;
         }
         Ok(Step::Settling)
     }

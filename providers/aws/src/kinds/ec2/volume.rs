@@ -1,10 +1,8 @@
 //! EBS volumes.
 
-use kyku::provider::{
-    ApiError, ApiResult, Key, Kind, Object, Read, Step, Update, async_trait,
-};
 use kyku::Json;
 use kyku::provider::decide::{grows_only, on_delete};
+use kyku::provider::{ApiError, ApiResult, Key, Kind, Object, Read, Step, Update, async_trait};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -95,9 +93,10 @@ pub(super) async fn is_modified(aws: &Session, input: Json) -> ApiResult<bool> {
     };
     let modifications: Vec<Modification> = typed(&reply["VolumesModifications"])?;
     match modifications.last() {
-        Some(last) if last.modification_state == "failed" => {
-            Err(ApiError::fatal(format!("AWS could not change the volume: {}", last.status_message)))
-        }
+        Some(last) if last.modification_state == "failed" => Err(ApiError::fatal(format!(
+            "AWS could not change the volume: {}",
+            last.status_message
+        ))),
         last => Ok(last.is_some_and(|last| last.modification_state != "modifying")),
     }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use kyku::Json;
 use kyku::provider::decide::version_matches;
 use kyku::provider::{
-    ApiResult, Attribute, Create, Created, Key, Kind, List, Listing, Object, Page, Removal, Reset, Sample,
-    Step, Update, async_trait,
+    ApiResult, Attribute, Create, Created, Key, Kind, List, Listing, Object, Page, Removal, Reset,
+    Sample, Step, Update, async_trait,
 };
 use serde_json::json;
 
@@ -36,7 +36,11 @@ pub(crate) static CLUSTER: Kind = Kind::new("eks_cluster")
         Key::new("name").field("name").replaces(),
         Key::new("resourcesVpcConfig.subnetIds").field("network").replaces().list(List::Set),
         Key::new("resourcesVpcConfig.securityGroupIds").list(List::Set),
-        Key::new("version").field("version").decided("version", one_minor_up).satisfied_by(version_matches).one_way(),
+        Key::new("version")
+            .field("version")
+            .decided("version", one_minor_up)
+            .satisfied_by(version_matches)
+            .one_way(),
         endpoint("resourcesVpcConfig.endpointPublicAccess", "true"),
         endpoint("resourcesVpcConfig.endpointPrivateAccess", "false"),
         endpoint("resourcesVpcConfig.publicAccessCidrs", r#"["0.0.0.0/0"]"#).list(List::Set),
@@ -71,7 +75,11 @@ fn enabled_types(setups: &Json) -> BTreeSet<&str> {
 
 /// EKS returns one entry for the logs that are on, and one for all the others.
 fn enabled_logs(setups: &Json) -> Json {
-    if setups.is_array() { json!([{ "enabled": true, "types": enabled_types(setups) }]) } else { setups.clone() }
+    if setups.is_array() {
+        json!([{ "enabled": true, "types": enabled_types(setups) }])
+    } else {
+        setups.clone()
+    }
 }
 
 /// The value that `UpdateClusterConfig` takes for a route.
@@ -82,8 +90,11 @@ fn change(route: &str, declared: &Json) -> Json {
         "logging" => {
             let on = enabled_types(&declared["clusterLogging"]);
             let off = LOG_TYPES.into_iter().filter(|log| !on.contains(log)).collect();
-            let setups = [(true, on), (false, off)].into_iter().filter(|(_, types)| !types.is_empty());
-            let setups: Json = setups.map(|(enabled, types)| json!({ "enabled": enabled, "types": types })).collect();
+            let setups =
+                [(true, on), (false, off)].into_iter().filter(|(_, types)| !types.is_empty());
+            let setups: Json = setups
+                .map(|(enabled, types)| json!({ "enabled": enabled, "types": types }))
+                .collect();
             json!({ "clusterLogging": setups })
         }
         _ => declared.clone(),
@@ -99,7 +110,9 @@ impl Driver for Clusters {
     }
 
     async fn list(&self, aws: &Session, listing: &Listing<'_>) -> ApiResult<Page> {
-        let reply = aws.call(&LIST_CLUSTERS, json!({ "maxResults": 100, "nextToken": listing.page })).await?;
+        let reply = aws
+            .call(&LIST_CLUSTERS, json!({ "maxResults": 100, "nextToken": listing.page }))
+            .await?;
         read_each(self, aws, texts(&reply["clusters"]), &reply["nextToken"]).await
     }
 
@@ -112,7 +125,10 @@ impl Driver for Clusters {
                 .attribute("arn", cluster["arn"].clone())
                 .attribute("endpoint", cluster["endpoint"].clone())
                 .attribute("certificate_authority", cluster["certificateAuthority"]["data"].clone())
-                .attribute("security_group", cluster["resourcesVpcConfig"]["clusterSecurityGroupId"].clone())
+                .attribute(
+                    "security_group",
+                    cluster["resourcesVpcConfig"]["clusterSecurityGroupId"].clone(),
+                )
         }))
     }
 
@@ -124,7 +140,8 @@ impl Driver for Clusters {
 
     async fn update(&self, aws: &Session, update: &Update<'_>) -> ApiResult<Step> {
         let (name, route) = (update.target.id, update.route);
-        let operation = if route == "version" { &UPDATE_CLUSTER_VERSION } else { &UPDATE_CLUSTER_CONFIG };
+        let operation =
+            if route == "version" { &UPDATE_CLUSTER_VERSION } else { &UPDATE_CLUSTER_CONFIG };
         let input = json!({ "name": name, route: change(route, &update.target.config[route]) });
         start(aws, &CLUSTER, operation, input, json!({ "name": name })).await
     }

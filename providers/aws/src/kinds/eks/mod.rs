@@ -20,8 +20,10 @@ fn one_minor_up(change: &Change<'_>) -> Verdict {
     let minor = |version: Option<&Json>| version?.as_str()?.strip_prefix("1.")?.parse::<u32>().ok();
     match (minor(change.old), minor(change.new)) {
         (Some(old), Some(new)) if new.saturating_sub(old) > 1 => Verdict::Refuse(
-            Error::new(format!("EKS rises one minor version at a time, not from 1.{old} to 1.{new}"))
-                .help(format!("apply \"1.{}\" first", old + 1)),
+            Error::new(format!(
+                "EKS rises one minor version at a time, not from 1.{old} to 1.{new}"
+            ))
+            .help(format!("apply \"1.{}\" first", old + 1)),
         ),
         _ => decide::never_lower(change),
     }
@@ -40,7 +42,13 @@ fn health(item: &Json) -> Health {
 }
 
 /// Starts an update. `subject` names it for `DescribeUpdate`.
-async fn start(aws: &Session, kind: &Kind, operation: &Operation, input: Json, subject: Json) -> ApiResult<Step> {
+async fn start(
+    aws: &Session,
+    kind: &Kind,
+    operation: &Operation,
+    input: Json,
+    subject: Json,
+) -> ApiResult<Step> {
     let reply = aws.call(operation, input).await?;
     Ok(pending(kind, aws, with(&subject, json!({ "updateId": text_at(&reply, "/update/id")? }))))
 }
@@ -52,13 +60,18 @@ async fn is_finished(aws: &Session, input: Json) -> ApiResult<bool> {
         "Successful" => Ok(true),
         status => {
             let errors = column(&update["errors"], "errorMessage");
-            Err(ApiError::fatal(format!("the EKS update ended as {status}: {}", texts(&errors).join("; "))))
+            Err(ApiError::fatal(format!(
+                "the EKS update ended as {status}: {}",
+                texts(&errors).join("; ")
+            )))
         }
     }
 }
 
 async fn tag(aws: &Session, object: &Object, tags: &Tags) -> ApiResult<()> {
-    aws.call(&TAG_RESOURCE, json!({ "resourceArn": object.attributes.get("arn"), "tags": tags })).await.map(drop)
+    aws.call(&TAG_RESOURCE, json!({ "resourceArn": object.attributes.get("arn"), "tags": tags }))
+        .await
+        .map(drop)
 }
 
 async fn untag(aws: &Session, object: &Object, keys: &[String]) -> ApiResult<()> {

@@ -5,8 +5,8 @@ use std::time::Duration;
 use kyku::Json;
 use kyku::provider::decide::version_matches;
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Key, Kind, List, Listing, Object, Page, Read, Reset, Step, Update,
-    async_trait,
+    ApiError, ApiResult, Create, Created, Key, Kind, List, Listing, Object, Page, Read, Reset,
+    Step, Update, async_trait,
 };
 use serde_json::json;
 
@@ -27,7 +27,11 @@ pub(crate) static NODE_GROUP: Kind = Kind::new("eks_node_group")
         Key::new("scalingConfig.maxSize").field("max_count"),
         Key::new("labels").updates("settings").read(Read::Always).reset(Reset::Omit).not_secret(),
         Key::new("taints").list(List::Set),
-        Key::new("version").field("version").decided("version", one_minor_up).satisfied_by(version_matches).one_way(),
+        Key::new("version")
+            .field("version")
+            .decided("version", one_minor_up)
+            .satisfied_by(version_matches)
+            .one_way(),
     ])
     .attributes(&[ARN])
     .scope(&["Region", "clusterName"])
@@ -36,8 +40,9 @@ pub(crate) static NODE_GROUP: Kind = Kind::new("eks_node_group")
     .timeout(Duration::from_secs(60 * 60));
 
 fn names(id: &str) -> ApiResult<Json> {
-    let (cluster, group) =
-        id.split_once('/').ok_or_else(|| ApiError::fatal(format!("`{id}` is not `cluster/node-group`")))?;
+    let (cluster, group) = id
+        .split_once('/')
+        .ok_or_else(|| ApiError::fatal(format!("`{id}` is not `cluster/node-group`")))?;
     Ok(json!({ "clusterName": cluster, "nodegroupName": group }))
 }
 
@@ -47,7 +52,8 @@ fn id_of(config: &Json) -> ApiResult<String> {
 
 /// A pool that scales declares no size. It keeps the one it has, within its new bounds.
 fn scaling(declared: &Json, current: &Json) -> Json {
-    let [least, most] = ["minSize", "maxSize"].map(|key| declared[key].as_u64().unwrap_or_default());
+    let [least, most] =
+        ["minSize", "maxSize"].map(|key| declared[key].as_u64().unwrap_or_default());
     let size = current["desiredSize"].as_u64().unwrap_or(least).min(most).max(least);
     with(&json!({ "desiredSize": size }), declared.clone())
 }
@@ -66,7 +72,9 @@ fn settings(update: &Update<'_>) -> Json {
             }),
         )
     });
-    let scaling = update.changes("scalingConfig").then(|| scaling(&config["scalingConfig"], &current["scalingConfig"]));
+    let scaling = update
+        .changes("scalingConfig")
+        .then(|| scaling(&config["scalingConfig"], &current["scalingConfig"]));
     json!({ "scalingConfig": scaling, "labels": labels })
 }
 
@@ -82,7 +90,8 @@ impl Driver for NodeGroups {
         let cluster = text_at(listing.scope, "/clusterName")?;
         let input = json!({ "clusterName": cluster, "maxResults": 100, "nextToken": listing.page });
         let reply = aws.if_found(&LIST_NODEGROUPS, input).await?.unwrap_or_default();
-        let ids: Vec<_> = texts(&reply["nodegroups"]).iter().map(|name| format!("{cluster}/{name}")).collect();
+        let ids: Vec<_> =
+            texts(&reply["nodegroups"]).iter().map(|name| format!("{cluster}/{name}")).collect();
         read_each(self, aws, ids.iter().map(String::as_str).collect(), &reply["nextToken"]).await
     }
 
@@ -113,10 +122,13 @@ impl Driver for NodeGroups {
     async fn update(&self, aws: &Session, update: &Update<'_>) -> ApiResult<Step> {
         let names = names(update.target.id)?;
         let (operation, changes) = match update.route {
-            "version" => (&UPDATE_NODEGROUP_VERSION, json!({ "version": update.target.config["version"] })),
+            "version" => {
+                (&UPDATE_NODEGROUP_VERSION, json!({ "version": update.target.config["version"] }))
+            }
             _ => (&UPDATE_NODEGROUP_CONFIG, settings(update)),
         };
-        let subject = json!({ "name": names["clusterName"], "nodegroupName": names["nodegroupName"] });
+        let subject =
+            json!({ "name": names["clusterName"], "nodegroupName": names["nodegroupName"] });
         start(aws, &NODE_GROUP, operation, with(&names, changes), subject).await
     }
 

@@ -8,7 +8,8 @@ pub(crate) mod tables;
 
 use kyku::Json;
 use kyku::provider::{
-    ApiResult, Create, Created, Failure, Health, Kind, Listing, Object, Page, Step, Update, async_trait,
+    ApiResult, Create, Created, Failure, Health, Kind, Listing, Object, Page, Step, Update,
+    async_trait,
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -81,7 +82,8 @@ struct State {
 fn balancer(mut object: Object) -> ApiResult<Object> {
     let balancer: Balancer = typed(&object.config)?;
     let subnets = column(&object.config["AvailabilityZones"], "SubnetId");
-    object.config = with(&object.config, json!({ "Name": balancer.load_balancer_name, "Subnets": subnets }));
+    object.config =
+        with(&object.config, json!({ "Name": balancer.load_balancer_name, "Subnets": subnets }));
     let State { code, reason } = balancer.state;
     let health = match code.as_str() {
         "provisioning" => Health::Pending(code),
@@ -108,7 +110,8 @@ struct Registration {
 /// The targets that are registered and not on their way out.
 async fn targets(aws: &Session, group: &str) -> ApiResult<Json> {
     let reply = aws.if_found(&DESCRIBE_TARGET_HEALTH, json!({ "TargetGroupArn": group })).await?;
-    let all: Option<Vec<Registration>> = typed(&reply.unwrap_or_default()["TargetHealthDescriptions"])?;
+    let all: Option<Vec<Registration>> =
+        typed(&reply.unwrap_or_default()["TargetHealthDescriptions"])?;
     let staying = all.into_iter().flatten().filter(|it| it.target_health["State"] != "draining");
     Ok(staying.map(|it| it.target["Id"].clone()).collect())
 }
@@ -119,13 +122,22 @@ impl Elb {
         let mut objects = Vec::new();
         for batch in items(&reply[format!("{}s", self.noun)]).chunks(TAG_BATCH) {
             let pointer = format!("/{}Arn", self.noun);
-            let arns = batch.iter().map(|item| text_at(item, &pointer)).collect::<ApiResult<Vec<_>>>()?;
+            let arns =
+                batch.iter().map(|item| text_at(item, &pointer)).collect::<ApiResult<Vec<_>>>()?;
             // An object that has just been deleted fails the whole batch, so the list is made again.
-            let tagged = aws.attempt(&DESCRIBE_TAGS, json!({ "ResourceArns": arns })).await.map_err(|it| {
-                if it.is_not_found() { it.error.meaning(Failure::OutcomeUnknown) } else { it.error }
-            })?;
+            let tagged = aws
+                .attempt(&DESCRIBE_TAGS, json!({ "ResourceArns": arns }))
+                .await
+                .map_err(|it| {
+                    if it.is_not_found() {
+                        it.error.meaning(Failure::OutcomeUnknown)
+                    } else {
+                        it.error
+                    }
+                })?;
             for (item, arn) in batch.iter().zip(arns) {
-                let found = items(&tagged["TagDescriptions"]).iter().find(|it| it["ResourceArn"] == arn);
+                let found =
+                    items(&tagged["TagDescriptions"]).iter().find(|it| it["ResourceArn"] == arn);
                 let tags = found.map(|found| tags::from_list(&found["Tags"])).unwrap_or_default();
                 objects.push((self.observe)(tags::object(arn, item, tags))?);
             }
@@ -136,7 +148,8 @@ impl Elb {
     async fn complete(&self, aws: &Session, object: Option<Object>) -> ApiResult<Option<Object>> {
         match object {
             Some(mut group) if self.kind.name == TARGET_GROUP.name => {
-                group.config = with(&group.config, json!({ "TargetIds": targets(aws, &group.id).await? }));
+                group.config =
+                    with(&group.config, json!({ "TargetIds": targets(aws, &group.id).await? }));
                 Ok(Some(group))
             }
             other => Ok(other),
@@ -152,7 +165,11 @@ impl Driver for Elb {
 
     async fn list(&self, aws: &Session, listing: &Listing<'_>) -> ApiResult<Page> {
         let balancer = &listing.scope["LoadBalancerArn"];
-        self.page(aws, json!({ "LoadBalancerArn": balancer, "PageSize": 400, "Marker": listing.page })).await
+        self.page(
+            aws,
+            json!({ "LoadBalancerArn": balancer, "PageSize": 400, "Marker": listing.page }),
+        )
+        .await
     }
 
     async fn read(&self, aws: &Session, id: &str, _: &Json) -> ApiResult<Option<Object>> {
@@ -167,7 +184,12 @@ impl Driver for Elb {
         }
         // A balancer has at most 50 listeners.
         let input = json!({ "LoadBalancerArn": config["LoadBalancerArn"], "PageSize": 400 });
-        Ok(self.page(aws, input).await?.objects.into_iter().find(|it| it.config["Port"] == config["Port"]))
+        Ok(self
+            .page(aws, input)
+            .await?
+            .objects
+            .into_iter()
+            .find(|it| it.config["Port"] == config["Port"]))
     }
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {
@@ -182,11 +204,15 @@ impl Driver for Elb {
     }
 
     async fn tag(&self, aws: &Session, object: &Object, tags: &Tags) -> ApiResult<()> {
-        aws.call(&ADD_TAGS, json!({ "ResourceArns": [object.id], "Tags": tags::to_list(tags) })).await.map(drop)
+        aws.call(&ADD_TAGS, json!({ "ResourceArns": [object.id], "Tags": tags::to_list(tags) }))
+            .await
+            .map(drop)
     }
 
     async fn untag(&self, aws: &Session, object: &Object, keys: &[String]) -> ApiResult<()> {
-        aws.call(&REMOVE_TAGS, json!({ "ResourceArns": [object.id], "TagKeys": keys })).await.map(drop)
+        aws.call(&REMOVE_TAGS, json!({ "ResourceArns": [object.id], "TagKeys": keys }))
+            .await
+            .map(drop)
     }
 
     async fn delete(&self, aws: &Session, _: &Json, object: &Object) -> ApiResult<Step> {

@@ -12,7 +12,10 @@ pub(crate) static BALANCER: Kind = Kind::new("load_balancer")
         Key::new("Name").field("name").replaces(),
         Key::new("Scheme").field("public").replaces(),
         Key::new("Subnets").field("network").replaces().list(List::Set),
-        Key::new("Type").field("listeners").replaces().note("TCP and HTTP need different sorts of balancer"),
+        Key::new("Type")
+            .field("listeners")
+            .replaces()
+            .note("TCP and HTTP need different sorts of balancer"),
         Key::new("SecurityGroups").field("security_groups").updates("groups").list(List::Set),
     ])
     .attributes(&[Attribute::new("address", Sample::Host), Attribute::new("zone", Sample::Text)])

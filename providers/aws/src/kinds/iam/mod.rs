@@ -36,7 +36,8 @@ async fn page(
     [list, id]: [&str; 2],
 ) -> ApiResult<Page> {
     let scope = operation.takes("Scope").then_some("Local");
-    let input = json!({ "PathPrefix": path(listing.stack), "Scope": scope, "Marker": listing.page });
+    let input =
+        json!({ "PathPrefix": path(listing.stack), "Scope": scope, "Marker": listing.page });
     let reply = aws.call(operation, input).await?;
     read_each(driver, aws, texts(&column(&reply[list], id)), &reply["Marker"]).await
 }

@@ -38,7 +38,8 @@ struct Version {
 
 /// Deletes the oldest versions that are not in force, until `keep` are left in all.
 async fn prune(aws: &Session, arn: &str, keep: usize) -> ApiResult<()> {
-    let Some(reply) = aws.if_found(&LIST_POLICY_VERSIONS, json!({ "PolicyArn": arn })).await? else {
+    let Some(reply) = aws.if_found(&LIST_POLICY_VERSIONS, json!({ "PolicyArn": arn })).await?
+    else {
         return Ok(());
     };
     let mut versions: Vec<Version> = typed(&reply["Versions"])?;
@@ -75,7 +76,10 @@ impl Driver for Policies {
         let policy = &reply["Policy"];
         let input = json!({ "PolicyArn": id, "VersionId": policy["DefaultVersionId"] });
         let version = aws.if_found(&GET_POLICY_VERSION, input).await?.unwrap_or_default();
-        let config = with(policy, json!({ "PolicyDocument": document(&version["PolicyVersion"]["Document"]) }));
+        let config = with(
+            policy,
+            json!({ "PolicyDocument": document(&version["PolicyVersion"]["Document"]) }),
+        );
         Ok(Some(tags::object(id, &config, tags::from_list(&policy["Tags"]))))
     }
 
@@ -93,7 +97,9 @@ impl Driver for Policies {
     }
 
     async fn tag(&self, aws: &Session, policy: &Object, tags: &Tags) -> ApiResult<()> {
-        aws.call(&TAG_POLICY, json!({ "PolicyArn": policy.id, "Tags": tags::to_list(tags) })).await.map(drop)
+        aws.call(&TAG_POLICY, json!({ "PolicyArn": policy.id, "Tags": tags::to_list(tags) }))
+            .await
+            .map(drop)
     }
 
     async fn untag(&self, aws: &Session, policy: &Object, keys: &[String]) -> ApiResult<()> {

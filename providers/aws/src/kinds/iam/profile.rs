@@ -2,7 +2,8 @@
 
 use kyku::Json;
 use kyku::provider::{
-    ApiResult, Create, Created, Key, Kind, Listing, Object, Page, Read, Sent, Step, Update, async_trait,
+    ApiResult, Create, Created, Key, Kind, Listing, Object, Page, Read, Sent, Step, Update,
+    async_trait,
 };
 use serde_json::json;
 
@@ -45,11 +46,19 @@ impl Driver for Profiles {
     }
 
     async fn list(&self, aws: &Session, listing: &Listing<'_>) -> ApiResult<Page> {
-        page(self, aws, listing, &LIST_INSTANCE_PROFILES, ["InstanceProfiles", "InstanceProfileName"]).await
+        page(
+            self,
+            aws,
+            listing,
+            &LIST_INSTANCE_PROFILES,
+            ["InstanceProfiles", "InstanceProfileName"],
+        )
+        .await
     }
 
     async fn read(&self, aws: &Session, id: &str, _: &Json) -> ApiResult<Option<Object>> {
-        let reply = aws.if_found(&GET_INSTANCE_PROFILE, json!({ "InstanceProfileName": id })).await?;
+        let reply =
+            aws.if_found(&GET_INSTANCE_PROFILE, json!({ "InstanceProfileName": id })).await?;
         Ok(reply.map(|reply| {
             let profile = &reply["InstanceProfile"];
             let config = with(profile, json!({ "RoleName": profile["Roles"][0]["RoleName"] }));
@@ -88,7 +97,8 @@ impl Driver for Profiles {
 
     async fn delete(&self, aws: &Session, _: &Json, profile: &Object) -> ApiResult<Step> {
         empty(aws, profile).await?;
-        aws.if_found(&DELETE_INSTANCE_PROFILE, json!({ "InstanceProfileName": profile.id })).await?;
+        aws.if_found(&DELETE_INSTANCE_PROFILE, json!({ "InstanceProfileName": profile.id }))
+            .await?;
         Ok(Step::Settling)
     }
 }

@@ -2,8 +2,8 @@
 
 use kyku::Json;
 use kyku::provider::{
-    ApiResult, Attribute, Create, Created, Key, Kind, List, Listing, Object, Page, Read, Reset, Sample,
-    Sent, Step, Update, async_trait,
+    ApiResult, Attribute, Create, Created, Key, Kind, List, Listing, Object, Page, Read, Reset,
+    Sample, Sent, Step, Update, async_trait,
 };
 use serde_json::json;
 
@@ -18,12 +18,19 @@ pub(crate) static ROLE: Kind = Kind::new("iam_role")
     .keys(&[
         TAGS,
         Key::new("RoleName").field("name").replaces(),
-        Key::new("AssumeRolePolicyDocument").updates("trust").canonical(canonical_policy).not_secret(),
+        Key::new("AssumeRolePolicyDocument")
+            .updates("trust")
+            .canonical(canonical_policy)
+            .not_secret(),
         Key::new("AssumeRolePolicyDocument.Statement.*.**").list(List::Set),
         Key::new("Description").updates("settings").read(Read::Always).reset(Reset::To(r#""""#)),
         Key::new("MaxSessionDuration").updates("settings").reset(Reset::To("3600")),
         Key::new("PermissionsBoundary").updates("boundary").read(Read::Always).reset(Reset::Omit),
-        Key::new("PolicyArns").field("roles").updates("policies").sent(Sent::AfterCreate).list(List::Set),
+        Key::new("PolicyArns")
+            .field("roles")
+            .updates("policies")
+            .sent(Sent::AfterCreate)
+            .list(List::Set),
     ])
     .attributes(&[ARN, Attribute::new("name", Sample::Copy("RoleName"))])
     .identity(&["RoleName"])
@@ -76,16 +83,18 @@ impl Driver for Roles {
     async fn update(&self, aws: &Session, update: &Update<'_>) -> ApiResult<Step> {
         let config = update.target.config;
         let (operation, input) = match (update.route, config.get("PermissionsBoundary")) {
-            ("trust", _) => {
-                (&UPDATE_ASSUME_ROLE_POLICY, json!({ "PolicyDocument": config["AssumeRolePolicyDocument"] }))
+            ("trust", _) => (
+                &UPDATE_ASSUME_ROLE_POLICY,
+                json!({ "PolicyDocument": config["AssumeRolePolicyDocument"] }),
+            ),
+            ("boundary", Some(arn)) => {
+                (&PUT_ROLE_PERMISSIONS_BOUNDARY, json!({ "PermissionsBoundary": arn }))
             }
-            ("boundary", Some(arn)) => (&PUT_ROLE_PERMISSIONS_BOUNDARY, json!({ "PermissionsBoundary": arn })),
             ("boundary", None) => (&DELETE_ROLE_PERMISSIONS_BOUNDARY, json!({})),
             ("settings", _) => {
                 // What this call leaves out goes back to its default.
                 let all = with(&update.observed.config, config.clone());
-                let input =
-                    json!({ "Description": all["Description"], "MaxSessionDuration": all["MaxSessionDuration"] });
+                let input = json!({ "Description": all["Description"], "MaxSessionDuration": all["MaxSessionDuration"] });
                 (&UPDATE_ROLE, input)
             }
             _ => {
@@ -98,7 +107,9 @@ impl Driver for Roles {
     }
 
     async fn tag(&self, aws: &Session, role: &Object, tags: &Tags) -> ApiResult<()> {
-        aws.call(&TAG_ROLE, json!({ "RoleName": role.id, "Tags": tags::to_list(tags) })).await.map(drop)
+        aws.call(&TAG_ROLE, json!({ "RoleName": role.id, "Tags": tags::to_list(tags) }))
+            .await
+            .map(drop)
     }
 
     async fn untag(&self, aws: &Session, role: &Object, keys: &[String]) -> ApiResult<()> {
@@ -107,7 +118,8 @@ impl Driver for Roles {
 
     async fn delete(&self, aws: &Session, _: &Json, role: &Object) -> ApiResult<Step> {
         for arn in texts(&role.config["PolicyArns"]) {
-            aws.if_found(&DETACH_ROLE_POLICY, json!({ "RoleName": role.id, "PolicyArn": arn })).await?;
+            aws.if_found(&DETACH_ROLE_POLICY, json!({ "RoleName": role.id, "PolicyArn": arn }))
+                .await?;
         }
         aws.if_found(&DELETE_ROLE, json!({ "RoleName": role.id })).await?;
         Ok(Step::Settling)

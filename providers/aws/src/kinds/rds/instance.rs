@@ -43,11 +43,15 @@ impl Instance {
     fn health(&self) -> Health {
         let status = self.status.as_str();
         // A change shows here a moment before the status moves.
-        let changing = self.pending_modified_values.values().any(|it| !it.is_array() && !it.is_object());
+        let changing =
+            self.pending_modified_values.values().any(|it| !it.is_array() && !it.is_object());
         match status {
             "available" if changing => Health::Pending("about to be modified".to_owned()),
             "available" | "stopped" | "storage-optimization" | "storage-full" => Health::Ready,
-            _ if ["failed", "incompatible", "inaccessible", "error"].iter().any(|it| status.contains(it)) => {
+            _ if ["failed", "incompatible", "inaccessible", "error"]
+                .iter()
+                .any(|it| status.contains(it)) =>
+            {
                 Health::Failed(status.to_owned())
             }
             _ => Health::Pending(status.to_owned()),
@@ -69,11 +73,14 @@ fn observe(item: &Json) -> ApiResult<Object> {
         "Port": item["Endpoint"]["Port"],
         "DBSecurityGroups": null,
     });
-    let object = tags::object(&instance.name, &with(item, renamed), tags::from_list(&item["TagList"]));
+    let object =
+        tags::object(&instance.name, &with(item, renamed), tags::from_list(&item["TagList"]));
     let object = object.health(instance.health()).attribute("arn", instance.arn);
     let object = object.attribute("username", instance.master_username);
     Ok(match instance.endpoint {
-        Some(Endpoint { address, port }) => object.attribute("host", address).attribute("port", port),
+        Some(Endpoint { address, port }) => {
+            object.attribute("host", address).attribute("port", port)
+        }
         None => object,
     })
 }
@@ -90,11 +97,16 @@ fn modification(update: &Update<'_>) -> Json {
     let groups: [&[&str]; 3] = [
         &["AllocatedStorage", "StorageType", "Iops", "StorageThroughput"],
         &["MonitoringInterval", "MonitoringRoleArn"],
-        &["EnablePerformanceInsights", "PerformanceInsightsRetentionPeriod", "DatabaseInsightsMode"],
+        &[
+            "EnablePerformanceInsights",
+            "PerformanceInsightsRetentionPeriod",
+            "DatabaseInsightsMode",
+        ],
     ];
     let is_sent = |key: &str| {
         let group = groups.iter().find(|group| group.contains(&key));
-        update.changes(key) || group.is_some_and(|group| group.iter().any(|key| update.changes(key)))
+        update.changes(key)
+            || group.is_some_and(|group| group.iter().any(|key| update.changes(key)))
     };
     let logs = "EnableCloudwatchLogsExports";
     let log_changes = update.changes(logs).then(|| {

@@ -33,14 +33,24 @@ const KEYS: &[Key] = &[
         .one_way()
         .note(RESTARTS),
     Key::new("DBInstanceClass").field("instance_type").note(RESTARTS),
-    Key::new("AllocatedStorage").field("storage_gb").decided(MODIFY, grows_only).one_way().reset(Reset::Impossible),
+    Key::new("AllocatedStorage")
+        .field("storage_gb")
+        .decided(MODIFY, grows_only)
+        .one_way()
+        .reset(Reset::Impossible),
     Key::new("MultiAZ").field("high_availability"),
-    Key::new("BackupRetentionPeriod").field("backup_days").note("turning backups on or off restarts the database"),
+    Key::new("BackupRetentionPeriod")
+        .field("backup_days")
+        .note("turning backups on or off restarts the database"),
     Key::new("MasterUserPassword").field("password").secret().read(Read::Never),
     Key::new("VpcSecurityGroupIds").list(List::Set),
     // The modify request has these two under other names.
     Key::new("Port").updates(MODIFY).note(RESTARTS),
-    Key::new("EnableCloudwatchLogsExports").updates(MODIFY).reset(Reset::Omit).read(Read::Always).list(List::Set),
+    Key::new("EnableCloudwatchLogsExports")
+        .updates(MODIFY)
+        .reset(Reset::Omit)
+        .read(Read::Always)
+        .list(List::Set),
     Key::new("CACertificateIdentifier").note(RESTARTS),
     Key::new("PreferredMaintenanceWindow").canonical(lower_case),
     // An alias or a bare id comes back as an ARN.
@@ -65,7 +75,8 @@ const ATTRIBUTES: &[Attribute] = &[
 /// Every key that both the create and the modify request have updates in place.
 pub(crate) static DATABASE: LazyLock<Kind> = LazyLock::new(|| {
     let shared = CREATE_DB_INSTANCE.members().filter(|key| MODIFY_DB_INSTANCE.takes(key));
-    let keys: Vec<_> = shared.map(|key| Key::new(key).updates(MODIFY)).chain(KEYS.iter().copied()).collect();
+    let keys: Vec<_> =
+        shared.map(|key| Key::new(key).updates(MODIFY)).chain(KEYS.iter().copied()).collect();
     Kind::new("db_instance")
         .keys(keys.leak())
         .attributes(ATTRIBUTES)

@@ -15,7 +15,8 @@ use crate::wire::tables::rds::{ADD_TAGS_TO_RESOURCE, REMOVE_TAGS_FROM_RESOURCE};
 pub(super) const DRIVERS: &[&dyn Driver] = &[&instance::Instances, &subnet_group::SubnetGroups];
 
 async fn tag(aws: &Session, object: &Object, tags: &Tags) -> ApiResult<()> {
-    let input = json!({ "ResourceName": object.attributes.get("arn"), "Tags": tags::to_list(tags) });
+    let input =
+        json!({ "ResourceName": object.attributes.get("arn"), "Tags": tags::to_list(tags) });
     aws.call(&ADD_TAGS_TO_RESOURCE, input).await.map(drop)
 }
 

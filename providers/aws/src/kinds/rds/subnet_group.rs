@@ -31,12 +31,17 @@ async fn page(aws: &Session, input: Json) -> ApiResult<Page> {
     let mut objects = Vec::new();
     for group in items(&reply["DBSubnetGroups"]) {
         let arn = text_at(group, "/DBSubnetGroupArn")?;
-        let Some(tagged) = aws.if_found(&LIST_TAGS_FOR_RESOURCE, json!({ "ResourceName": arn })).await? else {
+        let Some(tagged) =
+            aws.if_found(&LIST_TAGS_FOR_RESOURCE, json!({ "ResourceName": arn })).await?
+        else {
             continue;
         };
-        let config = with(group, json!({ "SubnetIds": column(&group["Subnets"], "SubnetIdentifier") }));
+        let config =
+            with(group, json!({ "SubnetIds": column(&group["Subnets"], "SubnetIdentifier") }));
         let name = text_at(group, "/DBSubnetGroupName")?;
-        objects.push(tags::object(name, &config, tags::from_list(&tagged["TagList"])).attribute("arn", arn));
+        objects.push(
+            tags::object(name, &config, tags::from_list(&tagged["TagList"])).attribute("arn", arn),
+        );
     }
     Ok(Page::new(objects, next_page(&reply["Marker"])))
 }
@@ -63,7 +68,10 @@ impl Driver for SubnetGroups {
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {
         let tags = tags::to_list(&tags::for_create(create));
-        let input = with(create.body, json!({ "Tags": tags, "DBSubnetGroupDescription": "Managed by Kyku" }));
+        let input = with(
+            create.body,
+            json!({ "Tags": tags, "DBSubnetGroupDescription": "Managed by Kyku" }),
+        );
         let reply = aws.call(&CREATE_DB_SUBNET_GROUP, input).await?;
         Ok(Created::new(text_at(&reply, "/DBSubnetGroup/DBSubnetGroupName")?, Step::Settling))
     }

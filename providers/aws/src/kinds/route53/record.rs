@@ -5,8 +5,8 @@
 use kyku::Json;
 use kyku::provider::forms::{Escapes, dns_name, domain, record_value, txt_quote, txt_unquote};
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Key, Kind, List, Listing, Marking, Object, Page, Reset, Step,
-    Update, async_trait,
+    ApiError, ApiResult, Create, Created, Key, Kind, List, Listing, Marking, Object, Page, Reset,
+    Step, Update, async_trait,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -62,8 +62,10 @@ fn observe(zone: &str, set: &Json) -> ApiResult<Object> {
         }
         other => record_value(other, value, ""),
     };
-    let values: Vec<_> = texts(&column(&set["ResourceRecords"], "Value")).into_iter().map(plain).collect();
-    let config = with(set, json!({ "HostedZoneId": zone, "Name": name_of(set)?, "Values": values }));
+    let values: Vec<_> =
+        texts(&column(&set["ResourceRecords"], "Value")).into_iter().map(plain).collect();
+    let config =
+        with(set, json!({ "HostedZoneId": zone, "Name": name_of(set)?, "Values": values }));
     Ok(Object::new(id_of(zone, set)?, config).facts(set.clone()))
 }
 
@@ -83,7 +85,8 @@ fn change(zone: &Json, action: &str, set: &Json) -> Json {
 }
 
 async fn page(aws: &Session, zone: &str, start: Start, size: &str) -> ApiResult<Page> {
-    let input = with(&serde_json::to_value(start)?, json!({ "HostedZoneId": zone, "MaxItems": size }));
+    let input =
+        with(&serde_json::to_value(start)?, json!({ "HostedZoneId": zone, "MaxItems": size }));
     let Some(reply) = aws.if_found(&LIST_RESOURCE_RECORD_SETS, input).await? else {
         return Ok(Page::default());
     };
@@ -111,14 +114,18 @@ impl Driver for Records {
 
     async fn read(&self, aws: &Session, id: &str, _: &Json) -> ApiResult<Option<Object>> {
         let mut pieces = id.splitn(4, '/');
-        let (Some(zone), Some(name), Some(record_type)) = (pieces.next(), pieces.next(), pieces.next())
+        let (Some(zone), Some(name), Some(record_type)) =
+            (pieces.next(), pieces.next(), pieces.next())
         else {
             return Err(ApiError::fatal(format!("`{id}` is not the id of a record"))
                 .help("write it as `ZONE_ID/www.example.com/A`"));
         };
         let (name, record_type) = (domain(name), record_type.to_uppercase());
         let identifier = pieces.next().map(str::to_owned);
-        let wanted = id_of(zone, &json!({ "Name": name, "Type": record_type, "SetIdentifier": identifier }))?;
+        let wanted = id_of(
+            zone,
+            &json!({ "Name": name, "Type": record_type, "SetIdentifier": identifier }),
+        )?;
         let start = Start { name: Some(name), record_type: Some(record_type), identifier };
         // One name and type has at most 100 sets.
         Ok(page(aws, zone, start, "100").await?.objects.into_iter().find(|set| set.id == wanted))
@@ -131,7 +138,11 @@ impl Driver for Records {
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {
         let body = create.body;
         let id = id_of(text_at(body, "/HostedZoneId")?, body)?;
-        aws.call(&CHANGE_RESOURCE_RECORD_SETS, change(&body["HostedZoneId"], "CREATE", &record_set(body))).await?;
+        aws.call(
+            &CHANGE_RESOURCE_RECORD_SETS,
+            change(&body["HostedZoneId"], "CREATE", &record_set(body)),
+        )
+        .await?;
         Ok(Created::new(id, Step::Settling))
     }
 

@@ -4,8 +4,8 @@
 use kyku::Json;
 use kyku::provider::forms::{dns_name, domain};
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Created, Key, Kind, Listing, Mark, Object, Page, Read, Reset,
-    Sample, Sent, Step, Update, async_trait,
+    ApiError, ApiResult, Attribute, Create, Created, Key, Kind, Listing, Mark, Object, Page, Read,
+    Reset, Sample, Sent, Step, Update, async_trait,
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -24,11 +24,17 @@ pub(crate) static ZONE: Kind = Kind::new("hosted_zone")
     .keys(&[
         TAGS.sent(Sent::AfterCreate),
         Key::new("Name").field("domain").replaces().canonical(dns_name),
-        Key::new("HostedZoneConfig.Comment").updates("comment").read(Read::Always).reset(Reset::Omit),
+        Key::new("HostedZoneConfig.Comment")
+            .updates("comment")
+            .read(Read::Always)
+            .reset(Reset::Omit),
     ])
     .attributes(&[
         ARN,
-        Attribute::new("name_servers", Sample::Json(r#"["ns1.simulated.invalid","ns2.simulated.invalid"]"#)),
+        Attribute::new(
+            "name_servers",
+            Sample::Json(r#"["ns1.simulated.invalid","ns2.simulated.invalid"]"#),
+        ),
     ])
     .settle(SETTLE);
 
@@ -118,12 +124,17 @@ impl Driver for Zones {
             next = after;
         }
         zones.retain(|zone| domain(&zone.name) == name);
-        zones.retain(|zone| id.map_or(zone.config["PrivateZone"] != true, |id| id == bare(&zone.id)));
+        zones.retain(|zone| {
+            id.map_or(zone.config["PrivateZone"] != true, |id| id == bare(&zone.id))
+        });
         match zones.iter().map(|zone| bare(&zone.id)).collect::<Vec<_>>().as_slice() {
             [] => Ok(None),
             [id] => self.read(aws, id, config).await,
-            ids => Err(ApiError::fatal(format!("more than one zone is named {name}: {}", ids.join(", ")))
-                .help("give the `provider_id` of the one that you mean")),
+            ids => Err(ApiError::fatal(format!(
+                "more than one zone is named {name}: {}",
+                ids.join(", ")
+            ))
+            .help("give the `provider_id` of the one that you mean")),
         }
     }
 
@@ -134,8 +145,13 @@ impl Driver for Zones {
     }
 
     async fn update(&self, aws: &Session, update: &Update<'_>) -> ApiResult<Step> {
-        let comment = update.target.config["HostedZoneConfig"]["Comment"].as_str().unwrap_or_default();
-        aws.call(&UPDATE_HOSTED_ZONE_COMMENT, json!({ "Id": update.target.id, "Comment": comment })).await?;
+        let comment =
+            update.target.config["HostedZoneConfig"]["Comment"].as_str().unwrap_or_default();
+        aws.call(
+            &UPDATE_HOSTED_ZONE_COMMENT,
+            json!({ "Id": update.target.id, "Comment": comment }),
+        )
+        .await?;
         Ok(Step::Settling)
     }
 

@@ -53,7 +53,11 @@ pub(super) async fn set_public(aws: &Session, bucket: &str, public: bool) -> Api
         "BlockPublicPolicy": !public,
         "RestrictPublicBuckets": !public,
     });
-    aws.call(&PUT_PUBLIC_ACCESS_BLOCK, json!({ "Bucket": bucket, "PublicAccessBlockConfiguration": block })).await?;
+    aws.call(
+        &PUT_PUBLIC_ACCESS_BLOCK,
+        json!({ "Bucket": bucket, "PublicAccessBlockConfiguration": block }),
+    )
+    .await?;
 
     statements.retain(|statement| !opens(statement) && statement["Sid"] != OUR_STATEMENT);
     if public {

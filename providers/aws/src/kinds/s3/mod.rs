@@ -4,8 +4,8 @@ mod access;
 
 use kyku::provider::decide::one_way_on;
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Failure, Key, Kind, Listing, Object, Page, Read, Removal, Reset,
-    Sent, Step, Update, async_trait,
+    ApiError, ApiResult, Create, Created, Failure, Key, Kind, Listing, Object, Page, Read, Removal,
+    Reset, Sent, Step, Update, async_trait,
 };
 use kyku::{Error, Json};
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,8 @@ use crate::wire::tables::s3::*;
 
 pub(super) const DRIVERS: &[&dyn Driver] = &[&Buckets];
 
-const EMPTY_IT: &str = "empty it, or apply `force_destroy: true` first to have Kyku delete its objects";
+const EMPTY_IT: &str =
+    "empty it, or apply `force_destroy: true` first to have Kyku delete its objects";
 
 const fn access_list(key: &'static str) -> Key {
     Key::new(key).updates("acl").read(Read::Never).reset(Reset::Omit)
@@ -32,8 +33,13 @@ pub(crate) static BUCKET: Kind = Kind::new("bucket")
         Key::new("Bucket").field("name").replaces(),
         Key::new("Versioning").field("versioning").updates("versioning").sent(Sent::AfterCreate),
         Key::new("Public").field("public").updates("public").sent(Sent::AfterCreate),
-        Key::new("ObjectOwnership").updates("ownership").reset(Reset::To(r#""BucketOwnerEnforced""#)),
-        Key::new("ObjectLockEnabledForBucket").decided("lock", one_way_on).one_way().read(Read::Never),
+        Key::new("ObjectOwnership")
+            .updates("ownership")
+            .reset(Reset::To(r#""BucketOwnerEnforced""#)),
+        Key::new("ObjectLockEnabledForBucket")
+            .decided("lock", one_way_on)
+            .one_way()
+            .read(Read::Never),
         access_list("ACL"),
         access_list("GrantFullControl"),
         access_list("GrantRead"),
@@ -52,7 +58,9 @@ pub(crate) static BUCKET: Kind = Kind::new("bucket")
 
 fn may_be_emptied(removal: &Removal<'_>) -> kyku::Result<()> {
     if removal.observed.facts["has_objects"] == true && removal.config["force_destroy"] != true {
-        return Err(Error::new(format!("the bucket {} holds objects", removal.observed.id)).help(EMPTY_IT));
+        return Err(
+            Error::new(format!("the bucket {} holds objects", removal.observed.id)).help(EMPTY_IT)
+        );
     }
     Ok(())
 }
@@ -68,7 +76,11 @@ async fn tags_of(aws: &Session, bucket: &str) -> ApiResult<Option<Tags>> {
 }
 
 /// S3 replaces all tags at once.
-async fn edit_tags(aws: &Session, bucket: &str, edit: impl FnOnce(&mut Tags) + Send) -> ApiResult<()> {
+async fn edit_tags(
+    aws: &Session,
+    bucket: &str,
+    edit: impl FnOnce(&mut Tags) + Send,
+) -> ApiResult<()> {
     let current = tags_of(aws, bucket).await?.unwrap_or_default();
     let mut tags = current.clone();
     edit(&mut tags);
@@ -90,7 +102,8 @@ struct Version {
 async fn versions(aws: &Session, bucket: &str, most: u16) -> ApiResult<Vec<Version>> {
     let input = json!({ "Bucket": bucket, "MaxKeys": most });
     let reply = aws.if_found(&LIST_OBJECT_VERSIONS, input).await?.unwrap_or_default();
-    let lists: [Option<Vec<Version>>; 2] = [typed(&reply["Versions"])?, typed(&reply["DeleteMarkers"])?];
+    let lists: [Option<Vec<Version>>; 2] =
+        [typed(&reply["Versions"])?, typed(&reply["DeleteMarkers"])?];
     Ok(lists.into_iter().flatten().flatten().take(most.into()).collect())
 }
 
@@ -126,7 +139,9 @@ impl Driver for Buckets {
         let mut buckets = Vec::new();
         for name in texts(&column(&reply["Buckets"], "Name")) {
             match tags_of(aws, name).await {
-                Ok(tags) => buckets.extend(tags.map(|tags| tags::object(name, &Json::Null, tags).partial())),
+                Ok(tags) => {
+                    buckets.extend(tags.map(|tags| tags::object(name, &Json::Null, tags).partial()))
+                }
                 // Other teams' buckets may be closed to us. One of ours is then read by itself.
                 Err(error) if error.failure == Failure::Fatal => {}
                 Err(error) => return Err(error),
@@ -158,7 +173,9 @@ impl Driver for Buckets {
     async fn find(&self, aws: &Session, config: &Json) -> ApiResult<Option<Object>> {
         let found = self.read(aws, text_at(config, "/Bucket")?, config).await;
         found.map_err(|error| match error.failure {
-            Failure::Fatal => error.help("all AWS customers share bucket names: if this one is not yours, choose another"),
+            Failure::Fatal => error.help(
+                "all AWS customers share bucket names: if this one is not yours, choose another",
+            ),
             _ => error,
         })
     }
@@ -170,7 +187,8 @@ impl Driver for Buckets {
             &create.body["CreateBucketConfiguration"],
             json!({ "LocationConstraint": location, "Tags": tags::to_list(&tags) }),
         );
-        let input = with(create.body, json!({ "Tags": null, "CreateBucketConfiguration": settings }));
+        let input =
+            with(create.body, json!({ "Tags": null, "CreateBucketConfiguration": settings }));
         aws.call(&CREATE_BUCKET, input).await?;
         // Stand-ins for S3 drop the tags of a create.
         let tagged = edit_tags(aws, name, |all| all.extend(tags)).await;
@@ -187,7 +205,9 @@ impl Driver for Buckets {
                 return Ok(Step::Settling);
             }
             // Versioning that was never on stays so: once set, it can only be suspended.
-            "versioning" if config["Versioning"] == update.observed.config["Versioning"] => return Ok(Step::Settling),
+            "versioning" if config["Versioning"] == update.observed.config["Versioning"] => {
+                return Ok(Step::Settling);
+            }
             "versioning" => {
                 let status = if is_on("Versioning") { "Enabled" } else { "Suspended" };
                 (&PUT_BUCKET_VERSIONING, json!({ "VersioningConfiguration": { "Status": status } }))
@@ -203,7 +223,10 @@ impl Driver for Buckets {
             }
             _ => {
                 let grants = only(config, |key| key == "ACL" || key.starts_with("Grant"));
-                (&PUT_BUCKET_ACL, if grants == json!({}) { json!({ "ACL": "private" }) } else { grants })
+                (
+                    &PUT_BUCKET_ACL,
+                    if grants == json!({}) { json!({ "ACL": "private" }) } else { grants },
+                )
             }
         };
         aws.call(operation, with(&input, json!({ "Bucket": bucket }))).await?;

@@ -39,7 +39,9 @@ impl Inputs {
 
     fn text(&mut self, alphabet: &str, least: usize) -> String {
         let alphabet: Vec<_> = alphabet.chars().collect();
-        (0..self.random.usize(least..9)).map(|_| alphabet[self.random.usize(..alphabet.len())]).collect()
+        (0..self.random.usize(least..9))
+            .map(|_| alphabet[self.random.usize(..alphabet.len())])
+            .collect()
     }
 
     /// A value for `setter`, which `json` gets under `name`, or else the name that the setter spells.
@@ -115,7 +117,8 @@ impl Input for Blob {
 
 impl<T: Input> Input for Vec<T> {
     fn make(inputs: &mut Inputs, name: &str) -> (Self, Json) {
-        let (items, json): (_, Vec<_>) = (0..inputs.random.u8(..4)).map(|_| T::make(inputs, name)).unzip();
+        let (items, json): (_, Vec<_>) =
+            (0..inputs.random.u8(..4)).map(|_| T::make(inputs, name)).unzip();
         (items, json.into())
     }
 }

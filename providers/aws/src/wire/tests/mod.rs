@@ -131,7 +131,8 @@ async fn a_key_that_the_model_lacks_is_sent_under_its_own_name() {
 
 #[test]
 fn a_reply_is_read_in_the_names_and_types_of_the_model() {
-    let reply = "<DescribeVpcsResponse xmlns='http://ec2.amazonaws.com/doc/2016-11-15/'><vpcSet><item>
+    let reply =
+        "<DescribeVpcsResponse xmlns='http://ec2.amazonaws.com/doc/2016-11-15/'><vpcSet><item>
         <vpcId>vpc-1</vpcId><isDefault>false</isDefault><later>1</later>
         <tagSet><item><key>a</key><value/></item></tagSet></item></vpcSet></DescribeVpcsResponse>";
     assert_eq!(
