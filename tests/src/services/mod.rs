@@ -1,5 +1,6 @@
 //! The real programs that `.ci/services` installs: a Kubernetes control plane, and moto.
 
+pub mod account;
 mod cluster;
 mod moto;
 

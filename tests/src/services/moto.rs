@@ -16,7 +16,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(180);
 /// Serves on a port that the system picks, and ends when its standard input closes, so that a
 /// killed test leaves no server behind.
 const SERVER: &str = "
-import os, sys
+import os, shutil, sys
 from moto.server import ThreadedMotoServer
 server = ThreadedMotoServer('127.0.0.1', 0, verbose=False)
 server.start()
@@ -24,6 +24,7 @@ with open('port.tmp', 'w') as file:
     file.write(str(server.get_host_and_port()[1]))
 os.rename('port.tmp', 'port')
 sys.stdin.read()
+shutil.rmtree(os.getcwd(), ignore_errors=True)
 os._exit(0)
 ";
 
@@ -130,9 +131,16 @@ impl Moto {
 
     /// Like [`boto`](Self::boto), but an exception is returned as its traceback.
     pub fn try_boto(&self, snippet: &str) -> Result<Value, String> {
-        let printed = outcome(python(&self.scratch, SNIPPET).arg(snippet).envs(self.env()))?;
+        let printed = outcome(self.python(SNIPPET).arg(snippet))?;
         let last = printed.lines().last().unwrap_or_default();
         serde_json::from_str(last).map_err(|error| error.to_string())
+    }
+
+    /// A Python program, not yet started, whose boto3 is aimed at it.
+    pub(super) fn python(&self, program: &str) -> Command {
+        let mut command = python(&self.scratch, program);
+        command.envs(self.env());
+        command
     }
 
     /// What the server has logged: a line for each request, and the traceback of each HTTP 500.

@@ -1,0 +1,50 @@
+//! Stacks on AWS.
+
+mod pairs;
+mod situations;
+
+use kyku::prelude::*;
+use kyku_aws::Aws;
+
+use super::Entry;
+
+pub const STACKS: &[Entry] = &[
+    ("aws/vpc", pairs::vpc),
+    ("aws/vm", pairs::vm),
+    ("aws/volume", pairs::volume),
+    ("aws/security_group", pairs::security_group),
+    ("aws/ssh_key", pairs::ssh_key),
+    ("aws/load_balancer", pairs::load_balancer),
+    ("aws/database", pairs::database),
+    ("aws/dns_zone", pairs::dns_zone),
+    ("aws/dns_record", pairs::dns_record),
+    ("aws/kubernetes_cluster", pairs::kubernetes_cluster),
+    ("aws/bucket", pairs::bucket),
+    ("aws/managed_secret", pairs::managed_secret),
+    ("aws/identity", pairs::identity),
+    ("aws/role", pairs::role),
+    ("aws/tenancy", situations::tenancy),
+    ("aws/server_keys", situations::server_keys),
+    ("aws/database_keys", situations::database_keys),
+    ("aws/firewalls", situations::firewalls),
+    ("aws/key_file", situations::key_file),
+    ("aws/records", situations::records),
+    ("aws/trust", situations::trust),
+    ("aws/cluster_version", situations::cluster_version),
+    ("aws/kept_bucket", situations::kept_bucket),
+    ("aws/lookups", situations::lookups),
+    ("aws/mistakes", situations::mistakes),
+];
+
+fn provider(stack: &Stack) -> Scope<Aws> {
+    stack.provider(Aws::from_env())
+}
+
+fn network(aws: &Scope<Aws>) -> Handle<Vpc, Aws> {
+    infra! { aws => resource Vpc { id: "network", cidr: "10.0.0.0/16", region: "us-east" } }
+}
+
+/// The network that every account starts with. It saves a test some thirty calls.
+fn default_network(aws: &Scope<Aws>) -> Handle<Vpc, Aws> {
+    infra! { aws => resource ExistingVpc { id: "network", name: "ready-made", region: "us-east" } }
+}
