@@ -27,7 +27,7 @@ pub struct Request {
     pub mutating: bool,
     /// The fault that it was given.
     pub fault: Option<Fault>,
-    /// The status of the reply, once one has been sent.
+    /// The status of the reply, once one has been sent. A hook sees it just before.
     pub status: Option<u16>,
 }
 

@@ -99,17 +99,17 @@ pub(super) fn serve(shared: &Shared, incoming: &Incoming) -> Outcome {
 fn run(shared: &Shared, checked: &Checked) -> Outcome {
     let request = &checked.request;
     let hook = shared.lock().controls.hook.clone().filter(|_| request.mutating);
-    let abandoned = |moment| {
+    let abandoned = |moment, status| {
         hook.as_ref().is_some_and(|hook| {
             let mut hook = hook.lock().unwrap_or_else(PoisonError::into_inner);
-            hook(moment, request) == Flow::Abandon
+            hook(moment, &Request { status, ..request.clone() }) == Flow::Abandon
         })
     };
-    if abandoned(Moment::Before) {
+    if abandoned(Moment::Before, None) {
         return Outcome::Disconnect;
     }
     let reply = shared.lock().carry_out(checked);
-    if abandoned(Moment::After) {
+    if abandoned(Moment::After, Some(reply.status)) {
         return Outcome::Disconnect;
     }
     match request.fault {
