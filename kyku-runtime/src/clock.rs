@@ -13,6 +13,11 @@ pub fn scaled(duration: Duration) -> Duration {
     Duration::try_from_secs_f64(duration.as_secs_f64() * *SCALE).unwrap_or(duration)
 }
 
+/// A default timeout. Scaling leaves a minute of it, as a local server is not faster to answer.
+pub fn timeout(default: Duration) -> Duration {
+    scaled(default).max(default.min(Duration::from_secs(60)))
+}
+
 pub fn now() -> String {
     humantime::format_rfc3339_millis(SystemTime::now()).to_string()
 }

@@ -18,7 +18,9 @@ pub enum Data {
     Map(BTreeMap<String, Data>),
     Secret(Box<Hidden>),
     /// Known after apply.
-    Unknown { secret: bool },
+    Unknown {
+        secret: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +44,7 @@ pub enum Content {
 pub enum Lack {
     Variable(String),
     Passphrase,
+    OtherStack,
 }
 
 impl fmt::Debug for Content {
@@ -57,6 +60,8 @@ impl Lack {
                 .help(format!("set the environment variable {name}")),
             Self::Passphrase => kyku::Error::new("an encrypted value is needed, and there is no passphrase for it")
                 .help("set KYKU_PASSPHRASE, or give --passphrase-file"),
+            Self::OtherStack => kyku::Error::new("another stack's secret output is needed, and this passphrase does not open it")
+                .help("name the variable that holds that stack's passphrase with `.passphrase_from_env(..)`, and set it"),
         }
     }
 }
@@ -71,7 +76,9 @@ impl From<Json> for Data {
     fn from(json: Json) -> Self {
         match json {
             Json::Array(items) => Self::List(items.into_iter().map(Self::from).collect()),
-            Json::Object(entries) => Self::Map(entries.into_iter().map(|(key, value)| (key, value.into())).collect()),
+            Json::Object(entries) => {
+                Self::Map(entries.into_iter().map(|(key, value)| (key, value.into())).collect())
+            }
             scalar => Self::Plain(scalar),
         }
     }
@@ -85,10 +92,15 @@ impl Data {
     /// The JSON with secrets in the clear, if all of it can be had.
     pub fn reveal(&self) -> Option<Json> {
         Some(match self {
-            Self::List(items) => Json::Array(items.iter().map(Self::reveal).collect::<Option<_>>()?),
-            Self::Map(entries) => {
-                Json::Object(entries.iter().map(|(key, value)| Some((key.clone(), value.reveal()?))).collect::<Option<_>>()?)
+            Self::List(items) => {
+                Json::Array(items.iter().map(Self::reveal).collect::<Option<_>>()?)
             }
+            Self::Map(entries) => Json::Object(
+                entries
+                    .iter()
+                    .map(|(key, value)| Some((key.clone(), value.reveal()?)))
+                    .collect::<Option<_>>()?,
+            ),
             leaf => leaf.clear()?.clone(),
         })
     }
@@ -98,8 +110,11 @@ impl Data {
         match self {
             Self::List(items) => items.iter().map(Self::reveal_known).collect(),
             Self::Map(entries) => {
-                let known = entries.iter().filter(|(_, value)| !value.is_leaf() || value.clear().is_some());
-                Json::Object(known.map(|(key, value)| (key.clone(), value.reveal_known())).collect())
+                let known =
+                    entries.iter().filter(|(_, value)| !value.is_leaf() || value.clear().is_some());
+                Json::Object(
+                    known.map(|(key, value)| (key.clone(), value.reveal_known())).collect(),
+                )
             }
             leaf => leaf.clear().cloned().unwrap_or_default(),
         }
@@ -121,6 +136,24 @@ impl Data {
         !matches!(self, Self::List(_) | Self::Map(_))
     }
 
+    /// Whether it is a list or an object with nothing in it.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::List(items) => items.is_empty(),
+            Self::Map(entries) => entries.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// The entries, if it is an object.
+    pub fn entries(&self) -> impl Iterator<Item = (&String, &Self)> {
+        let entries = match self {
+            Self::Map(entries) => Some(entries),
+            _ => None,
+        };
+        entries.into_iter().flatten()
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Plain(Json::Null))
     }
@@ -135,7 +168,10 @@ impl Data {
     }
 
     pub fn has_secret(&self) -> bool {
-        self.find_leaf(&|leaf| matches!(leaf, Self::Secret(_) | Self::Unknown { secret: true }).then_some(())).is_some()
+        self.find_leaf(&|leaf| {
+            matches!(leaf, Self::Secret(_) | Self::Unknown { secret: true }).then_some(())
+        })
+        .is_some()
     }
 
     pub fn has_unknown(&self) -> bool {
@@ -191,8 +227,12 @@ impl Data {
             *self = Self::Map(BTreeMap::new());
         }
         match (self, first) {
-            (Self::Map(entries), Segment::Key(key)) if value.is_none() && rest.is_empty() => drop(entries.remove(key)),
-            (Self::Map(entries), Segment::Key(key)) if value.is_some() || entries.contains_key(key) => {
+            (Self::Map(entries), Segment::Key(key)) if value.is_none() && rest.is_empty() => {
+                drop(entries.remove(key))
+            }
+            (Self::Map(entries), Segment::Key(key))
+                if value.is_some() || entries.contains_key(key) =>
+            {
                 entries.entry(key.clone()).or_default().set(rest, value);
             }
             (Self::List(items), Segment::Index(index)) => {
@@ -208,14 +248,55 @@ impl Data {
     pub fn without(&self, path: &KeyPath, drop: &impl Fn(&KeyPath) -> bool) -> Option<Self> {
         match self {
             Self::Map(entries) if !entries.is_empty() => {
-                let kept = entries.iter().filter_map(|(key, value)| Some((key.clone(), value.without(&path.key(key), drop)?)));
-                Some(kept.collect::<BTreeMap<_, _>>()).filter(|kept| !kept.is_empty()).map(Self::Map)
+                let kept = entries.iter().filter_map(|(key, value)| {
+                    Some((key.clone(), value.without(&path.key(key), drop)?))
+                });
+                Some(kept.collect::<BTreeMap<_, _>>())
+                    .filter(|kept| !kept.is_empty())
+                    .map(Self::Map)
             }
             _ if drop(path) => None,
-            Self::List(items) => {
-                Some(Self::List(items.iter().enumerate().filter_map(|(index, item)| item.without(&path.index(index), drop)).collect()))
-            }
+            Self::List(items) => Some(Self::List(
+                items
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, item)| item.without(&path.index(index), drop))
+                    .collect(),
+            )),
             other => Some(other.clone()),
+        }
+    }
+
+    /// Marks the ciphertext in another stack's output as one that this run cannot open.
+    pub fn close_foreign(&mut self) {
+        match self {
+            Self::List(items) => items.iter_mut().for_each(Self::close_foreign),
+            Self::Map(entries) => entries.values_mut().for_each(Self::close_foreign),
+            Self::Secret(hidden) if matches!(hidden.content, Content::Sealed(_)) => {
+                hidden.content = Content::Missing(Lack::OtherStack)
+            }
+            _ => {}
+        }
+    }
+
+    /// What stands for it where it must not be shown.
+    pub fn hidden(self) -> Self {
+        if self.has_secret() {
+            self
+        } else {
+            Self::secret(Content::Missing(Lack::Passphrase), None)
+        }
+    }
+
+    /// A copy with null in place of each secret.
+    pub fn without_secrets(&self) -> Self {
+        match self {
+            Self::List(items) => Self::List(items.iter().map(Self::without_secrets).collect()),
+            Self::Map(entries) => Self::Map(
+                entries.iter().map(|(key, value)| (key.clone(), value.without_secrets())).collect(),
+            ),
+            Self::Secret(_) => Self::default(),
+            other => other.clone(),
         }
     }
 
@@ -225,7 +306,10 @@ impl Data {
             return;
         };
         for (key, other) in others {
-            entries.entry(key.clone()).and_modify(|entry| entry.fill_from(other)).or_insert_with(|| other.clone());
+            entries
+                .entry(key.clone())
+                .and_modify(|entry| entry.fill_from(other))
+                .or_insert_with(|| other.clone());
         }
     }
 }

@@ -1,8 +1,67 @@
 //! Kyku's planner, executor, encrypted state and command line.
-#![allow(dead_code, unused_imports)]
+//!
+//! An infra crate's `main` hands [`main`] a closure that declares the stack, and so becomes the
+//! command line for it. [`testing`] plans and applies such a closure under `cargo test`.
+//!
+//! ```no_run
+//! use kyku::prelude::*;
+//!
+//! fn main() -> std::process::ExitCode {
+//!     kyku_runtime::main(|stack| stack.output("password", Secret::generate("password")))
+//! }
+//! ```
 
+#![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used))]
+
+mod cli;
 mod clock;
+mod cloud;
+mod context;
 mod crypto;
 mod data;
 mod errors;
+mod eval;
+mod event;
+mod execute;
+mod ops;
+mod plan;
+mod program;
+mod refresh;
+mod report;
 mod state;
+mod stop;
+pub mod testing;
+mod ui;
+
+use std::process::ExitCode;
+
+use kyku::Stack;
+
+/// Runs the command line of the stack that `declare` declares.
+///
+/// The closure only declares: it calls no cloud. It returns `()` or `kyku::Result<()>`.
+pub fn main<R: Declared>(declare: impl FnOnce(&Stack) -> R) -> ExitCode {
+    cli::main(Box::new(|stack| declare(stack).into_result()))
+}
+
+/// What a stack's closure may return: `()` or `kyku::Result<()>`.
+#[diagnostic::on_unimplemented(
+    message = "a stack's closure returns `()` or `kyku::Result<()>`, not `{Self}`",
+    note = "put a `;` after its last declaration"
+)]
+pub trait Declared {
+    #[doc(hidden)]
+    fn into_result(self) -> kyku::Result<()>;
+}
+
+impl Declared for () {
+    fn into_result(self) -> kyku::Result<()> {
+        Ok(())
+    }
+}
+
+impl Declared for kyku::Result<()> {
+    fn into_result(self) -> Self {
+        self
+    }
+}

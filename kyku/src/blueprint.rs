@@ -1,7 +1,7 @@
 //! A stack after lowering: all that the engine needs to know of the user's code.
 
 use std::any::Any;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::panic::Location;
 use std::sync::Arc;
 
@@ -11,24 +11,30 @@ use crate::options::Lifecycle;
 use crate::provider::{Part, Parts};
 use crate::resource::ResourceInfo;
 use crate::stack::Declared;
-use crate::{Provider, ResourceId, Result, Stack, Value};
+use crate::{Error, Provider, ResourceId, Result, Stack, Value};
 
 /// A declared and lowered stack.
 pub struct Blueprint {
     /// The name given with `stack.name`.
     pub name: Option<String>,
+    /// The place given with `stack.state_dir`.
+    pub state_dir: Option<String>,
     /// The registered providers.
     pub providers: Vec<ProviderEntry>,
     /// The resources, in the order of their declarations.
     pub resources: Vec<Lowered>,
     /// The type of each module that was declared.
     pub modules: Vec<&'static ResourceInfo>,
+    /// The id of each module.
+    pub module_ids: BTreeSet<ResourceId>,
     /// Every `moved_from`.
     pub moves: Vec<Move>,
     /// The stack's outputs.
     pub outputs: BTreeMap<String, StackOutput>,
     /// What was wrong. With errors here, the rest may be incomplete.
     pub problems: Problems,
+    /// What the stack's policies refuse.
+    pub violations: Vec<Error>,
 }
 
 /// A registered provider.
@@ -60,6 +66,8 @@ pub struct Lowered {
     pub parts: Vec<(Address, Part)>,
     /// What each output stands for.
     pub outputs: BTreeMap<String, Value>,
+    /// Its `custom_config`, which is in its main part already.
+    pub custom_config: Value,
     /// The declared struct.
     pub resource: Arc<dyn Any + Send + Sync>,
 }
@@ -91,24 +99,34 @@ pub fn declare(env: &EnvName, closure: impl FnOnce(&Stack) -> Result<()>) -> Blu
     problems.errors.extend(outcome.err());
 
     let mut resources = Vec::with_capacity(declarations.resources.len());
-    let mut foreign = Vec::new();
+    let (mut foreign, mut violations) = (Vec::new(), Vec::new());
     for declared in declarations.resources {
         let defaults = declarations.providers.iter().find(|entry| entry.key == declared.provider);
         let tags = defaults.map(|entry| entry.provider.default_tags()).unwrap_or_default();
         let mut lowered = lower(declared, env, tags, &mut problems);
-        foreign.extend(lowered.parts.extract_if(.., |(address, _)| address.resource != lowered.id));
+        let others = lowered.parts.extract_if(.., |(address, _)| address.resource != lowered.id);
+        foreign.extend(others.map(|(address, part)| (resources.len(), address, part)));
+        let refusals =
+            declarations.policies.iter().filter_map(|rule| rule(&*lowered.resource).err());
+        violations.extend(
+            refusals
+                .map(|error| error.context("against policy").on(&lowered.id).at(lowered.location)),
+        );
         resources.push(lowered);
     }
-    hand_over(foreign, &mut resources);
+    hand_over(foreign, &mut resources, &mut problems);
 
     Blueprint {
         name: declarations.name,
+        state_dir: declarations.state_dir,
         providers: declarations.providers,
         resources,
-        modules: declarations.modules,
+        modules: declarations.modules.values().copied().collect(),
+        module_ids: declarations.modules.into_keys().collect(),
         moves: declarations.moves,
         outputs: declarations.outputs,
         problems,
+        violations,
     }
 }
 
@@ -129,21 +147,40 @@ fn lower(
     let (parts, outputs, lowering) = parts.finish();
     problems.absorb(found, &id, location);
     problems.absorb(lowering, &id, location);
-    Lowered { id, info, provider, location, lifecycle: options.lifecycle, parts, outputs, resource }
+    let (lifecycle, custom_config) = (options.lifecycle, options.native.main);
+    Lowered { id, info, provider, location, lifecycle, parts, outputs, custom_config, resource }
 }
 
-/// Gives shared parts to their owners. Of several with one name, the first counts.
-fn hand_over(shared: Vec<(Address, Part)>, resources: &mut [Lowered]) {
-    if shared.is_empty() {
+/// Gives shared and claimed parts, each with the position of the resource that asked for it, to
+/// their owners. Of several shared ones with one name, the first counts.
+fn hand_over(
+    foreign: Vec<(usize, Address, Part)>,
+    resources: &mut [Lowered],
+    problems: &mut Problems,
+) {
+    if foreign.is_empty() {
         return;
     }
-    let mut owners: HashMap<_, _> =
-        resources.iter_mut().map(|owner| (owner.id.clone(), &mut owner.parts)).collect();
-    for (address, part) in shared {
-        if let Some(parts) = owners.get_mut(&address.resource)
-            && parts.iter().all(|(taken, _)| *taken != address)
-        {
-            parts.push((address, part));
+    let owners: HashMap<_, _> = resources
+        .iter()
+        .enumerate()
+        .map(|(position, owner)| (owner.id.clone(), position))
+        .collect();
+    let mut first_askers = HashMap::new();
+    for (asker, address, part) in foreign {
+        let Some(&owner) = owners.get(&address.resource) else { continue };
+        let first = *first_askers.entry(address.clone()).or_insert(asker);
+        if first != asker && part.exclusive {
+            let (owner, first, asker) =
+                (&address.resource, &resources[first].id, &resources[asker]);
+            let error = Error::new(format!(
+                "`{owner}` is used by `{first}` already, and can have only one user"
+            ));
+            problems
+                .errors
+                .push(error.help("declare one for each").on(&asker.id).at(asker.location));
+        } else if resources[owner].parts.iter().all(|(taken, _)| *taken != address) {
+            resources[owner].parts.push((address, part));
         }
     }
 }

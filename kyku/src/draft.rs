@@ -57,7 +57,10 @@ impl<P> Draft<P> {
     #[track_caller]
     pub fn custom<R: Handler>(self, resource: R) -> Handle<R, P> {
         let location = Location::caller();
-        self.scope.handler::<R>(location).add(self.options, resource, location).in_scope(&self.scope)
+        self.scope
+            .handler::<R>(location)
+            .add(self.options, resource, location)
+            .in_scope(&self.scope)
     }
 
     /// Declares a module, and all that it builds.

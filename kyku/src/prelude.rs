@@ -7,6 +7,6 @@ pub use crate::resources::{
     Peer, Region, Role, Rule, SecurityGroup, Size, SshKey, Tls, Vm, Volume, Vpc,
 };
 pub use crate::{
-    Checks, Error, Handle, Handler, Report, Instance, Module, Output, Outputs, Resource, Result, Scope, Secret, Stack,
-    Supports, Text, custom_config, infra, interpolate, part_config,
+    Checks, Error, Handle, Handler, Instance, Module, Output, Outputs, Report, Resource, Result,
+    Scope, Secret, Stack, Supports, Text, custom_config, infra, interpolate, part_config,
 };

@@ -9,7 +9,7 @@ pub use crate::module::Composite;
 pub use crate::options::{Lifecycle, Options};
 pub use crate::resource::{FieldInfo, OutputField, Outputs, ResourceInfo, Undescribed, attribute};
 pub use crate::suggest::closest;
-pub use crate::value::expr::{DefaultName, Expr};
+pub use crate::value::expr::{DefaultName, Expr, Source};
 pub use serde;
 
 /// For the derive of a custom resource.

@@ -1,7 +1,7 @@
 //! What `#[derive(Resource)]` implements.
 
-use crate::value::expr::Expr;
 use crate::provider::{Attribute, Sample};
+use crate::value::expr::Expr;
 use crate::{Checks, Output, ResourceId, Secret, ToValue, Value};
 
 /// A type that can be declared. Derive it; do not implement it by hand.
@@ -76,7 +76,11 @@ impl<T> OutputField for Secret<T> {
 }
 
 /// An output of the type `F`, as an attribute. Unless it is `fixed`, any update may change it.
-pub const fn attribute<F: OutputField>(name: &'static str, sample: Sample, fixed: bool) -> Attribute {
+pub const fn attribute<F: OutputField>(
+    name: &'static str,
+    sample: Sample,
+    fixed: bool,
+) -> Attribute {
     let attribute = Attribute::new(name, sample).changes_with(if fixed { &[] } else { &[""] });
     if F::IS_SECRET { attribute.secret() } else { attribute }
 }

@@ -102,7 +102,7 @@ impl<P> Scope<P> {
     ) -> (ResourceId, T) {
         let id = self.claim(&mut options, location).unwrap_or_else(ResourceId::invalid);
         let inner = Scope { prefix: format!("{id}/"), inherited: Rc::new(options), ..self.clone() };
-        self.declarations.borrow_mut().modules.push(info);
+        self.declarations.borrow_mut().modules.insert(id.clone(), info);
         let outer = CURRENT_MODULE.replace(inner.prefix.clone());
         let built = build(&inner);
         CURRENT_MODULE.set(outer);

@@ -14,7 +14,11 @@ use crate::id::EnvName;
 use crate::options::Options;
 use crate::provider::Parts;
 use crate::resource::ResourceInfo;
-use crate::{Custom, Error, Handler, Provider, ResourceId, Result, Scope, ToValue, Value};
+use crate::value::expr::Source;
+use crate::{
+    Custom, Error, Handler, OtherStack, Provider, Resource, ResourceId, Result, Scope, ToValue,
+    Value,
+};
 
 /// The infrastructure being declared. The closure given to `kyku_runtime::main` receives it.
 pub struct Stack {
@@ -25,13 +29,15 @@ pub struct Stack {
 #[derive(Default)]
 pub(crate) struct Declarations {
     pub name: Option<String>,
+    pub state_dir: Option<String>,
+    pub policies: Vec<Policy>,
     pub providers: Vec<ProviderEntry>,
     pub resources: Vec<Declared>,
     /// The types of custom resource that are registered.
     pub handlers: BTreeSet<TypeId>,
     /// Where each id, of a resource or a module, is declared.
     pub ids: BTreeMap<ResourceId, &'static Location<'static>>,
-    pub modules: Vec<&'static ResourceInfo>,
+    pub modules: BTreeMap<ResourceId, &'static ResourceInfo>,
     pub moves: Vec<Move>,
     pub outputs: BTreeMap<String, StackOutput>,
     pub problems: Problems,
@@ -52,12 +58,20 @@ impl Declarations {
                 self.problems.errors.push(error.at(location));
             } else {
                 let (key, provider) = (key.clone(), provider.clone());
-                self.providers.push(ProviderEntry { key, provider, settings: Value::Null, location });
+                self.providers.push(ProviderEntry {
+                    key,
+                    provider,
+                    settings: Value::Null,
+                    location,
+                });
             }
         }
         (key, provider)
     }
 }
+
+/// A check of one declaration, which passes any of another type.
+pub(crate) type Policy = Box<dyn Fn(&dyn Any) -> Result<()>>;
 
 pub(crate) type Lower = Box<dyn Fn(&dyn Any, &mut Parts<'_>) -> Result<()>>;
 
@@ -89,6 +103,42 @@ impl Stack {
     /// first apply. Two stacks in one cloud account need different names.
     pub fn name(&self, name: impl Into<String>) {
         self.declarations.borrow_mut().name = Some(name.into());
+    }
+
+    /// Keeps state here: a directory, relative to the infra crate, or `s3://bucket/prefix` or
+    /// `gs://bucket/prefix`. `--state-dir` and `KYKU_STATE_DIR` come first.
+    pub fn state_dir(&self, location: impl Into<String>) {
+        self.declarations.borrow_mut().state_dir = Some(location.into());
+    }
+
+    /// Another stack, by where its state is, given as for [`state_dir`](Self::state_dir).
+    ///
+    /// ```
+    /// # use kyku::prelude::*;
+    /// # fn declare(stack: &Stack) {
+    /// let address: Output<String> = stack.other("../database/.kyku").output("host");
+    /// # }
+    /// ```
+    pub fn other(&self, state_dir: impl Into<String>) -> OtherStack {
+        let (state_dir, env) = (state_dir.into(), self.env.to_string());
+        OtherStack(Source { state_dir, env, passphrase_variable: None })
+    }
+
+    /// A rule for every `R` of the stack, wherever it is declared. An error from it stops
+    /// `validate`, `plan` and `apply`, and names the resource and its line.
+    ///
+    /// ```
+    /// # use kyku::prelude::*;
+    /// # fn declare(stack: &Stack) {
+    /// stack.policy(|bucket: &Bucket| match bucket.public {
+    ///     true => Err(Error::new("buckets must be private")),
+    ///     false => Ok(()),
+    /// });
+    /// # }
+    /// ```
+    pub fn policy<R: Resource>(&self, rule: impl Fn(&R) -> Result<()> + 'static) {
+        let policy = move |resource: &dyn Any| resource.downcast_ref().map_or(Ok(()), &rule);
+        self.declarations.borrow_mut().policies.push(Box::new(policy));
     }
 
     /// Registers a provider, and returns the scope that declares resources on it.

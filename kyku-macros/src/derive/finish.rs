@@ -68,7 +68,11 @@ pub(super) fn declare(builder: &Builder<'_>) -> TokenStream {
 }
 
 /// Fills in a field that was left out. A default may use any required or earlier field.
-pub(super) fn default(field: &Field<'_>, builder: &Builder<'_>, faults: &TokenStream) -> TokenStream {
+pub(super) fn default(
+    field: &Field<'_>,
+    builder: &Builder<'_>,
+    faults: &TokenStream,
+) -> TokenStream {
     let (Builder { kyku, provider, .. }, Field { ident, ty, .. }) = (builder, field);
     if field.refused {
         return quote!(let #ident: #ty = (|| ::core::unreachable!())(););

@@ -38,7 +38,8 @@ pub(crate) fn resource(input: &DeriveInput, kyku: &Kyku) -> TokenStream {
 
 pub(crate) fn outputs(input: &DeriveInput, kyku: &Kyku) -> TokenStream {
     let mut errors = Vec::new();
-    let expanded = outputs::expand(input, kyku, &mut errors).map_err(|error| errors.push(error)).ok();
+    let expanded =
+        outputs::expand(input, kyku, &mut errors).map_err(|error| errors.push(error)).ok();
     let errors = errors.into_iter().map(syn::Error::into_compile_error);
     quote!(#(#errors)* #expanded)
 }

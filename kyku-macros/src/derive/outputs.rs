@@ -9,7 +9,11 @@ use super::shape::{self, Shape};
 use super::{ast, attr, describe};
 use crate::tokens::Kyku;
 
-pub(super) fn expand(input: &DeriveInput, kyku: &Kyku, errors: &mut Vec<Error>) -> Result<TokenStream> {
+pub(super) fn expand(
+    input: &DeriveInput,
+    kyku: &Kyku,
+    errors: &mut Vec<Error>,
+) -> Result<TokenStream> {
     let fields = ast::named_fields(input, "Outputs")?;
     let name = &input.ident;
     let (generics, arguments, where_clause) = input.generics.split_for_impl();
@@ -23,7 +27,8 @@ pub(super) fn expand(input: &DeriveInput, kyku: &Kyku, errors: &mut Vec<Error>) 
         _ => describe::type_name(&field.ty),
     });
     let fixed: Vec<_> = fields.clone().map(|field| attr::is_fixed(&field.attrs, errors)).collect();
-    let attributes = fields.clone().zip(&names).zip(fixed).filter(|((_, name), _)| *name != "provider_id");
+    let attributes =
+        fields.clone().zip(&names).zip(fixed).filter(|((_, name), _)| *name != "provider_id");
     let attributes = attributes.map(|((syn::Field { ty, .. }, name), fixed)| {
         let sample = sample(ty);
         quote!(#kyku::__private::attribute::<#ty>(#name, #kyku::provider::Sample::#sample, #fixed))

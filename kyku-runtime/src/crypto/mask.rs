@@ -57,8 +57,10 @@ pub fn mask(text: &str) -> String {
         return text.to_owned();
     }
     if known.matcher.is_none() {
-        let spellings: HashSet<_> = known.secrets.iter().flat_map(|secret| spellings(secret)).collect();
-        known.matcher = AhoCorasick::builder().match_kind(MatchKind::Standard).build(spellings).ok();
+        let spellings: HashSet<_> =
+            known.secrets.iter().flat_map(|secret| spellings(secret)).collect();
+        known.matcher =
+            AhoCorasick::builder().match_kind(MatchKind::Standard).build(spellings).ok();
     }
     let Some(matcher) = &known.matcher else {
         return ENCRYPTED.to_owned();
@@ -83,11 +85,17 @@ pub fn mask(text: &str) -> String {
 
 /// Whether `text` holds a known secret that is too long to be there by chance.
 pub fn echoes_secret(text: &str) -> bool {
-    text.len() >= SHORTEST_PIECE && known().secrets.iter().any(|secret| secret.len() >= SHORTEST_PIECE && text.contains(secret))
+    text.len() >= SHORTEST_PIECE
+        && known()
+            .secrets
+            .iter()
+            .any(|secret| secret.len() >= SHORTEST_PIECE && text.contains(secret))
 }
 
 fn spellings(secret: &str) -> Vec<String> {
-    let unquote = |quoted: String| quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default().to_owned();
+    let unquote = |quoted: String| {
+        quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default().to_owned()
+    };
     let json = unquote(Json::from(secret).to_string());
     let encoded = utf8_percent_encode(secret, RESERVED).to_string();
     let mut whole = vec![
@@ -98,7 +106,11 @@ fn spellings(secret: &str) -> Vec<String> {
         json,
         encoded.replace("%20", "+"),
         encoded,
-        secret.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;"),
+        secret
+            .replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;")
+            .replace('"', "&quot;"),
         STANDARD_NO_PAD.encode(secret),
     ];
     let mut pieces: Vec<String> = secret.lines().map(|line| line.trim().to_owned()).collect();
@@ -124,7 +136,9 @@ mod tests {
         let secret = "mask \"me\" & co/1\nsecond line of it";
         remember_text(secret);
         let url = utf8_percent_encode(secret, RESERVED).to_string();
-        for echo in [secret.to_owned(), url, STANDARD_NO_PAD.encode(secret), "second line of it".to_owned()] {
+        for echo in
+            [secret.to_owned(), url, STANDARD_NO_PAD.encode(secret), "second line of it".to_owned()]
+        {
             assert_eq!(mask(&format!("bad value {echo}!")), "bad value [encrypted]!");
         }
         assert_eq!(mask(&Json::from(secret).to_string()), "\"[encrypted]\"");

@@ -22,6 +22,7 @@ fn hex(bytes: &[u8], chars: usize) -> String {
 pub fn letter_first(hex: &str) -> String {
     let mut chars = hex.chars();
     let first = chars.next().and_then(|first| first.to_digit(16));
-    let letter = first.and_then(|digit| char::from_digit(if digit < 10 { 10 + digit % 6 } else { digit }, 16));
+    let letter = first
+        .and_then(|digit| char::from_digit(if digit < 10 { 10 + digit % 6 } else { digit }, 16));
     letter.into_iter().chain(chars).collect()
 }

@@ -34,7 +34,9 @@ impl Passphrase {
         let Some(text) = std::env::var_os(name) else {
             return Ok(None);
         };
-        let text = text.into_string().map_err(|_| Error::new(format!("{name} is not UTF-8 text")).help("set it again"))?;
+        let text = text
+            .into_string()
+            .map_err(|_| Error::new(format!("{name} is not UTF-8 text")).help("set it again"))?;
         Self::new(text, name).map(Some)
     }
 
@@ -42,11 +44,17 @@ impl Passphrase {
     pub fn from_file(path: &Path) -> Result<Self> {
         let source = format!("the file {}", path.display());
         let mut text = Zeroizing::new(String::new());
-        let read = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_string(&mut text));
+        let read = std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_string(&mut text));
         let help = "name a UTF-8 file that holds just the passphrase";
         match read {
-            Err(error) => Err(Error::from(error).context(format!("cannot read the passphrase from {source}")).help(help)),
-            Ok(bytes) if bytes as u64 > MAX_FILE_BYTES => Err(Error::new(format!("{source} is over 64 KiB, too long for a passphrase")).help(help)),
+            Err(error) => Err(Error::from(error)
+                .context(format!("cannot read the passphrase from {source}"))
+                .help(help)),
+            Ok(bytes) if bytes as u64 > MAX_FILE_BYTES => {
+                Err(Error::new(format!("{source} is over 64 KiB, too long for a passphrase"))
+                    .help(help))
+            }
             Ok(_) => {
                 let lines = text.trim_start_matches('\u{feff}').trim_matches(['\r', '\n']);
                 Self::new(lines.replace("\r\n", "\n"), source)
@@ -60,7 +68,8 @@ impl Passphrase {
             return Ok(None);
         }
         let ask = |prompt| {
-            let text = rpassword::prompt_password(prompt).map_err(|error| Error::from(error).context("cannot read the passphrase"))?;
+            let text = rpassword::prompt_password(prompt)
+                .map_err(|error| Error::from(error).context("cannot read the passphrase"))?;
             Self::new(text, "the prompt")
         };
         let first = ask(if new { "New passphrase: " } else { "Passphrase: " })?;
@@ -111,7 +120,10 @@ impl Sources {
         let mut set = set.into_iter().filter_map(|(name, set)| set.then_some(name));
         if let Some(winner) = set.next() {
             for flag in set.filter(|name| name.starts_with("--")) {
-                warn(Error::new(format!("{flag} is ignored, because {winner} comes first")).help("give only one of them"));
+                warn(
+                    Error::new(format!("{flag} is ignored, because {winner} comes first"))
+                        .help("give only one of them"),
+                );
             }
         }
         if let Some(passphrase) = Passphrase::from_env("KYKU_PASSPHRASE")? {

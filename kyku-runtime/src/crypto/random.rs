@@ -8,7 +8,9 @@ const SECRET_CHARS: usize = 32;
 
 pub fn bytes<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
-    getrandom::SysRng.try_fill_bytes(&mut bytes).map_err(|error| Error::from(error).context("cannot get random bytes"))?;
+    getrandom::SysRng
+        .try_fill_bytes(&mut bytes)
+        .map_err(|error| Error::from(error).context("cannot get random bytes"))?;
     Ok(bytes)
 }
 
@@ -37,7 +39,10 @@ pub fn secret() -> Result<String> {
 fn text(choices: usize, chars: usize) -> Result<String> {
     let mut text = String::new();
     while text.len() < chars {
-        let picks = bytes::<64>()?.map(|byte| usize::from(byte & 63)).into_iter().filter(|pick| *pick < choices);
+        let picks = bytes::<64>()?
+            .map(|byte| usize::from(byte & 63))
+            .into_iter()
+            .filter(|pick| *pick < choices);
         text.extend(picks.filter_map(|pick| ALPHANUMERIC.get(pick)).map(|byte| char::from(*byte)));
     }
     text.truncate(chars);

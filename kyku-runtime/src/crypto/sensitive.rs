@@ -9,8 +9,17 @@ use super::mask;
 use super::vault::PREFIX;
 use crate::data::{Content, Data};
 
-const ENDINGS: [&str; 9] =
-    ["password", "secret", "token", "credential", "credentials", "key", "private", "certificate", "connectionstring"];
+const ENDINGS: [&str; 9] = [
+    "password",
+    "secret",
+    "token",
+    "credential",
+    "credentials",
+    "key",
+    "private",
+    "certificate",
+    "connectionstring",
+];
 /// Beside one of these, a `key` is a tag's or a selector's.
 const BESIDE_PLAIN_KEY: [&str; 4] = ["value", "values", "operator", "effect"];
 
@@ -25,30 +34,43 @@ pub fn is_sensitive_name(name: &str) -> bool {
 }
 
 fn is_sensitive_text(text: &str) -> bool {
-    text.starts_with(PREFIX) || (text.contains("-----BEGIN") && text.contains("PRIVATE KEY")) || has_url_password(text)
+    text.starts_with(PREFIX)
+        || (text.contains("-----BEGIN") && text.contains("PRIVATE KEY"))
+        || has_url_password(text)
 }
 
 fn has_url_password(text: &str) -> bool {
     text.split("://").skip(1).any(|rest| {
-        let authority = rest.split(|c: char| c.is_whitespace() || c == '/').next().unwrap_or_default();
+        let authority =
+            rest.split(|c: char| c.is_whitespace() || c == '/').next().unwrap_or_default();
         let login = authority.rsplit_once('@').and_then(|(login, _)| login.split_once(':'));
         login.is_some_and(|(_, password)| !password.is_empty())
     })
 }
 
 fn is_public_key(text: &str) -> bool {
-    let starts = ["ssh-ed25519 ", "ssh-rsa ", "ecdsa-sha2-", "sk-ssh-", "sk-ecdsa-", "-----BEGIN PUBLIC KEY-----"];
+    let starts = [
+        "ssh-ed25519 ",
+        "ssh-rsa ",
+        "ecdsa-sha2-",
+        "sk-ssh-",
+        "sk-ecdsa-",
+        "-----BEGIN PUBLIC KEY-----",
+    ];
     starts.iter().any(|start| text.starts_with(start))
 }
 
 /// Whether the entry `name` of an object is sensitive, given what stands beside it.
 fn is_sensitive_entry(name: &str, entries: &BTreeMap<String, Data>) -> bool {
-    let beside = |wanted: &'static str| entries.iter().filter(move |(other, _)| other.eq_ignore_ascii_case(wanted));
+    let beside = |wanted: &'static str| {
+        entries.iter().filter(move |(other, _)| other.eq_ignore_ascii_case(wanted))
+    };
     if name.eq_ignore_ascii_case("key") {
         return !BESIDE_PLAIN_KEY.iter().any(|other| beside(other).next().is_some());
     }
     if name.eq_ignore_ascii_case("value") {
-        let mut labels = beside("name").chain(beside("key")).filter_map(|(_, label)| label.clear()?.as_str());
+        let mut labels =
+            beside("name").chain(beside("key")).filter_map(|(_, label)| label.clear()?.as_str());
         return labels.any(is_sensitive_name);
     }
     is_sensitive_name(name)
@@ -65,7 +87,11 @@ pub fn conceal(data: &mut Data, kind: Option<&Kind>, path: &KeyPath) -> Vec<KeyP
 
 /// The same for a value that stands by itself under `name`, such as an output.
 pub fn conceal_named(name: &str, data: &mut Data) {
-    Walk { kind: None, concealed: Vec::new() }.visit(data, &KeyPath::default(), is_sensitive_name(name));
+    Walk { kind: None, concealed: Vec::new() }.visit(
+        data,
+        &KeyPath::default(),
+        is_sensitive_name(name),
+    );
 }
 
 struct Walk<'a> {
@@ -78,7 +104,8 @@ impl Walk<'_> {
     fn visit(&mut self, data: &mut Data, path: &KeyPath, named: bool) {
         match data {
             Data::Map(entries) => {
-                let flags: Vec<bool> = entries.keys().map(|name| named || is_sensitive_entry(name, entries)).collect();
+                let flags: Vec<bool> =
+                    entries.keys().map(|name| named || is_sensitive_entry(name, entries)).collect();
                 for ((name, value), named) in entries.iter_mut().zip(flags) {
                     self.visit(value, &path.key(name), named);
                 }
@@ -114,7 +141,8 @@ mod tests {
 
     use super::*;
 
-    static POD: Kind = Kind::new("pod").keys(&[Key::new("**.topologyKey").not_secret(), Key::new("data").secret()]);
+    static POD: Kind = Kind::new("pod")
+        .keys(&[Key::new("**.topologyKey").not_secret(), Key::new("data").secret()]);
 
     #[track_caller]
     fn check(config: Json, expected: bool) {
@@ -126,7 +154,16 @@ mod tests {
 
     #[test]
     fn secrets_are_found_by_name_content_and_table() {
-        for name in ["password", "MasterUserPassword", "API_KEY", "ssh-private-key", "connectionString", "secret_key_base", "credentials", "key"] {
+        for name in [
+            "password",
+            "MasterUserPassword",
+            "API_KEY",
+            "ssh-private-key",
+            "connectionString",
+            "secret_key_base",
+            "credentials",
+            "key",
+        ] {
             check(json!({ "deep": [{ name: "x" }] }), true);
         }
         check(json!({ "credentials": { "user": 1234 } }), true);
@@ -141,9 +178,18 @@ mod tests {
 
     #[test]
     fn lookalikes_stay_readable() {
-        check(json!({ "use_password": true, "token": null, "keys": "x", "passwords_kept": 3 }), false);
-        check(json!({ "public_key": "x", "PublicKeyMaterial": "x", "key": "ssh-ed25519 AAAA" }), false);
-        check(json!({ "tags": [{ "Key": "team", "Value": "web" }], "match": { "key": "zone", "operator": "In" } }), false);
+        check(
+            json!({ "use_password": true, "token": null, "keys": "x", "passwords_kept": 3 }),
+            false,
+        );
+        check(
+            json!({ "public_key": "x", "PublicKeyMaterial": "x", "key": "ssh-ed25519 AAAA" }),
+            false,
+        );
+        check(
+            json!({ "tags": [{ "Key": "team", "Value": "web" }], "match": { "key": "zone", "operator": "In" } }),
+            false,
+        );
         check(json!({ "url": "https://host:8443/a@b", "git": "ssh://git@host:22/x" }), false);
         check(json!({ "affinity": { "topologyKey": "zone" } }), false);
     }

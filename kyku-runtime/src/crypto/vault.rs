@@ -60,15 +60,24 @@ impl Meta {
     fn cipher(&self, passphrase: &Passphrase) -> Result<Aes256Gcm> {
         let KdfParams { iterations, hash, salt, .. } = &self.kdf_params;
         let named = [(&self.algorithm, "aes-256-gcm"), (&self.kdf, "pbkdf2"), (hash, "SHA-256")];
-        if let Some((unknown, _)) = named.iter().find(|(name, known)| !name.eq_ignore_ascii_case(known)) {
-            return Err(damaged(format!("`encryptionMeta` names {unknown:?}, which this version of Kyku does not know")));
+        if let Some((unknown, _)) =
+            named.iter().find(|(name, known)| !name.eq_ignore_ascii_case(known))
+        {
+            return Err(damaged(format!(
+                "`encryptionMeta` names {unknown:?}, which this version of Kyku does not know"
+            )));
         }
         if !ITERATION_BOUNDS.contains(iterations) {
-            return Err(damaged(format!("`encryptionMeta` asks for {iterations} iterations; 100,000 to 10,000,000 are allowed")));
+            return Err(damaged(format!(
+                "`encryptionMeta` asks for {iterations} iterations; 100,000 to 10,000,000 are allowed"
+            )));
         }
-        let salt = BASE64.decode(salt).map_err(|_| damaged("the salt in `encryptionMeta` is not base64"))?;
+        let salt = BASE64
+            .decode(salt)
+            .map_err(|_| damaged("the salt in `encryptionMeta` is not base64"))?;
         let key = kyku_kdf::derive_key(passphrase.as_bytes(), &salt, *iterations);
-        Aes256Gcm::new_from_slice(key.as_ref()).map_err(|_| Error::new("the derived key has the wrong length"))
+        Aes256Gcm::new_from_slice(key.as_ref())
+            .map_err(|_| Error::new("the derived key has the wrong length"))
     }
 }
 
@@ -87,7 +96,12 @@ impl Vault {
         let meta = Meta {
             algorithm: "aes-256-gcm".to_owned(),
             kdf: "pbkdf2".to_owned(),
-            kdf_params: KdfParams { iterations: ITERATIONS, hash: "SHA-256".to_owned(), salt: BASE64.encode(salt), extra: BTreeMap::new() },
+            kdf_params: KdfParams {
+                iterations: ITERATIONS,
+                hash: "SHA-256".to_owned(),
+                salt: BASE64.encode(salt),
+                extra: BTreeMap::new(),
+            },
             iv: BASE64.encode(iv),
             check: None,
             extra: BTreeMap::new(),
@@ -99,13 +113,20 @@ impl Vault {
 
     /// The key of an existing file, if the passphrase is right.
     pub fn unlock(meta: &Meta, passphrase: &Passphrase) -> Result<Self> {
-        let vault = Self { cipher: meta.cipher(passphrase)?, meta: meta.clone(), seen: RefCell::default() };
-        let check = meta.check.as_deref().and_then(|check| vault.decrypt(&binding("", CHECK_POINTER), check));
+        let vault =
+            Self { cipher: meta.cipher(passphrase)?, meta: meta.clone(), seen: RefCell::default() };
+        let check = meta
+            .check
+            .as_deref()
+            .and_then(|check| vault.decrypt(&binding("", CHECK_POINTER), check));
         if check.is_some_and(|text| text.as_slice() == CHECK_TEXT) {
             return Ok(vault);
         }
-        Err(Error::new(format!("wrong passphrase: the one from {} does not open this state", passphrase.source()))
-            .help("use the passphrase that this environment was last applied or rekeyed with"))
+        Err(Error::new(format!(
+            "wrong passphrase: the one from {} does not open this state",
+            passphrase.source()
+        ))
+        .help("use the passphrase that this environment was last applied or rekeyed with"))
     }
 
     pub fn meta(&self) -> &Meta {
@@ -115,7 +136,9 @@ impl Vault {
     /// Encrypts the value at `pointer` in the block of `owner`.
     pub fn seal(&self, owner: &str, pointer: &str, value: &Json) -> Result<String> {
         let (binding, text) = (binding(owner, pointer), Zeroizing::new(serde_json::to_vec(value)?));
-        if let Some((_, sealed)) = self.seen.borrow().get(&binding).filter(|(earlier, _)| *earlier == text) {
+        if let Some((_, sealed)) =
+            self.seen.borrow().get(&binding).filter(|(earlier, _)| *earlier == text)
+        {
             return Ok(sealed.clone());
         }
         let sealed = self.encrypt(random::bytes()?, &binding, &text)?;
@@ -125,9 +148,13 @@ impl Vault {
 
     pub fn open(&self, owner: &str, pointer: &str, sealed: &str) -> Result<Json> {
         let binding = binding(owner, pointer);
-        let opened = self.decrypt(&binding, sealed).and_then(|text| Some((serde_json::from_slice(&text).ok()?, text)));
+        let opened = self
+            .decrypt(&binding, sealed)
+            .and_then(|text| Some((serde_json::from_slice(&text).ok()?, text)));
         let Some((value, text)) = opened else {
-            return Err(damaged(format!("the ciphertext at {binding} does not open: it was altered, or moved from elsewhere")));
+            return Err(damaged(format!(
+                "the ciphertext at {binding} does not open: it was altered, or moved from elsewhere"
+            )));
         };
         mask::remember(&value);
         self.seen.borrow_mut().insert(binding, (text, sealed.to_owned()));
@@ -135,14 +162,21 @@ impl Vault {
     }
 
     fn encrypt(&self, iv: [u8; IV_BYTES], binding: &str, text: &[u8]) -> Result<String> {
-        let sealed = self.cipher.encrypt(&iv.into(), Payload { msg: text, aad: binding.as_bytes() }).ok();
-        let (body, tag) = sealed.as_deref().and_then(<[u8]>::split_last_chunk::<TAG_BYTES>).ok_or_else(|| Error::new("cannot encrypt a value"))?;
+        let sealed =
+            self.cipher.encrypt(&iv.into(), Payload { msg: text, aad: binding.as_bytes() }).ok();
+        let (body, tag) = sealed
+            .as_deref()
+            .and_then(<[u8]>::split_last_chunk::<TAG_BYTES>)
+            .ok_or_else(|| Error::new("cannot encrypt a value"))?;
         Ok(format!("{PREFIX}{}:{}", BASE64.encode([&iv, body].concat()), BASE64.encode(tag)))
     }
 
     fn decrypt(&self, binding: &str, sealed: &str) -> Option<Zeroizing<Vec<u8>>> {
         let (body, tag) = sealed.strip_prefix(PREFIX)?.split_once(':')?;
-        let (body, tag) = (BASE64.decode(body).ok()?, BASE64.decode(tag).ok().filter(|tag| tag.len() == TAG_BYTES)?);
+        let (body, tag) = (
+            BASE64.decode(body).ok()?,
+            BASE64.decode(tag).ok().filter(|tag| tag.len() == TAG_BYTES)?,
+        );
         let (iv, body) = body.split_first_chunk::<IV_BYTES>()?;
         let payload = Payload { msg: &[body, &tag].concat(), aad: binding.as_bytes() };
         self.cipher.decrypt(&(*iv).into(), payload).ok().map(Zeroizing::new)
@@ -156,5 +190,6 @@ fn binding(owner: &str, pointer: &str) -> String {
 
 /// An error about a state file whose content is wrong.
 pub fn damaged(message: impl Into<String>) -> Error {
-    Error::new(message).help("restore the state file from git, or from the `.backup` file beside it")
+    Error::new(message)
+        .help("restore the state file from git, or from the `.backup` file beside it")
 }

@@ -61,29 +61,49 @@ pub fn base(state_text: &str) -> String {
 
 /// The first line of a journal over the state with this text.
 pub fn header(state_text: &str, state: &State) -> Result<String> {
-    let header = Header { version: VERSION, base: base(state_text), prefix: state.prefix.clone(), key: state.encryption.clone() };
+    let header = Header {
+        version: VERSION,
+        base: base(state_text),
+        prefix: state.prefix.clone(),
+        key: state.encryption.clone(),
+    };
     Ok(serde_json::to_string(&Line::Start(Box::new(header)))? + "\n")
 }
 
 impl Entry {
     pub fn line(&self, vault: Option<&Vault>) -> Result<String> {
-        let block = |address: &Address, record| Block::seal(&[(address, record)], vault).map(Box::new);
+        let block =
+            |address: &Address, record| Block::seal(&[(address, record)], vault).map(Box::new);
         let line = match self {
-            Self::Intent(address, record) => Line::Intent(address.resource.to_string(), block(address, record)?),
-            Self::Created(address, record) => Line::Created(address.resource.to_string(), block(address, record)?),
-            Self::Put(address, record) => Line::Put(address.resource.to_string(), block(address, record)?),
+            Self::Intent(address, record) => {
+                Line::Intent(address.resource.to_string(), block(address, record)?)
+            }
+            Self::Created(address, record) => {
+                Line::Created(address.resource.to_string(), block(address, record)?)
+            }
+            Self::Put(address, record) => {
+                Line::Put(address.resource.to_string(), block(address, record)?)
+            }
             Self::Abandon(token) => Line::Abandon(token.clone()),
             Self::Remove(address) => Line::Remove(address.to_string()),
             Self::Retain(address) => Line::Retain(address.to_string()),
-            Self::Generated(key, generated) => Line::Generated(key.clone(), GeneratedBlock::seal(key, generated, vault)?),
+            Self::Generated(key, generated) => {
+                Line::Generated(key.clone(), GeneratedBlock::seal(key, generated, vault)?)
+            }
             Self::Account(provider, account) => Line::Account(provider.clone(), account.clone()),
         };
         Ok(serde_json::to_string(&line)? + "\n")
     }
 
     fn read(line: Line, vault: Option<&Vault>) -> Result<Option<Self>> {
-        let open = |id: &str, block: Box<Block>, entry: fn(Address, Record) -> Self| -> Result<Option<Self>> {
-            Ok(block.open(&ResourceId::parse(id)?, vault)?.pop().map(|(address, record)| entry(address, record)))
+        let open = |id: &str,
+                    block: Box<Block>,
+                    entry: fn(Address, Record) -> Self|
+         -> Result<Option<Self>> {
+            Ok(block
+                .open(&ResourceId::parse(id)?, vault)?
+                .pop()
+                .map(|(address, record)| entry(address, record)))
         };
         Ok(Some(match line {
             Line::Start(_) => return Ok(None),
@@ -101,7 +121,9 @@ impl Entry {
     /// Makes the change. A run and its replay both go through here, so they cannot disagree.
     pub fn apply(self, state: &mut State, intents: &mut Intents) {
         match self {
-            Self::Intent(address, record) => drop(intents.insert(record.token.clone(), (address, record))),
+            Self::Intent(address, record) => {
+                drop(intents.insert(record.token.clone(), (address, record)))
+            }
             Self::Abandon(token) => drop(intents.remove(&token)),
             Self::Created(address, record) => {
                 intents.remove(&record.token);
@@ -130,12 +152,14 @@ impl Journal {
     /// `None` if there is nothing in it. A last line without its end was torn by the crash, and is ignored.
     pub fn parse(bytes: &[u8]) -> Result<Option<Self>> {
         let mut journal: Option<Self> = None;
-        let whole = bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
+        let whole =
+            bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
         let mut lines = whole.enumerate().peekable();
         while let Some((index, line)) = lines.next() {
             match (serde_json::from_slice(line), &mut journal) {
                 (Ok(Line::Start(header)), _) if header.version > VERSION => {
-                    return Err(Error::new("a newer version of Kyku wrote it").help("finish that run with the newer version"));
+                    return Err(Error::new("a newer version of Kyku wrote it")
+                        .help("finish that run with the newer version"));
                 }
                 (Ok(Line::Start(header)), _) => journal = Some(Self { header, lines: Vec::new() }),
                 (Ok(line), Some(journal)) => journal.lines.push(line),
@@ -160,15 +184,25 @@ impl Journal {
 
     /// Brings `state` up to date, and returns the creates that are still open. Over another state
     /// than it started from, such as after a switch of branch, only creates and secrets count.
-    pub fn replay(self, state: &mut State, state_text: &str, vault: Option<&Vault>) -> Result<Intents> {
+    pub fn replay(
+        self,
+        state: &mut State,
+        state_text: &str,
+        vault: Option<&Vault>,
+    ) -> Result<Intents> {
         let same_base = self.header.base == base(state_text);
         let mut intents = Intents::new();
         for line in self.lines {
             match Entry::read(line, vault)? {
                 Some(entry) if same_base => entry.apply(state, &mut intents),
-                Some(Entry::Created(address, record)) => Entry::Intent(address, record).apply(state, &mut intents),
-                Some(entry @ (Entry::Intent(..) | Entry::Abandon(_) | Entry::Generated(..))) => entry.apply(state, &mut intents),
-                Some(Entry::Put(..) | Entry::Remove(_) | Entry::Retain(_) | Entry::Account(..)) | None => {}
+                Some(Entry::Created(address, record)) => {
+                    Entry::Intent(address, record).apply(state, &mut intents)
+                }
+                Some(entry @ (Entry::Intent(..) | Entry::Abandon(_) | Entry::Generated(..))) => {
+                    entry.apply(state, &mut intents)
+                }
+                Some(Entry::Put(..) | Entry::Remove(_) | Entry::Retain(_) | Entry::Account(..))
+                | None => {}
             }
         }
         let recorded: HashSet<_> = state.records.values().map(|record| &record.token).collect();

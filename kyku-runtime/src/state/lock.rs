@@ -61,7 +61,11 @@ pub struct Lock {
 }
 
 impl Lock {
-    pub async fn acquire(store: &Arc<dyn Store>, patience: Duration, waiting: &dyn Fn(String)) -> Result<Self> {
+    pub async fn acquire(
+        store: &Arc<dyn Store>,
+        patience: Duration,
+        waiting: &dyn Fn(String),
+    ) -> Result<Self> {
         let (started, mut backoff, mut told) = (Instant::now(), Backoff::polls(), false);
         let me = Holder::this_process()?;
         while let Some(holder) = store.try_lock(&me.refreshed()).await? {

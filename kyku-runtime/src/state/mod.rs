@@ -6,4 +6,7 @@ pub mod lock;
 mod model;
 pub mod store;
 
-pub use model::{AccountRecord, Generated, LostCreate, Pin, Pins, Record, Retained, State, Status, current_of, is_superseded};
+pub use model::{
+    AccountRecord, Generated, LostCreate, Pin, Pins, Record, Retained, State, Status, current_of,
+    is_superseded,
+};

@@ -53,6 +53,8 @@ pub struct Record {
     pub status: Status,
     /// It was imported, and its mark cannot be rewritten to say so.
     pub adopted: bool,
+    /// While it is being created: the id of the object that it is to replace.
+    pub supersedes: String,
     pub created_at: String,
     pub updated_at: String,
     pub extra: BTreeMap<String, Data>,
@@ -129,11 +131,18 @@ impl Record {
     /// Where this record goes when another takes `address`.
     pub fn superseded_address(&self, address: &Address) -> Address {
         let part = address.part.as_deref().unwrap_or_default();
-        Address::part(&address.resource, &format!("{part}{SUPERSEDED}{}", digest(format!("{}{}", self.id, self.token), 8)))
+        Address::part(
+            &address.resource,
+            &format!("{part}{SUPERSEDED}{}", digest(format!("{}{}", self.id, self.token), 8)),
+        )
     }
 
     pub fn has_secret(&self) -> bool {
-        self.attributes.values().chain(self.extra.values()).chain([&self.config]).any(Data::has_secret)
+        self.attributes
+            .values()
+            .chain(self.extra.values())
+            .chain([&self.config])
+            .any(Data::has_secret)
     }
 }
 
@@ -144,14 +153,20 @@ impl State {
     }
 
     /// The records of the resource `id`, or of everything in the module `id`.
-    pub fn within<'a>(&'a self, id: &'a ResourceId) -> impl Iterator<Item = (&'a Address, &'a Record)> {
+    pub fn within<'a>(
+        &'a self,
+        id: &'a ResourceId,
+    ) -> impl Iterator<Item = (&'a Address, &'a Record)> {
         let from = self.records.range(Address::main(id)..);
         from.take_while(|(address, _)| address.resource.as_str().starts_with(id.as_str()))
             .filter(|(address, _)| address.resource.is_within(id.as_str()))
     }
 
     pub fn has_resource(&self, id: &ResourceId) -> bool {
-        self.records.range(Address::main(id)..).next().is_some_and(|(address, _)| address.resource == *id)
+        self.records
+            .range(Address::main(id)..)
+            .next()
+            .is_some_and(|(address, _)| address.resource == *id)
     }
 
     /// Records a new object. One that is still at that address is kept, to be deleted.
@@ -172,7 +187,11 @@ impl State {
         if self.lost_creates.len() >= MAX_LOST_CREATES {
             self.lost_creates.remove(0);
         }
-        self.lost_creates.push(LostCreate { address: address.to_string(), kind: record.kind.clone(), token: record.token.clone() });
+        self.lost_creates.push(LostCreate {
+            address: address.to_string(),
+            kind: record.kind.clone(),
+            token: record.token.clone(),
+        });
     }
 
     /// Gives resources new ids, everywhere that state names them.
@@ -191,7 +210,8 @@ impl State {
 
     /// Hands the generated secrets of the resource or module `from` to `to`, except those still `in_use`.
     pub fn move_generated(&mut self, from: &str, to: &ResourceId, in_use: impl Fn(&str) -> bool) {
-        let inner = |key: &str| Some(format!("{to}/{}", key.strip_prefix(from)?.strip_prefix('/')?));
+        let inner =
+            |key: &str| Some(format!("{to}/{}", key.strip_prefix(from)?.strip_prefix('/')?));
         let keys = self.generated.keys().filter(|key| !in_use(key));
         let moves: Vec<_> = keys.filter_map(|key| Some((key.clone(), inner(key)?))).collect();
         for (old, new) in moves {

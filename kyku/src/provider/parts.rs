@@ -21,6 +21,7 @@ pub struct Part {
     pub after: Vec<Value>,
     #[doc(hidden)]
     pub lookup: bool,
+    pub(crate) exclusive: bool,
     slot: Option<&'static str>,
 }
 
@@ -28,7 +29,7 @@ impl Part {
     /// An object of this kind. `body` is its create request, with any keys that the kind's table
     /// marks as not sent. It waits for every part that the body refers to.
     pub fn new(kind: &'static Kind, body: Value) -> Self {
-        Self { kind, body, after: Vec::new(), lookup: false, slot: None }
+        Self { kind, body, after: Vec::new(), lookup: false, exclusive: false, slot: None }
     }
 
     /// An object that is not ours. The engine gets it from [`Api::find`](super::Api::find) with
@@ -159,6 +160,11 @@ impl<'a> Parts<'a> {
         Value::deferred(Expr::Name(naming.default_name(&format!("{}{suffix}{env}", self.id))))
     }
 
+    /// The declaration's `timeout`, for a call that does its own waiting.
+    pub fn timeout(&self) -> Option<std::time::Duration> {
+        self.options.lifecycle.timeout
+    }
+
     /// The declaration's tags, over the provider's defaults.
     pub fn tags(&self) -> &BTreeMap<String, String> {
         &self.tags
@@ -206,6 +212,12 @@ impl<'a> Parts<'a> {
     /// It exists for as long as any resource asks for it by this name.
     pub fn shared(&mut self, owner: &ResourceId, name: &str, part: Part) -> PartRef {
         self.push(Address::part(owner, name), part)
+    }
+
+    /// Like [`shared`](Self::shared), for a part that only one resource may ask for, such as a
+    /// disk's attachment.
+    pub fn claim(&mut self, owner: &ResourceId, name: &str, part: Part) -> PartRef {
+        self.shared(owner, name, Part { exclusive: true, ..part })
     }
 
     fn push(&mut self, address: Address, part: Part) -> PartRef {

@@ -22,6 +22,7 @@ impl fmt::Debug for Deferred {
         match self.expr() {
             Expr::Output { resource, name } => write!(f, "<{resource}.{name}>"),
             Expr::Attribute { part, name } => write!(f, "<{part}.{name}>"),
+            Expr::Foreign { source, name } => write!(f, "<{name} of {}>", source.state_dir),
             Expr::Env(_) | Expr::Generated { .. } | Expr::Secret(_) => f.write_str("<secret>"),
             Expr::Derived { .. } | Expr::Template(_) => f.write_str("<derived>"),
             Expr::Pinned { resolved, .. } => write!(f, "<pinned {resolved:?}>"),
@@ -39,6 +40,8 @@ pub enum Expr {
     Output { resource: ResourceId, name: String },
     /// What the cloud said about one part.
     Attribute { part: Address, name: &'static str },
+    /// An output of another stack.
+    Foreign { source: Source, name: String },
     /// A secret from an environment variable.
     Env(String),
     /// A secret that is made once and kept in state.
@@ -60,6 +63,17 @@ impl Expr {
     pub fn text_of(json: &Json) -> String {
         text_of(json)
     }
+}
+
+/// Where another stack's state is.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Source {
+    /// Its directory or bucket.
+    pub state_dir: String,
+    /// Its environment.
+    pub env: String,
+    /// The variable that holds its passphrase, if that is not ours.
+    pub passphrase_variable: Option<String>,
 }
 
 /// A default name. It is chosen when the part is created, and then kept.

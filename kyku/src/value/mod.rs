@@ -5,7 +5,7 @@ pub(crate) mod expr;
 mod literal;
 mod resolved;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use convert::ToValue;
@@ -14,7 +14,7 @@ use expr::Expr;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Result};
+use crate::{Error, ResourceId, Result};
 
 /// A value that is fully known.
 pub type Json = serde_json::Value;
@@ -117,6 +117,41 @@ impl Value {
             ),
             Self::Deferred(_) => return None,
         })
+    }
+
+    /// What [`concat`](Self::concat) or `interpolate!` joined, or else the value itself.
+    pub fn pieces(&self) -> Vec<Value> {
+        let Self::Deferred(deferred) = self else { return vec![self.clone()] };
+        match deferred.expr() {
+            Expr::Template(pieces) => pieces.clone(),
+            // A template that has a secret among its pieces gains nothing by being hidden whole.
+            Expr::Secret(inner) if inner.is_template_of_secret() => inner.pieces(),
+            _ => vec![self.clone()],
+        }
+    }
+
+    fn is_template_of_secret(&self) -> bool {
+        let is_secret = |piece: &Self| matches!(piece, Self::Deferred(it) if matches!(it.expr(), Expr::Secret(_) | Expr::Env(_) | Expr::Generated { .. }));
+        matches!(self, Self::Deferred(it) if matches!(it.expr(), Expr::Template(pieces) if pieces.iter().any(is_secret)))
+    }
+
+    /// The resources whose outputs it is made from.
+    pub fn sources(&self) -> BTreeSet<ResourceId> {
+        let (mut sources, mut open) = (BTreeSet::new(), vec![self]);
+        while let Some(value) = open.pop() {
+            match value {
+                Self::List(items) => open.extend(items),
+                Self::Map(entries) => open.extend(entries.values()),
+                Self::Deferred(deferred) => match deferred.expr() {
+                    Expr::Output { resource, .. } => drop(sources.insert(resource.clone())),
+                    Expr::Secret(inner) | Expr::Derived { input: inner, .. } => open.push(inner),
+                    Expr::Template(pieces) => open.extend(pieces),
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+        sources
     }
 
     /// The text, if this is known text.

@@ -35,7 +35,8 @@ fn a_builder_declares_what_the_macro_does() {
             .declare();
     });
     let [expected, found] = [&by_macro, &by_builder].map(|it| {
-        let fields = (it.get::<Vpc>("net"), it.get::<SecurityGroup>("ssh"), it.get::<Database>("db"));
+        let fields =
+            (it.get::<Vpc>("net"), it.get::<SecurityGroup>("ssh"), it.get::<Database>("db"));
         format!("{fields:?} {:?}", it.lowered("db").lifecycle)
     });
     assert_eq!(found, expected);

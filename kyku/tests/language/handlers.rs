@@ -70,7 +70,10 @@ impl Handler for Account {
 
     async fn update(self, _: &str, previous: Self, report: &mut Report<Self>) -> Result<()> {
         let note = self.notes["why"].expose()?;
-        report.set_secret("summary", format!("{} {} to {}: {note}", previous.login, previous.plan, self.plan))
+        report.set_secret(
+            "summary",
+            format!("{} {} to {}: {note}", previous.login, previous.plan, self.plan),
+        )
     }
 
     async fn delete(self, id: &str) -> Result<()> {
@@ -82,7 +85,7 @@ struct NoTokens;
 
 #[async_trait]
 impl Tokens for NoTokens {
-    async fn token(&self, _: &str, _: &str) -> ApiResult<Token> {
+    async fn fetch(&self, _: &kyku::provider::ClusterConnection) -> ApiResult<Token> {
         Err(ApiError::fatal("no clusters"))
     }
 }
@@ -183,7 +186,8 @@ fn without_its_encrypted_fields_it_is_unchecked_and_never_gone() {
 #[test]
 fn update_reads_state_from_before_the_struct_had_its_fields() {
     let (api, kind) = connect();
-    let config = json!({ "login": "a", "plan": "paid", "password": "pw", "notes": { "why": "more" } });
+    let config =
+        json!({ "login": "a", "plan": "paid", "password": "pw", "notes": { "why": "more" } });
     let (previous, observed, mark) = (json!({ "dropped": 1 }), Object::default(), mark());
     let target = Target::new(kind, "id", &config);
     let step = now(api.update(&Update::new(target, "update", &[], &previous, &observed, &mark)));

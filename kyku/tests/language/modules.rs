@@ -134,7 +134,8 @@ fn a_generic_module_takes_native_keys_as_an_input() {
 fn a_module_that_fails_is_reported_even_if_its_outputs_are_read() {
     for (replicas, error) in [(0, "web: `replicas` is 0"), (10, "web: too many")] {
         let declared = attempt(|stack, cloud| {
-            let web = infra! { cloud => resource Pool { id: "web", network: network(cloud), replicas } };
+            let web =
+                infra! { cloud => resource Pool { id: "web", network: network(cloud), replicas } };
             stack.output("first", &web.addresses[0]);
         });
         assert_eq!(declared.errors(), [error]);
@@ -160,7 +161,10 @@ fn schema_gets_the_doc_comments_and_defaults() {
     let info = declared.0.modules[0];
     assert_eq!((info.name, info.doc), ("Pool", "Some machines."));
     let [network, replicas, _] = info.fields else { panic!("{info:?}") };
-    assert_eq!((network.type_name, network.doc, network.required), ("&Vpc", "Where they are.", true));
+    assert_eq!(
+        (network.type_name, network.doc, network.required),
+        ("&Vpc", "Where they are.", true)
+    );
     assert_eq!((replicas.default, replicas.required), (Some("2"), false));
     assert_eq!(info.outputs[0].doc, "The private address of each.");
 }

@@ -66,7 +66,8 @@ fn each_mistake_is_one_error_with_a_next_step() {
 #[test]
 fn a_private_key_is_refused_and_never_shown() {
     let public_key = "-----BEGIN OPENSSH PRIVATE KEY-----\nnotarealkey\n";
-    let declared = attempt(|_, cloud| drop(infra! { cloud => resource SshKey { id: "k", public_key } }));
+    let declared =
+        attempt(|_, cloud| drop(infra! { cloud => resource SshKey { id: "k", public_key } }));
     let shown = format!("{:?} {:?}", declared.0.problems, declared.get::<SshKey>("k"));
     assert!(shown.contains("this is a private key") && !shown.contains("notarealkey"), "{shown}");
 }

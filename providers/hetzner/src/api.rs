@@ -159,8 +159,9 @@ impl Cloud for Hcloud {
         if let Some(failed) = actions.iter().find(|action| action.status == "error") {
             let why = failed.error.as_ref().map(|it| format!(": {} ({})", it.message, it.code));
             let message = format!("Hetzner's action `{}` failed", failed.command);
-            return Err(ApiError::fatal(message + &why.unwrap_or_default())
-                .help("apply again; if it fails the same way, look at the object in the Hetzner Console"));
+            return Err(ApiError::fatal(message + &why.unwrap_or_default()).help(
+                "apply again; if it fails the same way, look at the object in the Hetzner Console",
+            ));
         }
         Ok(actions.iter().all(|action| action.status != "running"))
     }

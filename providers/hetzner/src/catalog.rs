@@ -93,7 +93,8 @@ impl Place {
         let locations: Vec<_> = self.named.into_iter().chain(others).collect();
         let region = self.named.unwrap_or(self.zone.name);
         locations.get(usize::from(zone)).copied().ok_or_else(|| {
-            let choices: Vec<_> = (0..).zip(&locations).map(|(n, it)| format!("{n} ({it})")).collect();
+            let choices: Vec<_> =
+                (0..).zip(&locations).map(|(n, it)| format!("{n} ({it})")).collect();
             Error::new(format!("Hetzner has no zone {zone} in {region}"))
                 .help(format!("use {}", choices.join(" or ")))
         })

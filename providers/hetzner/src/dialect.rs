@@ -43,7 +43,8 @@ impl Dialect for Errors {
     }
 
     fn refusal(&self, _status: StatusCode, body: &[u8]) -> Option<Refusal> {
-        let Problem { code, mut message, details } = serde_json::from_slice::<Body>(body).ok()?.error;
+        let Problem { code, mut message, details } =
+            serde_json::from_slice::<Body>(body).ok()?.error;
         for field in Fields::deserialize(details).into_iter().flat_map(|it| it.fields) {
             if !field.messages.is_empty() {
                 let _ = write!(message, "; {}: {}", field.name, field.messages.join(", "));

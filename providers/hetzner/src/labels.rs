@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 pub(crate) type Labels = BTreeMap<String, String>;
 
-const SYNTAX: &str = "use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
+const SYNTAX: &str =
+    "use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
 
 /// The resource's tags, checked.
 pub(crate) fn declared(parts: &mut Parts<'_>) -> Value {
@@ -20,7 +21,9 @@ pub(crate) fn declared(parts: &mut Parts<'_>) -> Value {
 fn fault(key: &str, value: &str) -> Option<Error> {
     let (prefix, name) = key.split_once('/').map_or((None, key), |(at, name)| (Some(at), name));
     if prefix == Some("hetzner.cloud") {
-        Some(Error::new(format!("the tag {key:?} has Hetzner's own prefix")).help("use another key"))
+        Some(
+            Error::new(format!("the tag {key:?} has Hetzner's own prefix")).help("use another key"),
+        )
     } else if !is_word(name, 63) || prefix.is_some_and(|prefix| !is_host_name(prefix)) {
         Some(Error::new(format!("Hetzner cannot take {key:?} as a tag's key")).help(SYNTAX))
     } else if !value.is_empty() && !is_word(value, 63) {

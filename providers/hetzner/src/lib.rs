@@ -109,7 +109,8 @@ impl Provider for Hetzner {
     async fn connect(&self, connect: Connect) -> ApiResult<Arc<dyn Api>> {
         let api = RestApi::new(api::Hcloud::connect(&connect.settings)?, resources::ALL);
         #[cfg(feature = "s3")]
-        let api = api.delegate(&kyku_http::s3::BUCKET, resources::bucket::connect(&connect.settings));
+        let api =
+            api.delegate(&kyku_http::s3::BUCKET, resources::bucket::connect(&connect.settings));
         Ok(Arc::new(api))
     }
 }

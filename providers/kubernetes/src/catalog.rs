@@ -53,7 +53,11 @@ pub(crate) fn built_in(kind: &str) -> Option<&'static BuiltIn> {
     BUILT_IN.iter().find(|known| known.of.kind == kind)
 }
 
-const fn namespaced(api_version: &'static str, kind: &'static str, plural: &'static str) -> BuiltIn {
+const fn namespaced(
+    api_version: &'static str,
+    kind: &'static str,
+    plural: &'static str,
+) -> BuiltIn {
     BuiltIn { of: ObjectType { api_version, kind }, plural, namespaced: true }
 }
 

@@ -193,8 +193,9 @@ static VOLUME_CLAIM: Kind =
     namespaced("PersistentVolumeClaim").keys(object![amount("spec.resources.*.*")]).holds_data();
 
 /// Deleting a definition deletes all its objects. Its schema names secrets, and holds none.
-pub(crate) static DEFINITION: Kind =
-    global("CustomResourceDefinition").keys(object![plain("spec"), assigned("**.caBundle")]).holds_data();
+pub(crate) static DEFINITION: Kind = global("CustomResourceDefinition")
+    .keys(object![plain("spec"), assigned("**.caBundle")])
+    .holds_data();
 
 /// Any other object of a manifest.
 pub(crate) static OTHER: Kind = global("Object")

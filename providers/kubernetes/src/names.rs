@@ -54,9 +54,10 @@ pub(crate) fn check_labels(labels: &BTreeMap<String, String>) -> Result<()> {
             && is_word(name, 63, "-_.")
             && (value.is_empty() || is_word(value, 63, "-_."));
         if !is_valid {
-            return Err(Error::new(format!("{key:?}: {value:?} cannot be a Kubernetes label")).help(
-                "use up to 63 letters and digits for each, with `-`, `_` or `.` between words",
-            ));
+            return Err(Error::new(format!("{key:?}: {value:?} cannot be a Kubernetes label"))
+                .help(
+                    "use up to 63 letters and digits for each, with `-`, `_` or `.` between words",
+                ));
         }
     }
     Ok(())

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use kyku::provider::{Api, ApiError, ApiResult, ClusterConnection, Connect, Kind, Pair, async_trait};
+use kyku::provider::{
+    Api, ApiError, ApiResult, ClusterConnection, Connect, Kind, Pair, async_trait,
+};
 use kyku::{Output, Provider, ToValue, Value};
 
 use crate::api::{Client, Cluster, Source};

@@ -84,7 +84,8 @@ mod tests {
 
     #[test]
     fn anything_else_is_left_alone() {
-        let others = json!(["", "1GB", "1.2.3", "Mi", "-1", "1e999", "1e-2147483648", "é", true, {}]);
+        let others =
+            json!(["", "1GB", "1.2.3", "Mi", "-1", "1e999", "1e-2147483648", "é", true, {}]);
         for other in others.as_array().unwrap() {
             assert_eq!(&canonical(other), other);
         }

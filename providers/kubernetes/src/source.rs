@@ -69,9 +69,12 @@ impl Source {
                     .help("write the keys out, and put the values in with `interpolate!`"))
             }
             Self::Text(text) => yaml::read(text),
-            Self::Tree(tree) => Ok(vec![Document { place: "the tree".into(), value: tree.clone() }]),
+            Self::Tree(tree) => {
+                Ok(vec![Document { place: "the tree".into(), value: tree.clone() }])
+            }
             Self::File(path) => {
-                let read = text_of(&in_crate(path.clone())).and_then(|it| yaml::read(&it.to_value()));
+                let read =
+                    text_of(&in_crate(path.clone())).and_then(|it| yaml::read(&it.to_value()));
                 let mut documents = read.map_err(|error| error.context(path.display()))?;
                 for Document { place, .. } in &mut documents {
                     *place = format!("{}: {place}", path.display());
@@ -172,7 +175,9 @@ mod tests {
     fn a_file_is_utf_8_or_says_that_it_is_utf_16() {
         let utf_16: Vec<_> = "\u{feff}a: é\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(from_file(&utf_16).unwrap().known(), Some(json!({ "a": "é" })));
-        assert!(from_file(b"a: 1\nb: \xe9\n").unwrap_err().message().ends_with("line 2 is not UTF-8"));
+        assert!(
+            from_file(b"a: 1\nb: \xe9\n").unwrap_err().message().ends_with("line 2 is not UTF-8")
+        );
     }
 
     #[test]

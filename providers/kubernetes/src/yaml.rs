@@ -47,7 +47,9 @@ pub(crate) fn check_size(bytes: usize) -> Result<()> {
 pub(crate) fn write(json: &Json) -> String {
     let mut text = String::new();
     for c in json.to_string().chars() {
-        if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}') {
+        if c.is_control()
+            || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+        {
             let _ = write!(text, "\\u{:04x}", u32::from(c));
         } else {
             text.push(c);
@@ -85,7 +87,8 @@ fn unreadable(text: &str, error: &serde_saphyr::Error) -> Error {
         Error::new("it is too deep, or its aliases expand to too much")
             .help("keep to 64 levels, and to 100,000 values from aliases")
     } else {
-        Error::new(format!("not valid YAML: {words}")).help("correct the text at or before that line")
+        Error::new(format!("not valid YAML: {words}"))
+            .help("correct the text at or before that line")
     };
     error.context(Places::of(text).at(line))
 }
@@ -146,13 +149,16 @@ impl Holes {
                 hole.unwrap_or_else(|| json.to_value())
             }
             Json::String(text) => self.fill_text(text),
-            Json::Array(items) => items.iter().map(|item| self.fill(item)).collect::<Result<_>>()?,
+            Json::Array(items) => {
+                items.iter().map(|item| self.fill(item)).collect::<Result<_>>()?
+            }
             Json::Object(entries) if entries.keys().any(|key| key.contains(HOLE)) => {
                 return Err(Error::new("an output or a secret is used as a key")
                     .help("keys must be known when planning: use it as a value"));
             }
             Json::Object(entries) => {
-                let filled = entries.iter().map(|(key, value)| Ok((key.clone(), self.fill(value)?)));
+                let filled =
+                    entries.iter().map(|(key, value)| Ok((key.clone(), self.fill(value)?)));
                 Value::Map(filled.collect::<Result<_>>()?)
             }
             _ => json.to_value(),
@@ -190,8 +196,10 @@ mod tests {
     #[test]
     fn text_reads_the_same_however_it_was_saved() {
         let clean = "a: &x {n: 1}\nb:\n  <<: *x\ntext: |\n  one\n  two\n---\n{\"c\": true}\n";
-        let expected =
-            [json!({ "a": { "n": 1 }, "b": { "n": 1 }, "text": "one\ntwo\n" }), json!({ "c": true })];
+        let expected = [
+            json!({ "a": { "n": 1 }, "b": { "n": 1 }, "text": "one\ntwo\n" }),
+            json!({ "c": true }),
+        ];
         let variants = [
             clean.to_owned(),
             clean.replace('\n', "\r\n"),
@@ -248,7 +256,8 @@ mod tests {
         let shown = |key| format!("{:?}", document.get(key).unwrap());
         assert_eq!(shown("whole"), "Deferred(<secret>)");
         assert_eq!(shown("plain"), "Number(Number(1))");
-        for (key, expected) in [("quoted", "$"), ("inside", "a$b"), ("two", "$$"), ("digit", "$0")] {
+        for (key, expected) in [("quoted", "$"), ("inside", "a$b"), ("two", "$$"), ("digit", "$0")]
+        {
             assert_eq!(shown(key), "Deferred(<derived>)", "{key}");
             let pieces = document.get(key).unwrap().pieces();
             let text: String = pieces.iter().map(|piece| piece.as_str().unwrap_or("$")).collect();

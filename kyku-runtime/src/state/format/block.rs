@@ -42,6 +42,8 @@ pub struct Block {
     #[serde(skip_serializing_if = "is_default")]
     adopted: bool,
     #[serde(skip_serializing_if = "is_default")]
+    supersedes: String,
+    #[serde(skip_serializing_if = "is_default")]
     created_at: String,
     #[serde(skip_serializing_if = "is_default")]
     updated_at: String,
@@ -64,7 +66,11 @@ impl Block {
             return Ok(Self::default());
         };
         let mut sealer = Sealer::new(first.resource.as_str(), vault);
-        let mut block = Self { type_name: owner.type_name.to_string(), provider: owner.provider.to_string(), ..Self::default() };
+        let mut block = Self {
+            type_name: owner.type_name.to_string(),
+            provider: owner.provider.to_string(),
+            ..Self::default()
+        };
         for (address, record) in parts {
             let Some(name) = &address.part else {
                 block = Self::of(record, "", &mut sealer)?;
@@ -72,7 +78,9 @@ impl Block {
             };
             let mut part = Self::of(record, &join("/parts", name), &mut sealer)?;
             // A part repeats these only in the middle of a change of type or provider.
-            for (own, inherited) in [(&mut part.type_name, &block.type_name), (&mut part.provider, &block.provider)] {
+            for (own, inherited) in
+                [(&mut part.type_name, &block.type_name), (&mut part.provider, &block.provider)]
+            {
                 if own == inherited {
                     own.clear();
                 }
@@ -98,6 +106,7 @@ impl Block {
             resolved: record.pins.clone(),
             status: record.status,
             adopted: record.adopted,
+            supersedes: record.supersedes.clone(),
             created_at: record.created_at.clone(),
             updated_at: record.updated_at.clone(),
             extra: sealer.seal_each(pointer, &record.extra)?,
@@ -105,13 +114,20 @@ impl Block {
         })
     }
 
-    pub fn open(mut self, id: &ResourceId, vault: Option<&Vault>) -> Result<Vec<(Address, Record)>> {
+    pub fn open(
+        mut self,
+        id: &ResourceId,
+        vault: Option<&Vault>,
+    ) -> Result<Vec<(Address, Record)>> {
         let fields = std::mem::take(&mut self.encrypted_fields);
         let opener = Opener::new(id.as_str(), vault, &fields);
         let mut records = Vec::with_capacity(1 + self.parts.len());
-        let only_parts = !self.parts.is_empty() && self.kind.is_empty() && self.provider_id.is_empty();
+        let only_parts =
+            !self.parts.is_empty() && self.kind.is_empty() && self.provider_id.is_empty();
         for (name, mut part) in std::mem::take(&mut self.parts) {
-            for (own, inherited) in [(&mut part.type_name, &self.type_name), (&mut part.provider, &self.provider)] {
+            for (own, inherited) in
+                [(&mut part.type_name, &self.type_name), (&mut part.provider, &self.provider)]
+            {
                 if own.is_empty() {
                     own.clone_from(inherited);
                 }
@@ -120,7 +136,10 @@ impl Block {
                 // With no main part to hold the block's unknown fields, the first part takes them.
                 part.extra.append(&mut self.extra);
             }
-            records.push((Address::part(id, &name), part.into_record(&join("/parts", &name), &opener)?));
+            records.push((
+                Address::part(id, &name),
+                part.into_record(&join("/parts", &name), &opener)?,
+            ));
         }
         if !only_parts {
             records.push((Address::main(id), self.into_record("", &opener)?));
@@ -136,7 +155,11 @@ impl Block {
         {
             return Err(opener.plaintext(&format!("`config.{path}`")));
         }
-        let dependencies = self.dependencies.iter().flatten().map(|text| Address::parse(text).map_err(|error| damaged(error.message())));
+        let dependencies = self
+            .dependencies
+            .iter()
+            .flatten()
+            .map(|text| Address::parse(text).map_err(|error| damaged(error.message())));
         Ok(Record {
             dependencies: dependencies.collect::<Result<_>>()?,
             type_name: self.type_name.into(),
@@ -147,10 +170,12 @@ impl Block {
             id: self.provider_id,
             token: self.create_id,
             config,
-            attributes: opener.open_each(&format!("{pointer}/outputs"), self.outputs.unwrap_or_default())?,
+            attributes: opener
+                .open_each(&format!("{pointer}/outputs"), self.outputs.unwrap_or_default())?,
             pins: self.resolved,
             status: self.status,
             adopted: self.adopted,
+            supersedes: self.supersedes,
             created_at: self.created_at,
             updated_at: self.updated_at,
             extra: opener.open_each(pointer, self.extra)?,

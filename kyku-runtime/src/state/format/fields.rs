@@ -28,27 +28,46 @@ impl<'a> Sealer<'a> {
 
     pub fn seal(&mut self, pointer: &str, data: &Data) -> Result<Json> {
         let (content, origin) = match data {
-            Data::Plain(Json::String(text)) if text.starts_with(PREFIX) => (&Content::Clear(text.as_str().into()), None),
+            Data::Plain(Json::String(text)) if text.starts_with(PREFIX) => {
+                (&Content::Clear(text.as_str().into()), None)
+            }
             Data::Plain(json) => return Ok(json.clone()),
             Data::Map(entries) => return Ok(Json::Object(self.seal_each(pointer, entries)?)),
             Data::List(items) => {
-                return items.iter().enumerate().map(|(index, item)| self.seal(&format!("{pointer}/{index}"), item)).collect();
+                return items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, item)| self.seal(&format!("{pointer}/{index}"), item))
+                    .collect();
             }
-            Data::Unknown { .. } => return Err(Error::new(format!("the value at {pointer} is not known yet, and cannot be stored"))),
+            Data::Unknown { .. } => {
+                return Err(Error::new(format!(
+                    "the value at {pointer} is not known yet, and cannot be stored"
+                )));
+            }
             Data::Secret(hidden) => (&hidden.content, hidden.origin.clone()),
         };
         let sealed = match (content, self.vault) {
             (Content::Clear(json), Some(vault)) => vault.seal(self.owner, pointer, json)?,
             (Content::Sealed(sealed), None) => sealed.clone(),
             (Content::Missing(lack), _) => return Err(lack.error()),
-            (Content::Clear(_), None) | (Content::Sealed(_), Some(_)) => return Err(Lack::Passphrase.error()),
+            (Content::Clear(_), None) | (Content::Sealed(_), Some(_)) => {
+                return Err(Lack::Passphrase.error());
+            }
         };
         self.fields.insert(pointer.to_owned(), origin.unwrap_or_default());
         Ok(sealed.into())
     }
 
-    pub fn seal_each<M: FromIterator<(String, Json)>>(&mut self, pointer: &str, entries: &BTreeMap<String, Data>) -> Result<M> {
-        entries.iter().map(|(key, value)| Ok((key.clone(), self.seal(&join(pointer, key), value)?))).collect()
+    pub fn seal_each<M: FromIterator<(String, Json)>>(
+        &mut self,
+        pointer: &str,
+        entries: &BTreeMap<String, Data>,
+    ) -> Result<M> {
+        entries
+            .iter()
+            .map(|(key, value)| Ok((key.clone(), self.seal(&join(pointer, key), value)?)))
+            .collect()
     }
 
     pub fn finish(self) -> EncryptedFields {
@@ -74,30 +93,44 @@ impl<'a> Opener<'a> {
                     Some(vault) => Content::Clear(vault.open(self.owner, pointer, &sealed)?),
                     None => Content::Sealed(sealed),
                 };
-                Ok(Data::secret(content, self.fields.get(pointer).filter(|origin| !origin.is_empty()).cloned()))
+                Ok(Data::secret(
+                    content,
+                    self.fields.get(pointer).filter(|origin| !origin.is_empty()).cloned(),
+                ))
             }
             _ if self.fields.contains_key(pointer) => Err(self.plaintext(pointer)),
             other if self.fields.is_empty() && !has_ciphertext(&other) => Ok(other.into()),
             Json::Object(entries) => self.open_each(pointer, entries).map(Data::Map),
             Json::Array(items) => {
-                let items = items.into_iter().enumerate().map(|(index, item)| self.open(&format!("{pointer}/{index}"), item));
+                let items = items
+                    .into_iter()
+                    .enumerate()
+                    .map(|(index, item)| self.open(&format!("{pointer}/{index}"), item));
                 items.collect::<Result<_>>().map(Data::List)
             }
             plain => Ok(Data::Plain(plain)),
         }
     }
 
-    pub fn open_each(&self, pointer: &str, entries: impl IntoIterator<Item = (String, Json)>) -> Result<BTreeMap<String, Data>> {
-        entries.into_iter().map(|(key, value)| self.open(&join(pointer, &key), value).map(|value| (key, value))).collect()
+    pub fn open_each(
+        &self,
+        pointer: &str,
+        entries: impl IntoIterator<Item = (String, Json)>,
+    ) -> Result<BTreeMap<String, Data>> {
+        entries
+            .into_iter()
+            .map(|(key, value)| self.open(&join(pointer, &key), value).map(|value| (key, value)))
+            .collect()
     }
 
     pub fn plaintext(&self, place: &str) -> Error {
-        let owner = if self.owner.is_empty() { String::new() } else { format!(" of {:?}", self.owner) };
+        let owner =
+            if self.owner.is_empty() { String::new() } else { format!(" of {:?}", self.owner) };
         damaged(format!("it has plaintext at {place}{owner}, where a secret belongs"))
     }
 }
 
-fn has_ciphertext(json: &Json) -> bool {
+pub fn has_ciphertext(json: &Json) -> bool {
     match json {
         Json::String(text) => text.starts_with(PREFIX),
         Json::Array(items) => items.iter().any(has_ciphertext),

@@ -15,6 +15,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{AccountRecord, Generated, LostCreate, Retained, State};
 use crate::crypto::vault::{Meta, PREFIX, Vault, damaged};
+use crate::data::Data;
 
 const VERSION: &str = "2.0";
 pub const MAX_BYTES: u64 = 512 * 1024 * 1024;
@@ -97,16 +98,20 @@ impl File {
         }
 
         let text = text.trim_start_matches('\u{feff}');
-        let Versioned { version } = serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
+        let Versioned { version } =
+            serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
         if !matches!(version.as_str(), Some("1" | VERSION)) {
             return Err(Error::new(format!("its format is version {version}, and this Kyku reads only \"1\" and \"{VERSION}\""))
                 .help("a newer Kyku probably wrote it: run `cargo update`, or raise the version of the `kyku` crates"));
         }
-        let mut file: Self = serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
+        let mut file: Self =
+            serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
         let checked = file.encryption_meta.as_ref().is_some_and(Meta::has_check);
         file.has_ciphertext = text.matches(&format!("\"{PREFIX}")).count() > usize::from(checked);
         if file.has_ciphertext && !checked {
-            return Err(damaged("it holds ciphertext, but no `encryptionMeta.check` to test a passphrase against"));
+            return Err(damaged(
+                "it holds ciphertext, but no `encryptionMeta.check` to test a passphrase against",
+            ));
         }
         Ok(file)
     }
@@ -120,6 +125,15 @@ impl File {
         self.has_ciphertext
     }
 
+    pub fn has_secret_outputs(&self) -> bool {
+        self.outputs.values().any(fields::has_ciphertext)
+    }
+
+    /// The outputs alone.
+    pub fn outputs(&self, vault: Option<&Vault>) -> Result<BTreeMap<String, Data>> {
+        Opener::new("", vault, &self.encrypted_fields).open_each("/outputs", self.outputs.clone())
+    }
+
     /// The state. With a vault, every ciphertext is opened; without, they are carried as they are.
     pub fn open(self, vault: Option<&Vault>) -> Result<State> {
         let mut records = BTreeMap::new();
@@ -127,7 +141,10 @@ impl File {
             let id = ResourceId::parse(&id).map_err(|error| damaged(error.message()))?;
             records.extend(block.open(&id, vault)?);
         }
-        let generated = self.generated_secrets.into_iter().map(|(key, block)| Ok((key.clone(), block.open(&key, vault)?)));
+        let generated = self
+            .generated_secrets
+            .into_iter()
+            .map(|(key, block)| Ok((key.clone(), block.open(&key, vault)?)));
         let opener = Opener::new("", vault, &self.encrypted_fields);
         Ok(State {
             environment: self.environment,
@@ -154,7 +171,10 @@ pub fn render(state: &State, vault: Option<&Vault>) -> Result<String> {
             resources.insert(address.resource.to_string(), Block::seal(parts, vault)?);
         }
     }
-    let generated = state.generated.iter().map(|(key, generated)| Ok((key.clone(), GeneratedBlock::seal(key, generated, vault)?)));
+    let generated = state
+        .generated
+        .iter()
+        .map(|(key, generated)| Ok((key.clone(), GeneratedBlock::seal(key, generated, vault)?)));
     let mut sealer = Sealer::new("", vault);
     let file = File {
         version: VERSION.to_owned(),
@@ -185,11 +205,14 @@ pub fn render(state: &State, vault: Option<&Vault>) -> Result<String> {
 }
 
 pub fn too_large() -> Error {
-    Error::new("it is larger than the limit of 512 MiB").help("check that this is a state file; if it is, split the stack")
+    Error::new("it is larger than the limit of 512 MiB")
+        .help("check that this is a state file; if it is, split the stack")
 }
 
 fn unreadable(text: &str, error: &serde_json::Error) -> Error {
-    if let Some(line) = text.lines().position(|line| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))) {
+    if let Some(line) = text.lines().position(|line| {
+        ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))
+    }) {
         return Error::new(format!("it has a git conflict marker on line {}", line + 1)).help(
             "take one side whole (`git checkout --theirs FILE`), then run `import --strays` to add what the other side created",
         );
@@ -207,7 +230,9 @@ fn unreadable(text: &str, error: &serde_json::Error) -> Error {
 }
 
 /// A careless merge can leave an id twice, and a plain map would drop one of the two objects.
-fn each_id_once<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Block>, D::Error> {
+fn each_id_once<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, Block>, D::Error> {
     struct Resources;
 
     impl<'de> Visitor<'de> for Resources {

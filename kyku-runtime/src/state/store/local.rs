@@ -33,7 +33,11 @@ fn guard<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn failed(doing: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
     let context = format!("cannot {doing} {}", path.display());
-    |error| Error::from(error).context(context).help("check the path, its permissions and the free space, then run the command again")
+    |error| {
+        Error::from(error)
+            .context(context)
+            .help("check the path, its permissions and the free space, then run the command again")
+    }
 }
 
 /// A file's bytes, or `None` if there is no such file.
@@ -44,7 +48,10 @@ pub fn read_bounded(path: &Path) -> Result<Option<Vec<u8>>> {
     };
     let mut bytes = Vec::new();
     let size = file.metadata().map_err(failed("read", path))?.len();
-    if size > MAX_BYTES || file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(failed("read", path))? as u64 > MAX_BYTES {
+    if size > MAX_BYTES
+        || file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(failed("read", path))? as u64
+            > MAX_BYTES
+    {
         return Err(too_large().context(format!("cannot read {}", path.display())));
     }
     Ok(Some(bytes))
@@ -57,7 +64,9 @@ fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 }
 
 fn remove(path: &Path) -> Result<()> {
-    fs::remove_file(path).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) }).map_err(failed("remove", path))
+    fs::remove_file(path)
+        .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+        .map_err(failed("remove", path))
 }
 
 fn write_record(mut file: &File, holder: &Holder) -> io::Result<()> {
@@ -85,13 +94,18 @@ impl Local {
     fn prepare(&self) -> Result<()> {
         fs::create_dir_all(&self.directory).map_err(failed("create", &self.directory))?;
         let path = self.root.join(".gitignore");
-        let existing = String::from_utf8_lossy(&read_bounded(&path)?.unwrap_or_default()).into_owned();
-        let missing: Vec<_> = IGNORED.into_iter().filter(|pattern| existing.lines().all(|line| line.trim() != *pattern)).collect();
+        let existing =
+            String::from_utf8_lossy(&read_bounded(&path)?.unwrap_or_default()).into_owned();
+        let missing: Vec<_> = IGNORED
+            .into_iter()
+            .filter(|pattern| existing.lines().all(|line| line.trim() != *pattern))
+            .collect();
         if missing.is_empty() {
             return Ok(());
         }
         let gap = if existing.is_empty() || existing.ends_with('\n') { "" } else { "\n" };
-        fs::write(&path, format!("{existing}{gap}{}\n", missing.join("\n"))).map_err(failed("write", &path))
+        fs::write(&path, format!("{existing}{gap}{}\n", missing.join("\n")))
+            .map_err(failed("write", &path))
     }
 
     /// Temporary file, sync, rename.
@@ -108,7 +122,13 @@ impl Local {
     }
 
     fn open_lock(&self) -> Result<File> {
-        OpenOptions::new().read(true).write(true).create(true).truncate(false).open(&self.lock).map_err(failed("open", &self.lock))
+        OpenOptions::new()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&self.lock)
+            .map_err(failed("open", &self.lock))
     }
 
     /// Whether the operating system gave this process the lock.
@@ -155,7 +175,10 @@ impl Store for Local {
 
     async fn read_state(&self) -> Result<Option<String>> {
         let text = read_bounded(&self.state)?.map(String::from_utf8).transpose();
-        text.map_err(|_| Error::new(format!("{} is not UTF-8 text", self.state_name())).help("restore it from git, or save it as UTF-8"))
+        text.map_err(|_| {
+            Error::new(format!("{} is not UTF-8 text", self.state_name()))
+                .help("restore it from git, or save it as UTF-8")
+        })
     }
 
     async fn write_state(&self, text: &str) -> Result<()> {
@@ -181,17 +204,24 @@ impl Store for Local {
             return remove(&self.journal);
         }
         self.replace(&self.journal, text.as_bytes())?;
-        let file = OpenOptions::new().append(true).open(&self.journal).map_err(failed("open", &self.journal))?;
+        let file = OpenOptions::new()
+            .append(true)
+            .open(&self.journal)
+            .map_err(failed("open", &self.journal))?;
         *guard(&self.open_journal) = Some(Arc::new(file));
         Ok(())
     }
 
     async fn append_journal(&self, lines: String, durable: bool) -> Result<()> {
-        let file = guard(&self.open_journal).clone().ok_or_else(|| Error::new("the journal was not started"))?;
+        let file = guard(&self.open_journal)
+            .clone()
+            .ok_or_else(|| Error::new("the journal was not started"))?;
         (&*file).write_all(lines.as_bytes()).map_err(failed("write", &self.journal))?;
         if durable {
             self.check_held()?;
-            tokio::task::spawn_blocking(move || file.sync_data()).await?.map_err(failed("sync", &self.journal))?;
+            tokio::task::spawn_blocking(move || file.sync_data())
+                .await?
+                .map_err(failed("sync", &self.journal))?;
         }
         Ok(())
     }
@@ -203,7 +233,9 @@ impl Store for Local {
             return Ok(Some(self.record(&file).unwrap_or_default()));
         }
         // On a shared file system, another machine's lock may not reach this one's kernel.
-        if let Some(holder) = self.record(&file).filter(|holder| holder.host != me.host && !holder.is_stale()) {
+        if let Some(holder) =
+            self.record(&file).filter(|holder| holder.host != me.host && !holder.is_stale())
+        {
             return Ok(Some(holder));
         }
         write_record(&file, me).map_err(failed("write", &self.lock))?;
@@ -229,8 +261,11 @@ impl Store for Local {
         let file = self.open_lock()?;
         let holder = self.record(&file);
         if !self.os_lock(&file)? {
-            return Err(Error::new(format!("the lock is held by {}, which is still running", holder.unwrap_or_default().describe()))
-                .help("stop that process: the lock is free as soon as it ends"));
+            return Err(Error::new(format!(
+                "the lock is held by {}, which is still running",
+                holder.unwrap_or_default().describe()
+            ))
+            .help("stop that process: the lock is free as soon as it ends"));
         }
         file.set_len(0).map_err(failed("write", &self.lock))?;
         Ok(holder)
@@ -238,7 +273,8 @@ impl Store for Local {
 
     async fn environments(&self) -> Result<Vec<String>> {
         let entries = fs::read_dir(&self.directory).into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries.filter_map(|entry| environment_of(entry.file_name().to_str()?)).collect();
+        let mut names: Vec<_> =
+            entries.filter_map(|entry| environment_of(entry.file_name().to_str()?)).collect();
         names.sort();
         Ok(names)
     }

@@ -63,7 +63,8 @@ impl Store for Memory {
 
     async fn try_lock(&self, me: &Holder) -> Result<Option<Holder>> {
         let mut contents = self.contents();
-        Ok(Some(contents.holder.get_or_insert_with(|| me.clone()).clone()).filter(|holder| holder.id != me.id))
+        Ok(Some(contents.holder.get_or_insert_with(|| me.clone()).clone())
+            .filter(|holder| holder.id != me.id))
     }
 
     async fn refresh_lock(&self) -> Result<()> {

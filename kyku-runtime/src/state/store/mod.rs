@@ -71,8 +71,10 @@ impl Location {
         match text.split_once("://") {
             None => Ok(Self::Directory(base.join(text))),
             Some(("s3" | "gs", _)) => Ok(Self::Bucket(text.trim_end_matches('/').to_owned())),
-            Some((scheme, _)) => Err(Error::new(format!("state cannot be kept at a `{scheme}://` address"))
-                .help("give a directory, `s3://bucket/prefix` or `gs://bucket/prefix`")),
+            Some((scheme, _)) => {
+                Err(Error::new(format!("state cannot be kept at a `{scheme}://` address"))
+                    .help("give a directory, `s3://bucket/prefix` or `gs://bucket/prefix`"))
+            }
         }
     }
 
@@ -89,15 +91,21 @@ impl Location {
             #[cfg(feature = "shared-state")]
             Self::Bucket(url) => Ok(Arc::new(object::Bucket::new(url, env)?)),
             #[cfg(not(feature = "shared-state"))]
-            Self::Bucket(url) => Err(Error::new(format!("this crate was built without shared state, which {url} needs"))
-                .help("run `cargo add kyku-runtime --features shared-state`")),
+            Self::Bucket(url) => Err(Error::new(format!(
+                "this crate was built without shared state, which {url} needs"
+            ))
+            .help("run `cargo add kyku-runtime --features shared-state`")),
         }
     }
 }
 
 /// `state.json` and `state.prod.json`, and so on for other stems.
 fn file_name(stem: &str, env: &EnvName, extension: &str) -> String {
-    if env.is_default() { format!("{stem}.{extension}") } else { format!("{stem}.{env}.{extension}") }
+    if env.is_default() {
+        format!("{stem}.{extension}")
+    } else {
+        format!("{stem}.{env}.{extension}")
+    }
 }
 
 fn environment_of(file_name: &str) -> Option<String> {

@@ -4,8 +4,8 @@
 //! to another machine replaces that one part, and the engine detaches before it attaches.
 
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Key, Kind, Marking, Object, Part, Parts, Sent, Step, Target,
-    async_trait,
+    ApiError, ApiResult, Create, Created, Key, Kind, Marking, Object, Part, Parts, Sent, Step,
+    Target, async_trait,
 };
 use kyku::resources::Volume;
 use kyku::{Json, Ref, Value, value};

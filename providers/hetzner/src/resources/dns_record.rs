@@ -37,7 +37,12 @@ impl Supports<DnsRecord> for Hetzner {
     type CustomConfig = HetznerDnsRecordCustomConfig;
 
     fn lower(&self, record: &DnsRecord, parts: &mut Parts<'_>) -> Result<()> {
-        refuse(parts, parts.explicit_name().is_some(), "name", "remove it: a record's name is its `host`");
+        refuse(
+            parts,
+            parts.explicit_name().is_some(),
+            "name",
+            "remove it: a record's name is its `host`",
+        );
         if record.ttl < LEAST_TTL {
             let error = Error::new(format!("Hetzner cannot honour a `ttl` of {}", record.ttl));
             parts.error(error.help(format!("use {LEAST_TTL} or more")));
@@ -85,9 +90,7 @@ struct Record {
 /// The request's `records`, with TXT quoted and split.
 fn records(config: &Json) -> ApiResult<Json> {
     let is_text = text(config, "type")? == "TXT";
-    let record = |value: &str| {
-        json!({ "value": if is_text { forms::txt_quote(value, Escapes::Decimal) } else { value.to_owned() } })
-    };
+    let record = |value: &str| json!({ "value": if is_text { forms::txt_quote(value, Escapes::Decimal) } else { value.to_owned() } });
     Ok(items(config, "values").iter().filter_map(Json::as_str).map(record).collect())
 }
 
@@ -163,7 +166,9 @@ impl Rest<Hcloud> for RecordSets {
         match update.route {
             SETTINGS => cloud.put_settings(path, update).await,
             "records" => {
-                cloud.act(path.join("actions/set_records"), json!({ "records": records(declared)? })).await
+                cloud
+                    .act(path.join("actions/set_records"), json!({ "records": records(declared)? }))
+                    .await
             }
             "ttl" => cloud.act(path.join("actions/change_ttl"), pick(declared, &["ttl"])).await,
             _ => Err(unknown_route(update)),

@@ -32,8 +32,14 @@ impl Supports<DnsZone> for Hetzner {
     type CustomConfig = HetznerDnsZoneCustomConfig;
 
     fn lower(&self, zone: &DnsZone, parts: &mut Parts<'_>) -> Result<()> {
-        refuse(parts, parts.explicit_name().is_some(), "name", "remove it: a zone's name is its `domain`");
-        let body = value!({ "name": zone.domain(), "mode": "primary", "labels": labels::declared(parts) });
+        refuse(
+            parts,
+            parts.explicit_name().is_some(),
+            "name",
+            "remove it: a zone's name is its `domain`",
+        );
+        let body =
+            value!({ "name": zone.domain(), "mode": "primary", "labels": labels::declared(parts) });
         let zone = parts.main(Part::new(&ZONE, body));
         parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
         Ok(())
@@ -102,7 +108,11 @@ impl Rest<Hcloud> for Zones {
         let path = self.path(cloud, &update.target)?;
         match update.route {
             SETTINGS => cloud.put_settings(path, update).await,
-            "ttl" => cloud.act(path.join("actions/change_ttl"), pick(update.target.config, &["ttl"])).await,
+            "ttl" => {
+                cloud
+                    .act(path.join("actions/change_ttl"), pick(update.target.config, &["ttl"]))
+                    .await
+            }
             _ => Err(unknown_route(update)),
         }
     }

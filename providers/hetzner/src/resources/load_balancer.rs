@@ -1,8 +1,8 @@
 //! `LoadBalancer`.
 
 use kyku::provider::{
-    ApiResult, Attribute, Create, Key, Kind, List, Object, Part, Parts, Reset, Sample, Step, Update,
-    async_trait,
+    ApiResult, Attribute, Create, Key, Kind, List, Object, Part, Parts, Reset, Sample, Step,
+    Update, async_trait,
 };
 use kyku::resources::LoadBalancer;
 use kyku::{Error, Json, Result, Supports, Value, value};
@@ -30,7 +30,10 @@ pub(super) static BALANCER: Kind = Kind::new("load_balancer")
         // It comes before the services and targets that a larger type makes room for.
         Key::new("load_balancer_type").updates("type").reset(Reset::To("\"lb11\"")),
         Key::new("algorithm").updates("algorithm").reset(Reset::Omit),
-        Key::new("services").field("listeners").updates("services").list(List::Keyed("listen_port")),
+        Key::new("services")
+            .field("listeners")
+            .updates("services")
+            .list(List::Keyed("listen_port")),
         Key::new("targets").field("targets").updates("targets").list(List::Set),
     ])
     .attributes(&[
@@ -46,7 +49,8 @@ impl Supports<LoadBalancer> for Hetzner {
         check(balancer, parts);
         // A region that Hetzner lacks is the network's error.
         let Ok(place) = Place::of(balancer.network.region()) else { return Ok(()) };
-        let is_placed = place.named_location().is_some() || parts.custom_config().get("location").is_some();
+        let is_placed =
+            place.named_location().is_some() || parts.custom_config().get("location").is_some();
         let body = value!({
             "name": free_name(parts),
             "labels": labels::declared(parts),
@@ -135,7 +139,8 @@ impl Rest<Hcloud> for Balancers {
     }
 
     fn object(&self, _: &Hcloud, item: &Json) -> ApiResult<Object> {
-        let Balancer { load_balancer_type, location, public_net, private_net, targets } = decode(item)?;
+        let Balancer { load_balancer_type, location, public_net, private_net, targets } =
+            decode(item)?;
         let private = private_net.into_iter().next();
         // Targets by label or by address are not Kyku's.
         let servers = targets.into_iter().filter_map(|Backend { server, use_private_ip }| {
@@ -149,7 +154,8 @@ impl Rest<Hcloud> for Balancers {
             "public_interface": public_net.enabled,
             "targets": servers.collect::<Json>(),
         });
-        let address = if public_net.enabled { public_net.ipv4.ip } else { private.map(|net| net.ip) };
+        let address =
+            if public_net.enabled { public_net.ipv4.ip } else { private.map(|net| net.ip) };
         let mut object = observed(item, reshaped)?;
         for (name, address) in [("address", address), ("ipv6", public_net.ipv6.ip)] {
             object.attributes.extend(address.map(|address| (name.to_owned(), address.into())));
@@ -169,10 +175,15 @@ impl Rest<Hcloud> for Balancers {
         let (path, declared) = (self.path(cloud, &update.target)?, update.target.config);
         let calls = match update.route {
             SETTINGS => return cloud.put_settings(path, update).await,
-            "network" => vec![(path.join("actions/attach_to_network"), pick(declared, &["network"]))],
-            "type" => vec![(path.join("actions/change_type"), pick(declared, &["load_balancer_type"]))],
+            "network" => {
+                vec![(path.join("actions/attach_to_network"), pick(declared, &["network"]))]
+            }
+            "type" => {
+                vec![(path.join("actions/change_type"), pick(declared, &["load_balancer_type"]))]
+            }
             "algorithm" => {
-                let algorithm = text(declared, "algorithm.type").unwrap_or_else(|_| "round_robin".into());
+                let algorithm =
+                    text(declared, "algorithm.type").unwrap_or_else(|_| "round_robin".into());
                 vec![(path.join("actions/change_algorithm"), json!({ "type": algorithm }))]
             }
             "services" => services::calls(&path, update),
@@ -186,10 +197,13 @@ impl Rest<Hcloud> for Balancers {
 /// New targets join before old ones leave, so that something always serves. Only a server that is
 /// a target in the wrong way has to leave first.
 fn target_calls(balancer: &Path, update: &Update<'_>) -> Vec<Call> {
-    let (wanted, present) = (items(update.target.config, "targets"), items(&update.observed.config, "targets"));
+    let (wanted, present) =
+        (items(update.target.config, "targets"), items(&update.observed.config, "targets"));
     let returns = |old: &&Json| wanted.iter().any(|new| new.get("server") == old.get("server"));
     let (returning, leaving): (Vec<_>, Vec<_>) = missing(present, wanted).partition(returns);
-    let remove = |old| (balancer.clone().join("actions/remove_target"), pick(old, &["type", "server"]));
-    let adds = missing(wanted, present).map(|new| (balancer.clone().join("actions/add_target"), new.clone()));
+    let remove =
+        |old| (balancer.clone().join("actions/remove_target"), pick(old, &["type", "server"]));
+    let adds = missing(wanted, present)
+        .map(|new| (balancer.clone().join("actions/add_target"), new.clone()));
     returning.into_iter().map(remove).chain(adds).chain(leaving.into_iter().map(remove)).collect()
 }

@@ -20,8 +20,8 @@ use kyku::provider::{
 };
 use kyku::resources::{
     Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSshKey, ExistingVpc, Identity,
-    KubernetesCluster, LoadBalancer, Lookup, ManagedSecret, Role, SecurityGroup, SshKey, Vm, Volume,
-    Vpc,
+    KubernetesCluster, LoadBalancer, Lookup, ManagedSecret, Role, SecurityGroup, SshKey, Vm,
+    Volume, Vpc,
 };
 use kyku::{Error, Json, Ref, Value, value};
 use kyku_http::decode;
@@ -49,8 +49,9 @@ pub(crate) fn pairs() -> Vec<Pair> {
         Pair::offered::<Hetzner, Vpc>(&vpc::NETWORK),
         Pair::offered::<Hetzner, Vm>(&vm::SERVER),
         Pair::offered::<Hetzner, Volume>(&volume::VOLUME),
-        Pair::offered::<Hetzner, SecurityGroup>(&security_group::FIREWALL)
-            .note("a Hetzner firewall filters the public interface only, and belongs to no network"),
+        Pair::offered::<Hetzner, SecurityGroup>(&security_group::FIREWALL).note(
+            "a Hetzner firewall filters the public interface only, and belongs to no network",
+        ),
         Pair::offered::<Hetzner, SshKey>(&ssh_key::SSH_KEY),
         Pair::offered::<Hetzner, LoadBalancer>(&load_balancer::BALANCER)
             .note("an item of `services` merges into the listener with the same `listen_port`"),

@@ -30,10 +30,15 @@ pub(super) struct NativeRule {
 }
 
 /// Hetzner's rules for these. Traffic inside `network` is never filtered, so a peer there is an error.
-pub(super) fn lower(rules: &[Rule], direction: Direction, network: &Cidr) -> Result<Vec<NativeRule>> {
+pub(super) fn lower(
+    rules: &[Rule],
+    direction: Direction,
+    network: &Cidr,
+) -> Result<Vec<NativeRule>> {
     let mut native = Vec::new();
     for rule in rules {
-        let peers: BTreeSet<_> = rule.peers.iter().map(|peer| range(peer, network)).collect::<Result<_>>()?;
+        let peers: BTreeSet<_> =
+            rule.peers.iter().map(|peer| range(peer, network)).collect::<Result<_>>()?;
         let peers = Vec::from_iter(peers);
         for (protocol, port) in protocols(rule) {
             native.extend(peers.chunks(MOST_PEERS).map(|peers| NativeRule {
@@ -41,7 +46,11 @@ pub(super) fn lower(rules: &[Rule], direction: Direction, network: &Cidr) -> Res
                 protocol: protocol.to_owned(),
                 port: port.clone(),
                 source_ips: if direction == Direction::In { peers.to_vec() } else { Vec::new() },
-                destination_ips: if direction == Direction::Out { peers.to_vec() } else { Vec::new() },
+                destination_ips: if direction == Direction::Out {
+                    peers.to_vec()
+                } else {
+                    Vec::new()
+                },
             }));
         }
     }
@@ -55,8 +64,12 @@ fn range(peer: &Peer, network: &Cidr) -> Result<String> {
         Peer::Group(group) => format!("the group `{}`", group.id()),
         Peer::Cluster(cluster) => format!("the cluster `{}`", cluster.id()),
     };
-    Err(Error::new(format!("Hetzner cannot honour {inside} as a peer, which is inside the network"))
-        .help("remove it: its firewalls filter the public interface only, and all private traffic passes"))
+    Err(Error::new(format!(
+        "Hetzner cannot honour {inside} as a peer, which is inside the network"
+    ))
+    .help(
+        "remove it: its firewalls filter the public interface only, and all private traffic passes",
+    ))
 }
 
 /// Hetzner has no rule for every protocol, so that takes one for each.
@@ -107,21 +120,31 @@ mod tests {
 
     #[test]
     fn rules_mean_the_same_however_they_are_written() {
-        let rules = [Rule::tcp(22).from("::0/0").from("2001:0DB8:0::/48"), Rule::udp(1..=65535).from("::/0")];
+        let rules = [
+            Rule::tcp(22).from("::0/0").from("2001:0DB8:0::/48"),
+            Rule::udp(1..=65535).from("::/0"),
+        ];
         let declared = json!(lower(&rules, Direction::In, &"10.0.0.0/16".into()).unwrap());
         let observed = json!([
             { "direction": "in", "protocol": "udp", "port": "any", "source_ips": ["::/0"] },
             { "direction": "in", "protocol": "tcp", "port": "22-22", "source_ips": ["2001:DB8::/48"] },
             { "direction": "in", "protocol": "tcp", "port": "22", "source_ips": ["::/0"], "description": "x" },
         ]);
-        let lines = json!(["tcp 22 from 2001:db8::/48", "tcp 22 from ::/0", "udp 1-65535 from ::/0"]);
-        assert_eq!([meaning(&declared), meaning(&observed), meaning(&lines)], [(); 3].map(|()| lines.clone()));
+        let lines =
+            json!(["tcp 22 from 2001:db8::/48", "tcp 22 from ::/0", "udp 1-65535 from ::/0"]);
+        assert_eq!(
+            [meaning(&declared), meaning(&observed), meaning(&lines)],
+            [(); 3].map(|()| lines.clone())
+        );
     }
 
     #[test]
     fn long_lists_of_peers_are_split() {
         let rule = (0..=200).fold(Rule::icmp(), |rule, n| rule.to(format!("192.0.2.{n}/32")));
         let native = lower(&[rule], Direction::Out, &"10.0.0.0/16".into()).unwrap();
-        assert_eq!(native.iter().map(|it| it.destination_ips.len()).collect::<Vec<_>>(), [100, 100, 1]);
+        assert_eq!(
+            native.iter().map(|it| it.destination_ips.len()).collect::<Vec<_>>(),
+            [100, 100, 1]
+        );
     }
 }

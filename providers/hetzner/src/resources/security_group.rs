@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use kyku::provider::{
-    ApiResult, Create, Key, Kind, List, Object, Part, Parts, Read, Reset, Sent, Step, Target, Update,
-    async_trait,
+    ApiResult, Create, Key, Kind, List, Object, Part, Parts, Read, Reset, Sent, Step, Target,
+    Update, async_trait,
 };
 use kyku::resources::{Cidr, Rule, SecurityGroup};
 use kyku::{Error, Json, Result, Supports, Value, value};
@@ -22,7 +22,12 @@ const MOST_RULES: usize = 50;
 
 /// One direction's share of the request's `rules`, kept apart so that the plan can name the field.
 const fn rules_key(field: &'static str) -> Key {
-    Key::new(field).field(field).updates("rules").sent(Sent::Never).canonical(rules::meaning).list(List::Set)
+    Key::new(field)
+        .field(field)
+        .updates("rules")
+        .sent(Sent::Never)
+        .canonical(rules::meaning)
+        .list(List::Set)
 }
 
 pub(super) static FIREWALL: Kind = Kind::new("firewall")
@@ -31,7 +36,11 @@ pub(super) static FIREWALL: Kind = Kind::new("firewall")
         LABELS,
         rules_key("ingress"),
         rules_key("egress"),
-        Key::new("apply_to").updates("apply_to").reset(Reset::To("[]")).read(Read::Always).list(List::Set),
+        Key::new("apply_to")
+            .updates("apply_to")
+            .reset(Reset::To("[]"))
+            .read(Read::Always)
+            .list(List::Set),
     ])
     .attributes(&[NUMBER])
     .identity(&["name"])
@@ -65,8 +74,10 @@ impl Supports<SecurityGroup> for Hetzner {
             "egress": lower(egress, Direction::Out)?,
         });
         if count > MOST_RULES {
-            return Err(Error::new(format!("this takes {count} rules, and a Hetzner firewall holds {MOST_RULES}"))
-                .help("split the group in two; a rule for \"all\" protocols counts as five"));
+            return Err(Error::new(format!(
+                "this takes {count} rules, and a Hetzner firewall holds {MOST_RULES}"
+            ))
+            .help("split the group in two; a rule for \"all\" protocols counts as five"));
         }
         let firewall = parts.main(Part::new(&FIREWALL, body));
         parts.output(NUMBER.name, firewall.attribute(NUMBER.name));
@@ -133,7 +144,9 @@ impl Rest<Hcloud> for Firewalls {
         match update.route {
             SETTINGS => cloud.put_settings(path, update).await,
             "rules" => {
-                cloud.act(path.join("actions/set_rules"), json!({ "rules": all_rules(declared) })).await
+                cloud
+                    .act(path.join("actions/set_rules"), json!({ "rules": all_rules(declared) }))
+                    .await
             }
             "apply_to" => {
                 let wanted = items(declared, "apply_to");
@@ -147,9 +160,15 @@ impl Rest<Hcloud> for Firewalls {
     }
 
     /// A selector keeps a firewall in use, so the declared ones go first.
-    async fn delete(&self, cloud: &Hcloud, target: &Target<'_>, observed: &Object) -> ApiResult<Step> {
+    async fn delete(
+        &self,
+        cloud: &Hcloud,
+        target: &Target<'_>,
+        observed: &Object,
+    ) -> ApiResult<Step> {
         let present = items(&observed.config, "apply_to");
-        let Some(ours) = items(target.config, "apply_to").iter().find(|it| present.contains(it)) else {
+        let Some(ours) = items(target.config, "apply_to").iter().find(|it| present.contains(it))
+        else {
             return plain::delete(self, cloud, target).await;
         };
         let (path, body) = remove(self.path(cloud, target)?, ours);

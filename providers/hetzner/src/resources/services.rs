@@ -52,7 +52,11 @@ fn health_check(listener: &Listener, path: Option<&str>) -> Value {
     })
 }
 
-fn certificate(tls: &Tls, issued: &mut BTreeMap<Vec<String>, Value>, parts: &mut Parts<'_>) -> Value {
+fn certificate(
+    tls: &Tls,
+    issued: &mut BTreeMap<Vec<String>, Value>,
+    parts: &mut Parts<'_>,
+) -> Value {
     match tls {
         Tls::Managed { zone, domains, .. } => {
             let mut domains = domains.clone();
@@ -73,7 +77,12 @@ fn certificate(tls: &Tls, issued: &mut BTreeMap<Vec<String>, Value>, parts: &mut
 fn redirect_port(balancer: &LoadBalancer, parts: &mut Parts<'_>) -> Option<u16> {
     let serves = |it: &Listener| it.port == 443 && it.protocol == ListenerProtocol::Https;
     let lacks_it = balancer.redirect_http && !balancer.listeners.iter().any(serves);
-    super::refuse(parts, lacks_it, "redirect_http", "serve https on port 443, where the redirect leads");
+    super::refuse(
+        parts,
+        lacks_it,
+        "redirect_http",
+        "serve https on port 443, where the redirect leads",
+    );
     balancer.redirect_http.then_some(443)
 }
 
@@ -104,11 +113,15 @@ pub(super) fn complete(service: &Json) -> Json {
 
 /// The calls that are still needed. Ports are freed before they are taken, the redirect's included.
 pub(super) fn calls(balancer: &Path, update: &Update<'_>) -> Vec<Call> {
-    let [wanted, previous, present] = [update.target.config, update.previous, &update.observed.config]
-        .map(|config| items(config, "services"));
+    let [wanted, previous, present] =
+        [update.target.config, update.previous, &update.observed.config]
+            .map(|config| items(config, "services"));
     let call = |action, body| (balancer.clone().join("actions").join(action), body);
-    let dropped = previous.iter().filter(|it| on_port(wanted, it).is_none() && on_port(present, it).is_some());
-    let deletes = dropped.map(|it| call("delete_service", json!({ "listen_port": it.get("listen_port") })));
+    let dropped = previous
+        .iter()
+        .filter(|it| on_port(wanted, it).is_none() && on_port(present, it).is_some());
+    let deletes =
+        dropped.map(|it| call("delete_service", json!({ "listen_port": it.get("listen_port") })));
     let differs = |it: &Json| on_port(present, it).is_some_and(|found| !agrees(it, found));
     let updates = wanted.iter().map(complete).filter(differs).map(|it| call("update_service", it));
     let new = wanted.iter().filter(|it| on_port(present, it).is_none());
@@ -122,9 +135,9 @@ fn on_port<'a>(services: &'a [Json], service: &Json) -> Option<&'a Json> {
 /// Whether the cloud has every declared setting that it shows at all.
 fn agrees(declared: &Json, observed: &Json) -> bool {
     match (declared, observed) {
-        (Json::Object(entries), _) => {
-            entries.iter().all(|(key, value)| observed.get(key).is_none_or(|found| agrees(value, found)))
-        }
+        (Json::Object(entries), _) => entries
+            .iter()
+            .all(|(key, value)| observed.get(key).is_none_or(|found| agrees(value, found))),
         (Json::String(text), Json::Null) => text.is_empty(),
         (Json::Null, Json::String(text)) => text.is_empty(),
         _ => declared == observed,

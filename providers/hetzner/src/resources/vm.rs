@@ -1,8 +1,8 @@
 //! `Vm`: a server.
 
 use kyku::provider::{
-    ApiResult, Attribute, Change, Create, Health, Key, Kind, List, Object, Part, Parts, Read, Sample,
-    Sent, Step, Update, Verdict, async_trait,
+    ApiResult, Attribute, Change, Create, Health, Key, Kind, List, Object, Part, Parts, Read,
+    Sample, Sent, Step, Update, Verdict, async_trait,
 };
 use kyku::resources::Vm;
 use kyku::{Error, Json, Ref, Result, Supports, Text, Value, value};
@@ -35,13 +35,18 @@ pub(super) static SERVER: Kind = Kind::new("server")
         Key::new("public_net.enable_ipv4").field("public").replaces(),
         Key::new("networks").field("network").decided("network", reattach).satisfied_by(is_among),
         // A label selector can apply further firewalls, which no call on the server takes off.
-        Key::new("firewalls").field("security_groups").updates("firewalls").list(List::Keyed("firewall")),
+        Key::new("firewalls")
+            .field("security_groups")
+            .updates("firewalls")
+            .list(List::Keyed("firewall")),
         Key::new("server_type")
             .field("instance_type")
             .decided("resize", resize)
             .note("a stopped server is resized in place, and a running one is replaced"),
         Key::new("upgrade_disk").local().note("with it, a resize grows the disk too, for good"),
-        Key::new("automount").local().note("it applies to the volumes that are attached from then on"),
+        Key::new("automount")
+            .local()
+            .note("it applies to the volumes that are attached from then on"),
         Key::new("start_after_create").local().sent(Sent::OnCreate),
     ])
     .attributes(&[
@@ -58,7 +63,8 @@ impl Supports<Vm> for Hetzner {
         check(vm, parts);
         // A region that Hetzner lacks is the network's error.
         let Ok(place) = Place::of(vm.network.region()) else { return Ok(()) };
-        let firewalls = vm.security_groups.iter().map(|group| value!({ "firewall": number(group) }));
+        let firewalls =
+            vm.security_groups.iter().map(|group| value!({ "firewall": number(group) }));
         let body = value!({
             "name": name(parts, labels::is_host_name, "use a host name: letters, digits, `-` and `.`"),
             "labels": labels::declared(parts),
@@ -76,7 +82,8 @@ impl Supports<Vm> for Hetzner {
         for volume in &vm.volumes {
             attachment::lower(volume, server.attribute(NUMBER.name), parts);
         }
-        for name in [NUMBER.name, "private_ip"].into_iter().chain(vm.public.then_some("public_ip")) {
+        for name in [NUMBER.name, "private_ip"].into_iter().chain(vm.public.then_some("public_ip"))
+        {
             parts.output(name, server.attribute(name));
         }
         Ok(())
@@ -84,12 +91,19 @@ impl Supports<Vm> for Hetzner {
 }
 
 fn check(vm: &Vm, parts: &mut Parts<'_>) {
-    refuse(parts, vm.disk_gb.is_some(), "disk_gb", "remove it: the size sets the disk; add a `Volume` for more");
+    refuse(
+        parts,
+        vm.disk_gb.is_some(),
+        "disk_gb",
+        "remove it: the size sets the disk; add a `Volume` for more",
+    );
     refuse(parts, vm.identity.is_some(), "identity", "remove it: a Hetzner server has no identity");
     let ipv6 = parts.custom_config().get("public_net").and_then(|net| net.get("enable_ipv6"));
     refuse(
         parts,
-        !vm.security_groups.is_empty() && !vm.public && matches!(ipv6, None | Some(Value::Bool(false))),
+        !vm.security_groups.is_empty()
+            && !vm.public
+            && matches!(ipv6, None | Some(Value::Bool(false))),
         "security_groups",
         "remove them: its firewalls filter the public interface only, and this server has none",
     );
@@ -97,11 +111,13 @@ fn check(vm: &Vm, parts: &mut Parts<'_>) {
         let message = format!("a Hetzner server takes at most {MOST_FIREWALLS} security groups");
         parts.error(Error::new(message).help("merge some of them"));
     }
-    if vm.user_data.as_ref().and_then(Text::as_str).is_some_and(|text| text.len() > MOST_USER_DATA) {
+    if vm.user_data.as_ref().and_then(Text::as_str).is_some_and(|text| text.len() > MOST_USER_DATA)
+    {
         let error = Error::new("`user_data` is over Hetzner's limit of 32 KiB");
         parts.error(error.help("shorten it, or have it fetch the rest"));
     }
-    let zone_of = |region| Place::of(region).ok().and_then(|place| place.location_name(vm.zone).ok());
+    let zone_of =
+        |region| Place::of(region).ok().and_then(|place| place.location_name(vm.zone).ok());
     for volume in &vm.volumes {
         let theirs = volume.declared().and_then(|volume| zone_of(volume.network.region()));
         if let (Some(own), Some(theirs)) = (zone_of(vm.network.region()), theirs)
@@ -258,8 +274,9 @@ impl Rest<Hcloud> for Servers {
 
 /// A server with no firewall is open, so new ones go on before old ones come off, if there is room.
 fn firewall_calls(update: &Update<'_>) -> ApiResult<Vec<Call>> {
-    let [wanted, previous, present] = [update.target.config, update.previous, &update.observed.config]
-        .map(|config| items(config, "firewalls"));
+    let [wanted, previous, present] =
+        [update.target.config, update.previous, &update.observed.config]
+            .map(|config| items(config, "firewalls"));
     let server = json!({ "type": "server", "server": { "id": update.observed.attributes.get(NUMBER.name) } });
     let call = |make: fn(Path, &Json) -> Call, firewall| {
         Ok(make(Path::new("firewalls").segment(text(firewall, "firewall")?), &server))

@@ -1,8 +1,8 @@
 //! `Volume`.
 
 use kyku::provider::{
-    ApiResult, Attribute, Health, Key, Kind, Object, Part, Parts, Sample, Step, Update, async_trait,
-    decide,
+    ApiResult, Attribute, Health, Key, Kind, Object, Part, Parts, Sample, Step, Update,
+    async_trait, decide,
 };
 use kyku::resources::Volume;
 use kyku::{Error, Json, Result, Supports, value};
@@ -39,7 +39,8 @@ impl Supports<Volume> for Hetzner {
         }
         // A region that Hetzner lacks is the network's error.
         let Ok(place) = Place::of(volume.network.region()) else { return Ok(()) };
-        let rule = "use up to 64 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
+        let rule =
+            "use up to 64 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
         let body = value!({
             "name": name(parts, |name| labels::is_word(name, 64), rule),
             "labels": labels::declared(parts),
@@ -89,7 +90,9 @@ impl Rest<Hcloud> for Volumes {
         let path = self.path(cloud, &update.target)?;
         match update.route {
             SETTINGS => cloud.put_settings(path, update).await,
-            "resize" => cloud.act(path.join("actions/resize"), pick(update.target.config, &["size"])).await,
+            "resize" => {
+                cloud.act(path.join("actions/resize"), pick(update.target.config, &["size"])).await
+            }
             _ => Err(unknown_route(update)),
         }
     }

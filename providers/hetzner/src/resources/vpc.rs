@@ -13,7 +13,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    LABELS, NAME, NUMBER, SETTINGS, find_existing, free_name, items, missing, observed, query, refuse,
+    LABELS, NAME, NUMBER, SETTINGS, find_existing, free_name, items, missing, observed, query,
+    refuse,
 };
 use crate::api::Hcloud;
 use crate::catalog::Place;
@@ -28,7 +29,11 @@ pub(super) static NETWORK: Kind = Kind::new("network")
         Key::new("ip_range").field("cidr").replaces().canonical(forms::cidr),
         Key::new("subnets").field("region").decided("subnet", subnet_change).canonical(zone_of),
         Key::new("expose_routes_to_vswitch").updates(SETTINGS).reset(Reset::To("false")),
-        Key::new("routes").updates("routes").reset(Reset::To("[]")).read(Read::Always).list(List::Set),
+        Key::new("routes")
+            .updates("routes")
+            .reset(Reset::To("[]"))
+            .read(Read::Always)
+            .list(List::Set),
     ])
     .attributes(&[NUMBER, Attribute::new("cidr", Sample::Copy("ip_range"))])
     .identity(&["name"]);
@@ -37,7 +42,12 @@ impl Supports<Vpc> for Hetzner {
     type CustomConfig = HetznerVpcCustomConfig;
 
     fn lower(&self, vpc: &Vpc, parts: &mut Parts<'_>) -> Result<()> {
-        refuse(parts, vpc.nat, "nat", "remove it: Hetzner has no NAT gateway, so route through a server");
+        refuse(
+            parts,
+            vpc.nat,
+            "nat",
+            "remove it: Hetzner has no NAT gateway, so route through a server",
+        );
         if let Err(error) = check_range(&vpc.cidr) {
             parts.error(error);
         }
@@ -149,7 +159,9 @@ impl Rest<Hcloud> for Networks {
         let call = |action, item: &Json| (path.clone().join("actions").join(action), item.clone());
         let calls = match update.route {
             SETTINGS => return cloud.put_settings(path, update).await,
-            "subnet" => items(declared, "subnets").iter().map(|it| call("add_subnet", it)).collect(),
+            "subnet" => {
+                items(declared, "subnets").iter().map(|it| call("add_subnet", it)).collect()
+            }
             "routes" => {
                 let (wanted, present) = (items(declared, "routes"), items(observed, "routes"));
                 let deletes = missing(present, wanted).map(|route| call("delete_route", route));

@@ -41,7 +41,11 @@ struct Bucket {
 }
 
 impl Buckets {
-    pub fn new(service: &'static Service, endpoint: String, keys: Option<(String, String)>) -> Self {
+    pub fn new(
+        service: &'static Service,
+        endpoint: String,
+        keys: Option<(String, String)>,
+    ) -> Self {
         Self { service, endpoint, keys, pool: OnceLock::new() }
     }
 

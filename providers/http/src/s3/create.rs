@@ -59,8 +59,10 @@ fn plain(value: &Json) -> String {
 fn header_value(key: &str, value: &Json) -> Result<String> {
     let text = plain(value);
     if value.is_array() || value.is_object() || !text.chars().all(|c| matches!(c, ' '..='~')) {
-        return Err(Error::new(format!("`{key}` is sent as a header, and its value cannot be one"))
-            .help("give it one line of ASCII text"));
+        return Err(Error::new(format!(
+            "`{key}` is sent as a header, and its value cannot be one"
+        ))
+        .help("give it one line of ASCII text"));
     }
     Ok(text)
 }

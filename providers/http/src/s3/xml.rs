@@ -86,7 +86,8 @@ pub(super) fn element(name: &str, text: &str) -> String {
 
 /// Gives `request` the document `root` around `inner`, with the checksum that some calls insist on.
 pub(super) fn with_document(request: Request, root: &str, inner: &str) -> Request {
-    let body = format!(r#"<{root} xmlns="http://s3.amazonaws.com/doc/2006-03-01/">{inner}</{root}>"#);
+    let body =
+        format!(r#"<{root} xmlns="http://s3.amazonaws.com/doc/2006-03-01/">{inner}</{root}>"#);
     with_checksum(request, "application/xml", body)
 }
 

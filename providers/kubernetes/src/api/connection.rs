@@ -91,7 +91,9 @@ impl Source {
         let client = tokio::task::spawn_blocking(move || Client::try_from(config)).await?;
         let client = client.map_err(|error| match error {
             kube::Error::Auth(error) => refused_credentials(&error),
-            other => Error::from(other).context(format!("cannot make a client for {server}")).into(),
+            other => {
+                Error::from(other).context(format!("cannot make a client for {server}")).into()
+            }
         })?;
         Ok(Session { client, server, token, expires })
     }

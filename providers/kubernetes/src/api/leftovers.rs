@@ -50,7 +50,9 @@ fn collect(owned: &Json, at: Versions<'_>, path: &KeyPath, found: &mut Vec<KeyPa
         };
         let declared = at.declared.and_then(|json| select(json, step)).map(|(_, json)| json);
         let (path, is_shared) = match &segment {
-            Segment::Key(key) => (path.key(key), live.is_object() && SHARED.contains(&key.as_str())),
+            Segment::Key(key) => {
+                (path.key(key), live.is_object() && SHARED.contains(&key.as_str()))
+            }
             Segment::Index(index) => (path.index(*index), false),
         };
         if declared.is_some() || is_shared {

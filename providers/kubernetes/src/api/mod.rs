@@ -154,6 +154,7 @@ pub(crate) fn taken(kind: &str, object: &Object, ours: &Mark) -> ApiError {
         None => "and Kyku does not own it",
     };
     let id = &object.id;
-    ApiError::fatal(format!("the {kind} {id} exists already, {whose}"))
-        .help(format!("choose another name, or adopt it: run `import` with this resource's id and {id}"))
+    ApiError::fatal(format!("the {kind} {id} exists already, {whose}")).help(format!(
+        "choose another name, or adopt it: run `import` with this resource's id and {id}"
+    ))
 }

@@ -72,7 +72,9 @@ impl Place {
 
 fn type_of<'a>(kind: &Kind, config: &'a Json) -> ApiResult<ObjectType<'a>> {
     let known = catalog::built_in(kind.name).map(|known| known.of);
-    known.or(ObjectType::of(config)).ok_or_else(|| ApiError::fatal("the object's kind is not known"))
+    known
+        .or(ObjectType::of(config))
+        .ok_or_else(|| ApiError::fatal("the object's kind is not known"))
 }
 
 impl Objects<'_> {
@@ -98,9 +100,11 @@ impl Objects<'_> {
         let help = match self.locate(kind, id, config).await? {
             Some(place) if place.collection.api_version == api_version => return Ok(place),
             Some(place) => format!("use `apiVersion: {}`", place.collection.api_version),
-            None => "check the spelling with `kubectl api-resources`; if another resource installs \
+            None => {
+                "check the spelling with `kubectl api-resources`; if another resource installs \
                      its definition, name that one in `depends_on`"
-                .to_owned(),
+                    .to_owned()
+            }
         };
         // A few more tries cover the moment that a new definition takes to be listed.
         let message = format!("the cluster has no kind {name} in {api_version}");
@@ -158,7 +162,9 @@ impl Objects<'_> {
             Err(refusal) => return Err(refusal.into()),
         };
         match self.read(create.kind, None, create.config).await? {
-            Some(object) if object.mark.as_ref() == Some(create.mark) => Ok(Created::object(object)),
+            Some(object) if object.mark.as_ref() == Some(create.mark) => {
+                Ok(Created::object(object))
+            }
             Some(object) if object.config.pointer("/metadata/deletionTimestamp").is_some() => {
                 let message = format!("an earlier {} is still being deleted", object.id);
                 Err(ApiError::new(Failure::InUse, message))

@@ -57,7 +57,8 @@ impl Refusal {
             message: String::from_utf8_lossy(body).trim().chars().take(QUOTED_CHARS).collect(),
             details: Details::default(),
         });
-        let seconds = head.headers.get(RETRY_AFTER).and_then(|text| text.to_str().ok()?.parse().ok());
+        let seconds =
+            head.headers.get(RETRY_AFTER).and_then(|text| text.to_str().ok()?.parse().ok());
         Self { code: head.status, retry_after: seconds.map(Duration::from_secs), status }
     }
 
@@ -119,7 +120,9 @@ impl From<Refusal> for ApiError {
                 error.help("correct that field; `kubectl explain` lists those of a kind")
             }
             // The request got no further than admission, whose webhook may still be starting.
-            500 if message.contains("failed calling webhook") => error.meaning(Failure::Unreachable),
+            500 if message.contains("failed calling webhook") => {
+                error.meaning(Failure::Unreachable)
+            }
             408 | 500.. => error.meaning(Failure::OutcomeUnknown),
             _ => error,
         }

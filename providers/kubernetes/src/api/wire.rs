@@ -69,7 +69,8 @@ pub(crate) fn body(kind: &Kind, collection: &Collection, config: &Json) -> Json 
 }
 
 fn revision(object: &Json) -> u64 {
-    let count = object.pointer("/metadata/annotations").and_then(|all| all.get(REVISION_ANNOTATION));
+    let count =
+        object.pointer("/metadata/annotations").and_then(|all| all.get(REVISION_ANNOTATION));
     count.and_then(|count| count.as_str()?.parse().ok()).unwrap_or(0)
 }
 
@@ -138,6 +139,7 @@ pub(crate) fn observe(kind: &Kind, collection: &Collection, mut live: Json, wait
 /// The entries of a Secret that are text.
 fn decoded(secret: &Json) -> Map<String, Json> {
     let entries = secret.get("data").and_then(Json::as_object).into_iter().flatten();
-    let decode = |value: &Json| String::from_utf8(BASE64_STANDARD.decode(value.as_str()?).ok()?).ok();
+    let decode =
+        |value: &Json| String::from_utf8(BASE64_STANDARD.decode(value.as_str()?).ok()?).ok();
     entries.filter_map(|(key, value)| Some((key.clone(), decode(value)?.into()))).collect()
 }

@@ -148,7 +148,8 @@ mod tests {
         let template = ("templates/a.yaml", "a: 1\n");
         let original = digest_with(&[template]);
         assert_eq!(digest_with(&[("templates/a.yaml", "\u{feff}a: 1\r\n")]), original);
-        for ignored in ["templates/a.bak", "templates/.a.swp", "ci/values.yaml", "notes", ".git/x"] {
+        for ignored in ["templates/a.bak", "templates/.a.swp", "ci/values.yaml", "notes", ".git/x"]
+        {
             assert_eq!(digest_with(&[template, (ignored, "x")]), original, "{ignored}");
         }
         for loaded in ["templates/a.yaml", "templates/notes", "ci", "charts/b/values.yaml"] {

@@ -7,8 +7,8 @@ mod record;
 use std::collections::BTreeMap;
 
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Failure, Health, Listing, Mark, Object, Page, Step, Target,
-    Update,
+    ApiError, ApiResult, Create, Created, Failure, Health, Listing, Mark, Object, Page, Step,
+    Target, Update,
 };
 use kyku::{Error, Json};
 use serde::Deserialize;
@@ -75,7 +75,8 @@ impl<'a> Name<'a> {
 impl Releases<'_> {
     pub(crate) async fn list(&self, listing: &Listing<'_>) -> ApiResult<Page> {
         let selector = format!("{CURRENT},{}={}", Mark::STACK, listing.stack);
-        let records = Record::all(self.client, text(listing.scope, "/namespace"), &selector).await?;
+        let records =
+            Record::all(self.client, text(listing.scope, "/namespace"), &selector).await?;
         let latest: BTreeMap<_, _> = records.iter().map(|record| (record.id(), record)).collect();
         let objects = latest.values().filter_map(|record| record.observe().transpose());
         Ok(Page::new(objects.collect::<Result<_, _>>()?, None))
@@ -127,7 +128,8 @@ impl Releases<'_> {
         let config = parse(update.target.config)?;
         let history = self.records(name).await?;
         let latest = history.last().ok_or_else(|| ApiError::fatal("the release is gone"))?;
-        let ever_deployed = history.iter().any(|it| matches!(it.status(), "deployed" | "superseded"));
+        let ever_deployed =
+            history.iter().any(|it| matches!(it.status(), "deployed" | "superseded"));
 
         let helm = if !ever_deployed && latest.has_install_hooks()? {
             // An upgrade would end healthy without ever running them.
@@ -171,7 +173,8 @@ impl Releases<'_> {
         mark: &Mark,
         old_labels: &[&String],
     ) -> ApiResult<Helm> {
-        let mut labels: BTreeMap<_, _> = old_labels.iter().map(|key| (key.as_str(), "null")).collect();
+        let mut labels: BTreeMap<_, _> =
+            old_labels.iter().map(|key| (key.as_str(), "null")).collect();
         labels.extend(config.labels.iter().map(|(key, value)| (key.as_str(), value.as_str())));
         labels.extend(mark.labels());
         let labels: Vec<_> = labels.iter().map(|(key, value)| format!("{key}={value}")).collect();

@@ -120,7 +120,9 @@ impl Record {
             "deployed" => Health::Ready,
             // Its description is Helm's error, which can quote values.
             "failed" => Health::Failed("Helm failed on its last revision".to_owned()),
-            status => Health::Failed(format!("it is {status}: Helm was stopped, or is still at it")),
+            status => {
+                Health::Failed(format!("it is {status}: Helm was stopped, or is still at it"))
+            }
         };
         let (name, namespace) = (self.label("name"), self.metadata.namespace.as_str());
         let mut labels = self.metadata.labels.clone();
@@ -169,9 +171,13 @@ impl Record {
     /// Helm gzips and encodes a release, and a Secret encodes its data again.
     fn unpack<T: DeserializeOwned>(&self) -> Result<T> {
         let unpack = || {
-            let packed = BASE64_STANDARD.decode(BASE64_STANDARD.decode(&self.data.release).ok()?).ok()?;
+            let packed =
+                BASE64_STANDARD.decode(BASE64_STANDARD.decode(&self.data.release).ok()?).ok()?;
             let mut json = Vec::new();
-            GzDecoder::new(packed.as_slice()).take(MAX_UNPACKED_BYTES).read_to_end(&mut json).ok()?;
+            GzDecoder::new(packed.as_slice())
+                .take(MAX_UNPACKED_BYTES)
+                .read_to_end(&mut json)
+                .ok()?;
             serde_json::from_slice(&json).ok()
         };
         unpack().ok_or_else(|| {

@@ -9,8 +9,8 @@ use super::object::{self, Metadata};
 use super::pods::{Pods, pods_of};
 use crate::kinds::{DEPLOYMENT, WAIT};
 use crate::{
-    ConfigSource, EnvValue, K8sDeploymentCustomConfig, K8sNamespace, K8sWorkloadOutputs, Kubernetes,
-    NameOf, Yaml, names,
+    ConfigSource, EnvValue, K8sDeploymentCustomConfig, K8sNamespace, K8sWorkloadOutputs,
+    Kubernetes, NameOf, Yaml, names,
 };
 
 /// Pods that keep no state, and are replaced by a rolling update.

@@ -72,8 +72,10 @@ impl K8sHelmRelease {
         let mut authorities = addresses.filter_map(|it| it.split_once("://")?.1.split('/').next());
         if authorities.any(|authority| authority.contains('@')) {
             checks.error(
-                Error::new("the chart's address holds a login, which Helm would get as an argument")
-                    .help("log in with `helm repo add` or `helm registry login`"),
+                Error::new(
+                    "the chart's address holds a login, which Helm would get as an argument",
+                )
+                .help("log in with `helm repo add` or `helm registry login`"),
             );
         }
         match (self.local_path(), &self.version) {
@@ -85,10 +87,13 @@ impl K8sHelmRelease {
                 Error::new(format!("`version`: {version:?} is not one exact version"))
                     .help("write it like \"1.4.2\", so that the plan can tell what is installed"),
             ),
-            (None, None) if !self.chart.ends_with(".tgz") && !self.chart.contains('@') => checks.warn(
-                Error::new("the chart has no `version`, so any change also upgrades it to the newest")
+            (None, None) if !self.chart.ends_with(".tgz") && !self.chart.contains('@') => checks
+                .warn(
+                    Error::new(
+                        "the chart has no `version`, so any change also upgrades it to the newest",
+                    )
                     .help("set `version`"),
-            ),
+                ),
             _ => {}
         }
     }

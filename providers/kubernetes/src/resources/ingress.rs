@@ -89,7 +89,8 @@ impl K8sIngress {
         for route in &self.routes {
             let host = route.host.as_ref();
             let text = host.map(Text::as_str);
-            let is_same = |other: Option<&Text>| text != Some(None) && other.map(Text::as_str) == text;
+            let is_same =
+                |other: Option<&Text>| text != Some(None) && other.map(Text::as_str) == text;
             match hosts.iter_mut().find(|(other, _)| is_same(*other)) {
                 Some((_, routes)) => routes.push(route),
                 None => hosts.push((host, vec![route])),

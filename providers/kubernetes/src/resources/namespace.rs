@@ -34,7 +34,11 @@ impl Supports<K8sNamespace> for Kubernetes {
     fn lower(&self, namespace: &K8sNamespace, parts: &mut Parts<'_>) -> Result<()> {
         let name = object::name(&names::LABEL, parts);
         let metadata = Metadata { name, namespace: None, annotations: &namespace.annotations };
-        object::add(&kinds::NAMESPACE, metadata.object(&kinds::NAMESPACE, value!({}), parts), parts);
+        object::add(
+            &kinds::NAMESPACE,
+            metadata.object(&kinds::NAMESPACE, value!({}), parts),
+            parts,
+        );
         Ok(())
     }
 }

@@ -17,7 +17,12 @@ pub(super) struct Metadata<'a> {
 
 impl Metadata<'_> {
     /// An object of this kind, with the keys of `content` beside its metadata.
-    pub(super) fn object(self, kind: &'static Kind, mut content: Value, parts: &mut Parts<'_>) -> Part {
+    pub(super) fn object(
+        self,
+        kind: &'static Kind,
+        mut content: Value,
+        parts: &mut Parts<'_>,
+    ) -> Part {
         let namespace = self.namespace.map(|namespace| checked_namespace(namespace, parts));
         let metadata = value!({
             "name": self.name,

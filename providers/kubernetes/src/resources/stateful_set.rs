@@ -9,8 +9,8 @@ use super::object::{self, Metadata, unless_empty};
 use super::pods::{Pods, pods_of};
 use crate::kinds::{STATEFUL_SET, WAIT};
 use crate::{
-    ConfigSource, EnvValue, K8sNamespace, K8sService, K8sStatefulSetCustomConfig, K8sWorkloadOutputs,
-    Kubernetes, NameOf, Yaml, names, quantity,
+    ConfigSource, EnvValue, K8sNamespace, K8sService, K8sStatefulSetCustomConfig,
+    K8sWorkloadOutputs, Kubernetes, NameOf, Yaml, names, quantity,
 };
 
 /// Pods that each keep their name and their volumes.
@@ -121,13 +121,17 @@ impl Supports<K8sStatefulSet> for Kubernetes {
         let name = object::name(&names::STATEFUL_SET, parts);
         let mut spec = set.pods().spec(&name, parts);
         spec.insert("replicas", set.replicas);
-        spec.insert("serviceName", set.service_name.as_ref().map_or(name.clone(), ToValue::to_value));
+        spec.insert(
+            "serviceName",
+            set.service_name.as_ref().map_or(name.clone(), ToValue::to_value),
+        );
         let claims: Value = set.storage.iter().map(K8sStorage::claim).collect();
         spec.insert("volumeClaimTemplates", unless_empty(claims));
         let raw = object::raw_spec(set.spec.as_ref())?;
         let restart = self.revisions.restart_with([&spec, &raw, parts.custom_config()]);
 
-        let metadata = Metadata { name, namespace: Some(&set.namespace), annotations: &set.annotations };
+        let metadata =
+            Metadata { name, namespace: Some(&set.namespace), annotations: &set.annotations };
         let content = value!({ "spec": spec, WAIT: set.wait });
         let part = metadata.object(&STATEFUL_SET, content, parts).merged(restart).merged(raw);
         object::add(&STATEFUL_SET, part, parts);

@@ -49,7 +49,8 @@ impl Reply {
 impl Call {
     pub(super) fn new(method: &Method, uri: &Uri, headers: &HeaderMap, body: &[u8]) -> Self {
         let header = |name| headers.get(name).and_then(|it| it.to_str().ok()).unwrap_or_default();
-        let (_, credential) = header("authorization").split_once("Credential=").expect("it is signed");
+        let (_, credential) =
+            header("authorization").split_once("Credential=").expect("it is signed");
         let scope: Vec<_> = credential.split('/').collect();
         let form = if header("content-type").contains("form-urlencoded") { body } else { &[] };
         let params: BTreeMap<_, _> = [uri.query().unwrap_or_default().as_bytes(), form]
@@ -76,7 +77,9 @@ impl Call {
 
     /// Whether it can change anything.
     pub fn mutates(&self) -> bool {
-        !["Describe", "List", "Get", "GET ", "HEAD "].iter().any(|read| self.action.starts_with(read))
+        !["Describe", "List", "Get", "GET ", "HEAD "]
+            .iter()
+            .any(|read| self.action.starts_with(read))
     }
 
     /// The parameter of this name, if it has one.

@@ -94,7 +94,10 @@ impl Account {
     }
 
     /// From now on `answer` replies to each call. Its second argument passes the call on to moto.
-    pub fn intercept(&self, answer: impl FnMut(&Call, &dyn Fn() -> Reply) -> Reply + Send + 'static) {
+    pub fn intercept(
+        &self,
+        answer: impl FnMut(&Call, &dyn Fn() -> Reply) -> Reply + Send + 'static,
+    ) {
         *self.traffic.answer.lock().unwrap() = Box::new(answer);
     }
 

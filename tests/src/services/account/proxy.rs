@@ -45,7 +45,8 @@ impl Traffic {
         headers.remove(HOST);
         let moto = || {
             let request = CLIENT.request(method.clone(), format!("{}{uri}", self.moto));
-            let request = request.headers(headers.clone()).header("x-moto-account-id", &self.account);
+            let request =
+                request.headers(headers.clone()).header("x-moto-account-id", &self.account);
             let reply = request.body(body.clone()).send().expect("moto answers");
             let (status, mut headers) = (reply.status().as_u16(), reply.headers().clone());
             for framing in [CONNECTION, CONTENT_LENGTH, TRANSFER_ENCODING] {
@@ -72,7 +73,8 @@ impl Proxy {
         let url = format!("http://{}", listener.local_addr().unwrap());
         let (running, stopped) = oneshot::channel();
         thread::spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+            let runtime =
+                tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
             runtime.block_on(async {
                 let listener = tokio::net::TcpListener::from_std(listener).unwrap();
                 let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));

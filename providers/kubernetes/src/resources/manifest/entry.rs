@@ -79,7 +79,8 @@ impl Entry {
                 remove(&mut body, &["metadata"], |key| key == "namespace");
             }
             Some(_) => {
-                names::LABEL.check("the namespace", &required(&body, &["metadata", "namespace"])?)?;
+                names::LABEL
+                    .check("the namespace", &required(&body, &["metadata", "namespace"])?)?;
             }
         }
         remove(&mut body, &[], |key| key == "status" || key == kinds::WAIT);

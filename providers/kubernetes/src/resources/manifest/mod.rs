@@ -59,11 +59,23 @@ impl Stage {
         match entry.object_type().built_in().map(|known| known.of.kind) {
             Some("Namespace" | "CustomResourceDefinition") => Self::Foundation,
             Some(
-                "ServiceAccount" | "Role" | "ClusterRole" | "ConfigMap" | "Secret" | "LimitRange"
-                | "ResourceQuota" | "PersistentVolume" | "PersistentVolumeClaim" | "StorageClass"
-                | "PriorityClass" | "RuntimeClass" | "IngressClass",
+                "ServiceAccount"
+                | "Role"
+                | "ClusterRole"
+                | "ConfigMap"
+                | "Secret"
+                | "LimitRange"
+                | "ResourceQuota"
+                | "PersistentVolume"
+                | "PersistentVolumeClaim"
+                | "StorageClass"
+                | "PriorityClass"
+                | "RuntimeClass"
+                | "IngressClass",
             ) => Self::Support,
-            Some("MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration") => Self::Admission,
+            Some("MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration") => {
+                Self::Admission
+            }
             None if is_defined_here => Self::Instances,
             _ => Self::Rest,
         }
@@ -88,7 +100,10 @@ impl Supports<K8sManifest> for Kubernetes {
         for mut entry in entries {
             let is_namespaced_here = defined.get(&entry.object_type().to_string()).copied();
             let built_in = entry.object_type().built_in().map(|known| known.namespaced);
-            entry.settle(built_in.or(is_namespaced_here).unwrap_or(true).then_some(&namespace), &labels);
+            entry.settle(
+                built_in.or(is_namespaced_here).unwrap_or(true).then_some(&namespace),
+                &labels,
+            );
             if manifest.wait && entry.has_rollout() {
                 entry.body.insert(kinds::WAIT, true);
             }
@@ -125,8 +140,8 @@ fn entries(manifest: &Yaml, parts: &mut Parts<'_>) -> Result<Vec<Entry>> {
         // Read as "no objects", a file that was emptied by mistake would delete them all.
         return Err(Error::new("`manifest` has no objects").help("add one, or remove the resource"));
     }
-    let valid = read.into_iter().filter_map(|entry| {
-        entry.map_err(|error| parts.error(error.context("`manifest`"))).ok()
-    });
+    let valid = read
+        .into_iter()
+        .filter_map(|entry| entry.map_err(|error| parts.error(error.context("`manifest`"))).ok());
     Ok(valid.collect())
 }

@@ -1,0 +1,130 @@
+//! `kyku init`.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use kyku::{Error, Json, Result};
+
+/// Names that cargo or rustc has a use for.
+const RESERVED: [&str; 9] =
+    ["build", "core", "deps", "examples", "incremental", "kyku", "self", "std", "test"];
+
+#[derive(Args)]
+pub struct Flags {
+    /// The crate's directory, whose last part is its name. It must be new or empty
+    name: PathBuf,
+    /// The cloud
+    #[arg(long, value_enum, ignore_case = true)]
+    provider: Provider,
+    /// Take the Kyku crates from this git repository
+    #[arg(long, value_name = "URL", conflicts_with = "path")]
+    git: Option<String>,
+    /// Take the Kyku crates from this checkout
+    #[arg(long, value_name = "DIR")]
+    path: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Provider {
+    Aws,
+    Digitalocean,
+    Gcp,
+    Hetzner,
+    Kubernetes,
+}
+
+impl Provider {
+    /// Its name, its type and the stack to start from.
+    fn template(self) -> (&'static str, &'static str, &'static str) {
+        let cloud = include_str!("templates/cloud.rs.txt");
+        match self {
+            Self::Aws => ("aws", "Aws", cloud),
+            Self::Digitalocean => ("digitalocean", "Digitalocean", cloud),
+            Self::Gcp => ("gcp", "Gcp", cloud),
+            Self::Hetzner => ("hetzner", "Hetzner", cloud),
+            Self::Kubernetes => {
+                ("kubernetes", "Kubernetes", include_str!("templates/kubernetes.rs.txt"))
+            }
+        }
+    }
+}
+
+pub fn run(flags: &Flags) -> Result<()> {
+    let directory = std::path::absolute(&flags.name)?;
+    let name = crate_name(&directory)?;
+    if directory.exists()
+        && fs::read_dir(&directory).map_or(true, |mut entries| {
+            entries.any(|entry| entry.is_ok_and(|entry| entry.file_name() != ".git"))
+        })
+    {
+        return Err(Error::new(format!(
+            "{:?} has files in it, or is one, and nothing was written",
+            flags.name
+        ))
+        .help("name a new or an empty directory"));
+    }
+    let (provider, type_name, source) = flags.provider.template();
+    let crates = [
+        ("kyku".to_owned(), "kyku".to_owned()),
+        (format!("kyku-{provider}"), format!("providers/{provider}")),
+        ("kyku-runtime".to_owned(), "kyku-runtime".to_owned()),
+    ];
+    let dependencies = crates
+        .iter()
+        .map(|(name, folder)| Ok(format!("{name} = {}\n", dependency(flags, folder)?)))
+        .collect::<Result<String>>()?;
+    let files = [
+        (
+            "Cargo.toml",
+            include_str!("templates/Cargo.toml.txt")
+                .replace("{name}", name)
+                .replace("{dependencies}", &dependencies),
+        ),
+        ("src/main.rs", source.replace("{provider}", provider).replace("{Provider}", type_name)),
+        (".gitignore", "/target\n".to_owned()),
+    ];
+    let write = || {
+        fs::create_dir_all(directory.join("src")).and_then(|()| {
+            files.iter().try_for_each(|(file, text)| fs::write(directory.join(file), text))
+        })
+    };
+    write().map_err(|error| {
+        Error::from(error)
+            .context(format!("cannot write in {:?}", flags.name))
+            .help("check the path and its permissions")
+    })?;
+    let _ = writeln!(
+        std::io::stdout(),
+        "Made the infra crate `{name}`. In its directory, rehearse it with no account:\n\n    kyku apply --sandbox"
+    );
+    Ok(())
+}
+
+fn crate_name(directory: &Path) -> Result<&str> {
+    let name = directory.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let is_legal = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    if is_legal && !RESERVED.contains(&name) && name.replace('_', "-") != "kyku-runtime" {
+        return Ok(name);
+    }
+    Err(Error::new(format!("{name:?} cannot be a crate's name"))
+        .help("use letters, digits, `-` and `_`, with a letter first, such as `shop-infra`"))
+}
+
+/// Where one crate comes from. A JSON string is a TOML string too.
+fn dependency(flags: &Flags, folder: &str) -> Result<String> {
+    if let Some(url) = &flags.git {
+        return Ok(format!("{{ git = {} }}", Json::from(url.as_str())));
+    }
+    let Some(checkout) = &flags.path else {
+        return Ok(Json::from(env!("CARGO_PKG_VERSION")).to_string());
+    };
+    let path = std::path::absolute(checkout.join(folder))?;
+    let text = path.to_str().filter(|_| path.join("Cargo.toml").is_file()).ok_or_else(|| {
+        Error::new(format!("{checkout:?} is not a checkout of Kyku: it has no crate in {folder}"))
+            .help("give `--path` the top directory of the checkout")
+    })?;
+    Ok(format!("{{ path = {} }}", Json::from(text)))
+}

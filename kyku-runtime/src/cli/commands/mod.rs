@@ -1,0 +1,61 @@
+//! One file per command: its flags, the call into `ops`, and what it prints.
+
+pub mod apply;
+pub mod graph;
+pub mod import;
+pub mod output;
+pub mod plan;
+pub mod schema;
+pub mod state;
+
+use clap::CommandFactory;
+use serde_json::json;
+
+use super::args::{Cli, Command};
+use crate::context::Context;
+use crate::errors::Outcome;
+use crate::report::Problem;
+use crate::ui::{Shell, count};
+
+pub enum Exit {
+    Success,
+    /// Under `--detailed-exitcode`.
+    Changes,
+}
+
+pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outcome<Exit> {
+    match command {
+        Command::Plan(flags) => return plan::run(flags, context, shell).await,
+        Command::Validate => validate(context, shell),
+        Command::Apply(flags) => apply::run(flags, context, shell).await,
+        Command::Destroy(flags) => apply::destroy(flags, context, shell).await,
+        Command::Refresh => apply::refresh(context, shell).await,
+        Command::Import(flags) => import::run(flags, context, shell).await,
+        Command::Output(flags) => output::run(flags, context, shell).await,
+        Command::Schema(flags) => schema::run(&flags, context, shell),
+        Command::Graph(flags) => graph::run(flags, context, shell).await,
+        Command::State(command) => state::run(command, context, shell).await,
+        Command::ForceUnlock => state::force_unlock(context, shell).await,
+        Command::Completions { shell: dialect } => {
+            let mut script = Vec::new();
+            clap_complete::generate(dialect, &mut Cli::command(), "kyku", &mut script);
+            Ok(shell.raw(&script)?)
+        }
+    }
+    .map(|()| Exit::Success)
+}
+
+fn validate(context: &Context<'_>, shell: &Shell) -> Outcome<()> {
+    let blueprint = &context.program.blueprint;
+    let warnings: Vec<_> = blueprint.problems.warnings.iter().map(Problem::from).collect();
+    warnings.iter().for_each(|warning| shell.warn(warning));
+    context.program.check(false)?;
+    let document =
+        json!({ "valid": true, "resources": blueprint.resources.len(), "warnings": warnings });
+    Ok(shell.result(&document, |text| {
+        _ = text.line(format_args!(
+            "The stack is valid: {}.",
+            count(blueprint.resources.len(), "resource")
+        ))
+    })?)
+}

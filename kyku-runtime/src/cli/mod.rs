@@ -1,0 +1,105 @@
+//! From arguments to an exit code.
+
+mod args;
+mod commands;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::process::ExitCode;
+
+use args::{Cli, Command, Shared};
+use clap::Parser;
+use commands::Exit;
+use kyku::__private::EnvName;
+use kyku::{Error, Result, Stack};
+
+use crate::context::{Context, Settings};
+use crate::crypto::mask::mask;
+use crate::crypto::passphrase::Sources;
+use crate::errors::{Outcome, panic_message};
+use crate::program::Program;
+use crate::state::store::{Location, project_dir};
+use crate::ui::progress::Progress;
+use crate::ui::{Shell, Text};
+
+type Declare<'a> = Box<dyn FnOnce(&Stack) -> Result<()> + 'a>;
+
+pub fn main(declare: Declare<'_>) -> ExitCode {
+    let mut cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            // clap's own code for a mistake is 2, which here means "there are changes".
+            return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+        }
+    };
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic
+            .location()
+            .map(|location| format!(" at {}:{}", location.file(), location.line()))
+            .unwrap_or_default();
+        // Secrets that a handler has not yet reported are unknown to the mask, so the message is left to the error.
+        Shell::new(false).err(Text::default().line(mask(&format!("panicked{place}"))));
+    }));
+    let shell = Shell::new(cli.shared.json);
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        commands::apply::read_saved(&mut cli)?;
+        run(cli.command, &cli.shared, &shell, declare)
+    }));
+    match outcome.unwrap_or_else(|panic| {
+        Err(Error::new(format!("panicked: {}", panic_message(&*panic))).into())
+    }) {
+        Ok(Exit::Success) => ExitCode::SUCCESS,
+        Ok(Exit::Changes) => ExitCode::from(2),
+        Err(errors) => {
+            shell.errors(&errors.0);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -> Outcome<Exit> {
+    let env = EnvName::parse(&shared.env)?;
+    // The process is about to end, and freeing a large stack piece by piece would only delay that.
+    let program = &*Box::leak(Box::new(Program::declare(&default_name(), &env, declare)));
+    let given = shared
+        .state_dir
+        .clone()
+        .or_else(|| std::env::var("KYKU_STATE_DIR").ok().filter(|text| !text.is_empty()));
+    let location = match (given, &program.blueprint.state_dir) {
+        (Some(given), _) => Location::parse(&given, Path::new(""))?,
+        (None, Some(declared)) => Location::parse(declared, &project_dir())?,
+        (None, None) => Location::beside_crate(),
+    };
+    let settings = Settings {
+        sandbox: shared.sandbox,
+        parallelism: shared.parallelism.get(),
+        lock_timeout: shared.lock_timeout,
+        passphrase: Sources {
+            file: shared.passphrase_file.clone(),
+            text: shared.passphrase.clone(),
+            fixed: None,
+        },
+        catches_signals: true,
+    };
+    let progress = Progress::new(shell, shared.sandbox);
+    let show = |event: crate::event::Event<'_>| progress.show(event);
+    // Locks stay fresh and signals are heard on the worker, whatever blocks this thread.
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .map_err(Error::from)?;
+    let outcome = runtime.block_on(async {
+        let context = Context::new(program, location.open(&env, shared.sandbox)?, settings, &show);
+        commands::run(command, &context, shell).await
+    });
+    runtime.shutdown_background();
+    outcome
+}
+
+/// The infra crate's name. Its binary has the same one, outside cargo.
+fn default_name() -> String {
+    let of_binary = || Some(std::env::current_exe().ok()?.file_stem()?.to_str()?.to_owned());
+    std::env::var("CARGO_PKG_NAME").ok().or_else(of_binary).unwrap_or_default()
+}

@@ -1,0 +1,158 @@
+//! Connections to the stack's providers, and the calls that every command makes the same way.
+
+mod objects;
+mod patience;
+mod simulator;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Instant;
+
+use kyku::__private::ProviderEntry;
+use kyku::provider::{
+    Api, ApiError, ApiResult, ClusterConnection, Connect, Kind, Marking, Token, Tokens, async_trait,
+};
+use kyku::{Error, Json, Result};
+pub use objects::{absorb, check_owner, has_mark, scope_of};
+pub use patience::Patience;
+use simulator::Simulator;
+
+use crate::crypto::mask;
+use crate::state::AccountRecord;
+
+pub struct Clouds {
+    sandbox: bool,
+    /// By provider key and settings: a cluster that is replaced has two connections in one run.
+    connections:
+        RefCell<HashMap<(Arc<str>, String), Rc<tokio::sync::OnceCell<ApiResult<Rc<Cloud>>>>>>,
+    issuers: Arc<Issuers>,
+    /// Stands for every cloud in the sandbox, and elsewhere for parts that exist in state alone.
+    simulator: Rc<Cloud>,
+}
+
+/// One connection.
+pub struct Cloud {
+    pub key: Arc<str>,
+    pub api: Arc<dyn Api>,
+    pub is_simulated: bool,
+    /// Whom its credentials belong to, once that was asked.
+    account: OnceCell<Option<AccountRecord>>,
+    /// No step polls before this, so that all of them together keep to the cloud's pace.
+    next_poll: Cell<Instant>,
+}
+
+impl Clouds {
+    pub fn new(sandbox: bool) -> Self {
+        let simulator = Arc::new(Simulator { label: if sandbox { "simulated" } else { "local" } });
+        Self {
+            sandbox,
+            connections: RefCell::default(),
+            issuers: Arc::default(),
+            simulator: Rc::new(Cloud::new("".into(), simulator, true)),
+        }
+    }
+
+    /// What serves this kind without any connection, if anything does.
+    pub fn simulator_for(&self, kind: &Kind) -> Option<Rc<Cloud>> {
+        (self.sandbox || kind.marking == Marking::Local).then(|| Rc::clone(&self.simulator))
+    }
+
+    pub async fn connect(&self, entry: &ProviderEntry, settings: Json) -> ApiResult<Rc<Cloud>> {
+        let slot = Rc::clone(
+            self.connections
+                .borrow_mut()
+                .entry((Arc::clone(&entry.key), settings.to_string()))
+                .or_default(),
+        );
+        let connect = async || {
+            let api = entry.provider.connect(Connect::new(settings, self.issuers.clone())).await?;
+            let mut issuers = self.issuers.0.lock().unwrap_or_else(PoisonError::into_inner);
+            issuers.insert(Arc::clone(&entry.key), Arc::downgrade(&api));
+            let cloud = Cloud::new(Arc::clone(&entry.key), api, false);
+            cloud.mask_credentials();
+            Ok(Rc::new(cloud))
+        };
+        slot.get_or_init(connect).await.clone()
+    }
+}
+
+impl Cloud {
+    fn new(key: Arc<str>, api: Arc<dyn Api>, is_simulated: bool) -> Self {
+        Self {
+            key,
+            api,
+            is_simulated,
+            account: OnceCell::new(),
+            next_poll: Cell::new(Instant::now()),
+        }
+    }
+
+    /// Credentials can be renewed during a run, so this comes before any error is shown.
+    fn mask_credentials(&self) {
+        self.api.credentials().iter().for_each(|credential| mask::remember_text(credential));
+    }
+
+    pub async fn account(&self, patience: Patience<'_>) -> ApiResult<Option<AccountRecord>> {
+        if let Some(known) = self.account.get() {
+            return Ok(known.clone());
+        }
+        let account = patience.call(|| self.api.account()).await?;
+        Ok(self
+            .account
+            .get_or_init(|| {
+                account.map(|account| AccountRecord { id: account.id, region: account.region })
+            })
+            .clone())
+    }
+}
+
+/// Refuses credentials for another account than the one that the provider's objects are in.
+pub fn check_account(
+    key: &str,
+    recorded: Option<&AccountRecord>,
+    found: Option<&AccountRecord>,
+) -> Result<()> {
+    let describe = |account: &AccountRecord| match &account.region {
+        Some(region) => format!("{} in {region}", account.id),
+        None => account.id.clone(),
+    };
+    match recorded.zip(found) {
+        Some((recorded, found)) if recorded != found => Err(Error::new(format!(
+            "this state belongs to the {key} account {}, and the credentials are for {}",
+            describe(recorded),
+            describe(found)
+        ))
+        .help(
+            "switch to that account, project or cluster and its region, or choose another `--env`",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The connected providers, for those that need a token for a cluster that another made.
+#[derive(Default)]
+struct Issuers(Mutex<HashMap<Arc<str>, Weak<dyn Api>>>);
+
+#[async_trait]
+impl Tokens for Issuers {
+    async fn fetch(&self, connection: &ClusterConnection) -> ApiResult<Token> {
+        let issuer = connection.issuer.as_str();
+        let api = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(issuer)
+            .and_then(Weak::upgrade);
+        let api = api.ok_or_else(|| {
+            ApiError::fatal(format!(
+                "the cluster's tokens come from the provider `{issuer}`, which is not connected"
+            ))
+            .help("register that provider in this stack")
+        })?;
+        let token = api.cluster_token(&connection.cluster).await?;
+        mask::remember_text(&token.value);
+        Ok(token)
+    }
+}

@@ -1,0 +1,87 @@
+//! What a value refers to.
+
+use kyku::__private::{Address, Expr, Lowered, Source};
+use kyku::{Error, Result, Value};
+
+use super::Program;
+
+/// How many values may lie inside each other, counting every `map` and `interpolate!`.
+const MAX_NESTING: usize = 200;
+
+#[derive(Clone, Default)]
+pub struct Needs {
+    pub parts: Vec<Address>,
+    pub generated: Vec<(String, u32)>,
+    pub variables: Vec<String>,
+    pub sources: Vec<Source>,
+}
+
+impl Needs {
+    pub(super) fn add(&mut self, program: &Program, value: &Value) -> Result<()> {
+        self.walk(program, value, MAX_NESTING)
+    }
+
+    pub(super) fn add_dependencies(&mut self, program: &Program, resource: &Lowered) -> Result<()> {
+        for id in &resource.lifecycle.depends_on {
+            let before = self.parts.len();
+            let parts = program.within(id).flat_map(|other| &other.parts);
+            self.parts.extend(parts.map(|(address, _)| address.clone()));
+            if self.parts.len() == before && !program.blueprint.module_ids.contains(id.as_str()) {
+                return Err(Error::new(format!(
+                    "`depends_on` names `{id}`, which is not declared"
+                ))
+                .help(program.suggest(id)));
+            }
+        }
+        Ok(())
+    }
+
+    fn walk(&mut self, program: &Program, value: &Value, room: usize) -> Result<()> {
+        let room = room.checked_sub(1).ok_or_else(|| {
+            Error::new(format!("a value is nested more than {MAX_NESTING} deep"))
+                .help("flatten it, or join its `map` calls into one")
+        })?;
+        let expr = match value {
+            Value::List(items) => {
+                return items.iter().try_for_each(|item| self.walk(program, item, room));
+            }
+            Value::Map(entries) => {
+                return entries.values().try_for_each(|item| self.walk(program, item, room));
+            }
+            Value::Deferred(deferred) => deferred.expr(),
+            _ => return Ok(()),
+        };
+        match expr {
+            Expr::Output { resource: id, name } => {
+                let owner = program.resource(id);
+                let Some((owner, output)) =
+                    owner.and_then(|owner| Some((owner, owner.outputs.get(name)?)))
+                else {
+                    return Err(Error::new(format!(
+                        "`{id}` has no output `{name}`, as it is declared on this cloud"
+                    ))
+                    .help("use another output, or set the field that gives it this one"));
+                };
+                let before = self.parts.len();
+                self.walk(program, output, room)?;
+                // An output that is known at once still stands for its resource.
+                if self.parts.iter().skip(before).all(|address| address.resource != *id) {
+                    let main = owner.parts.iter().find(|(address, _)| address.part.is_none());
+                    self.parts.extend(main.map(|(address, _)| address.clone()));
+                }
+            }
+            Expr::Attribute { part, .. } => self.parts.push(part.clone()),
+            Expr::Foreign { source, .. } => self.sources.push(source.clone()),
+            Expr::Env(name) => self.variables.push(name.clone()),
+            Expr::Generated { key, version } => self.generated.push((key.clone(), *version)),
+            Expr::Secret(inner) | Expr::Derived { input: inner, .. } => {
+                self.walk(program, inner, room)?
+            }
+            Expr::Template(pieces) => {
+                pieces.iter().try_for_each(|piece| self.walk(program, piece, room))?
+            }
+            Expr::Pinned { .. } | Expr::Name(_) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,386 @@
+//! State in a bucket. Every write is conditional, so a writer that is behind overwrites nothing.
+//!
+//! A bucket cannot append, so the journal is a folder of numbered pieces. It begins at the last
+//! piece that is named as a start.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::stream::{self, StreamExt, TryStreamExt};
+use kyku::__private::EnvName;
+use kyku::provider::async_trait;
+use kyku::{Error, Result};
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
+use object_store::gcp::GoogleCloudStorageBuilder;
+use object_store::path::Path;
+use object_store::{ObjectStore, ObjectStoreExt, PutMode, RetryConfig, UpdateVersion};
+use tokio::sync::Mutex;
+
+use super::{Store, environment_of, file_name};
+use crate::clock;
+use crate::crypto::mask;
+use crate::state::format::{MAX_BYTES, too_large};
+use crate::state::lock::{self, Holder};
+
+const START: &str = ".start.jsonl";
+/// What the lock's object holds while it is free. Deleting it could not be made conditional.
+const FREE: &[u8] = b"null";
+const CONCURRENT_READS: usize = 16;
+
+pub struct Bucket {
+    client: Arc<dyn ObjectStore>,
+    /// The scheme and the bucket.
+    origin: String,
+    root: Path,
+    state: Path,
+    journal: Path,
+    lock: Path,
+    /// The state as this run last read or wrote it.
+    last_state: Mutex<Option<Stored>>,
+    next_piece: Mutex<u64>,
+    held: Mutex<Option<(Holder, UpdateVersion)>>,
+}
+
+struct Stored {
+    bytes: Vec<u8>,
+    version: UpdateVersion,
+}
+
+impl Stored {
+    fn holder(&self) -> Option<Holder> {
+        serde_json::from_slice(&self.bytes).ok().flatten()
+    }
+}
+
+fn client(scheme: &str, bucket: &str) -> Result<Arc<dyn ObjectStore>> {
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, and is the one provider linked"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut retry = RetryConfig {
+        max_retries: 6,
+        retry_timeout: Duration::from_secs(60),
+        ..RetryConfig::default()
+    };
+    retry.backoff.init_backoff =
+        clock::scaled(retry.backoff.init_backoff).max(Duration::from_millis(1));
+    if scheme == "gs" {
+        return Ok(Arc::new(
+            GoogleCloudStorageBuilder::from_env()
+                .with_bucket_name(bucket)
+                .with_retry(retry)
+                .build()?,
+        ));
+    }
+    let builder = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
+    let setting = |key| builder.get_config_value(&key);
+    [AmazonS3ConfigKey::SecretAccessKey, AmazonS3ConfigKey::Token]
+        .into_iter()
+        .filter_map(setting)
+        .for_each(|secret| mask::remember_text(&secret));
+    let sources = [
+        "AWS_ACCESS_KEY_ID",
+        "AWS_WEB_IDENTITY_TOKEN_FILE",
+        "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
+        "AWS_CONTAINER_CREDENTIALS_FULL_URI",
+    ];
+    let has_no_metadata = std::env::var("AWS_EC2_METADATA_DISABLED")
+        .is_ok_and(|flag| flag.eq_ignore_ascii_case("true"));
+    if sources.iter().all(|name| std::env::var_os(name).is_none())
+        && (has_no_metadata || std::env::var_os("AWS_PROFILE").is_some())
+    {
+        return Err(Error::new("there are no credentials for the state's bucket")
+            .help("set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; for a profile, `aws configure export-credentials --format env` prints them"));
+    }
+    let endpoint =
+        setting(AmazonS3ConfigKey::S3Endpoint).or_else(|| setting(AmazonS3ConfigKey::Endpoint));
+    Ok(Arc::new(
+        builder
+            .with_allow_http(endpoint.is_some_and(|endpoint| endpoint.starts_with("http://")))
+            .build()?,
+    ))
+}
+
+impl Bucket {
+    pub fn new(url: &str, env: &EnvName) -> Result<Self> {
+        let (scheme, rest) = url.split_once("://").unwrap_or_default();
+        let (bucket, prefix) = rest.split_once('/').unwrap_or((rest, ""));
+        let is_legal = !bucket.is_empty()
+            && bucket.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        let root = Path::parse(prefix).ok().filter(|_| is_legal).ok_or_else(|| {
+            Error::new(format!("{url} is not the address of a place in a bucket"))
+                .help("write it as `s3://bucket/prefix` or `gs://bucket/prefix`")
+        })?;
+        let named = |stem, extension| root.clone().join(file_name(stem, env, extension));
+        Ok(Self {
+            client: client(scheme, bucket)
+                .map_err(|error| error.context(format!("cannot use {url}")))?,
+            origin: format!("{scheme}://{bucket}"),
+            state: named("state", "json"),
+            journal: named("journal", "d"),
+            lock: named("kyku", "lock"),
+            root,
+            last_state: Mutex::default(),
+            next_piece: Mutex::default(),
+            held: Mutex::default(),
+        })
+    }
+
+    fn name(&self, path: &Path) -> String {
+        format!("{}/{path}", self.origin)
+    }
+
+    fn failed(
+        &self,
+        doing: &str,
+        path: &Path,
+    ) -> impl FnOnce(object_store::Error) -> Error + use<> {
+        let context = format!("cannot {doing} {}", self.name(path));
+        |error| {
+            Error::from(error).context(context).help("check that the bucket exists, and that the credentials may read, write, list and delete there")
+        }
+    }
+
+    async fn get(&self, path: &Path) -> Result<Option<Stored>> {
+        let reply = match self.client.get(path).await {
+            Err(object_store::Error::NotFound { .. }) => return Ok(None),
+            reply => reply.map_err(self.failed("read", path))?,
+        };
+        if reply.meta.size > MAX_BYTES {
+            return Err(too_large().context(format!("cannot read {}", self.name(path))));
+        }
+        let version =
+            UpdateVersion { e_tag: reply.meta.e_tag.clone(), version: reply.meta.version.clone() };
+        Ok(Some(Stored {
+            bytes: reply.bytes().await.map_err(self.failed("read", path))?.into(),
+            version,
+        }))
+    }
+
+    /// Writes over the version `over`, or where there is nothing. `None` if someone else came first.
+    async fn put(
+        &self,
+        path: &Path,
+        bytes: &[u8],
+        over: Option<&UpdateVersion>,
+    ) -> Result<Option<UpdateVersion>> {
+        let mode = over.cloned().map_or(PutMode::Create, PutMode::Update);
+        match self.client.put_opts(path, bytes.to_vec().into(), mode.into()).await {
+            Ok(written) => Ok(Some(written.into())),
+            // The client repeats a request whose reply was lost, and that then meets its own write.
+            Err(
+                object_store::Error::AlreadyExists { .. }
+                | object_store::Error::Precondition { .. },
+            ) => Ok(self
+                .get(path)
+                .await?
+                .filter(|stored| stored.bytes == bytes)
+                .map(|stored| stored.version)),
+            Err(error) => Err(self.failed("write", path)(error)),
+        }
+    }
+
+    async fn check_held(&self) -> Result<()> {
+        let id = self.held.lock().await.as_ref().map(|(me, _)| me.id.clone());
+        let holder = self.get(&self.lock).await?.as_ref().and_then(Stored::holder);
+        if id.is_some() && holder.map(|holder| holder.id) == id {
+            Ok(())
+        } else {
+            Err(lock::lost())
+        }
+    }
+
+    /// The journal's pieces, in order.
+    async fn pieces(&self) -> Result<Vec<Path>> {
+        let listed =
+            self.client.list(Some(&self.journal)).map_ok(|piece| piece.location).try_collect();
+        let mut pieces: Vec<Path> = listed.await.map_err(self.failed("list", &self.journal))?;
+        pieces.sort();
+        Ok(pieces)
+    }
+
+    async fn add_piece(&self, text: &str, suffix: &str) -> Result<()> {
+        let mut next = self.next_piece.lock().await;
+        self.put(
+            &self.journal.clone().join(format!("{:010}{suffix}", *next)),
+            text.as_bytes(),
+            None,
+        )
+        .await?
+        .ok_or_else(lock::lost)?;
+        *next += 1;
+        Ok(())
+    }
+
+    async fn delete(&self, path: &Path) -> Result<()> {
+        match self.client.delete(path).await {
+            Err(object_store::Error::NotFound { .. }) => Ok(()),
+            deleted => deleted.map_err(self.failed("remove", path)),
+        }
+    }
+
+    fn backup(&self) -> Path {
+        self.root.clone().join(format!("{}.backup", self.state.filename().unwrap_or_default()))
+    }
+}
+
+fn is_start(piece: &Path) -> bool {
+    piece.as_ref().ends_with(START)
+}
+
+#[async_trait]
+impl Store for Bucket {
+    fn state_name(&self) -> String {
+        self.name(&self.state)
+    }
+
+    fn journal_name(&self) -> String {
+        self.name(&self.journal)
+    }
+
+    async fn read_state(&self) -> Result<Option<String>> {
+        let stored = self.get(&self.state).await?;
+        let text =
+            stored.as_ref().map(|stored| String::from_utf8(stored.bytes.clone())).transpose();
+        *self.last_state.lock().await = stored;
+        text.map_err(|_| {
+            Error::new(format!("{} is not UTF-8 text", self.state_name()))
+                .help("restore it from the `.backup` beside it")
+        })
+    }
+
+    async fn write_state(&self, text: &str) -> Result<()> {
+        self.check_held().await?;
+        let mut last = self.last_state.lock().await;
+        if let Some(previous) = &*last {
+            self.client
+                .put(&self.backup(), previous.bytes.clone().into())
+                .await
+                .map_err(self.failed("write", &self.backup()))?;
+        }
+        let version = self
+            .put(&self.state, text.as_bytes(), last.as_ref().map(|stored| &stored.version))
+            .await?
+            .ok_or_else(|| {
+                Error::new(format!(
+                    "{} was changed by someone else during this run, so it was not overwritten",
+                    self.state_name()
+                ))
+                .help("run `plan`; `import --strays` finds anything that was not recorded")
+            })?;
+        *last = Some(Stored { bytes: text.into(), version });
+        Ok(())
+    }
+
+    async fn remove_backup(&self) -> Result<()> {
+        self.delete(&self.backup()).await
+    }
+
+    async fn read_journal(&self) -> Result<Vec<u8>> {
+        let mut pieces = self.pieces().await?;
+        let live = pieces.split_off(pieces.iter().rposition(is_start).unwrap_or(pieces.len()));
+        let read = stream::iter(live)
+            .map(|piece| async move { self.get(&piece).await })
+            .buffered(CONCURRENT_READS);
+        // A piece is missing only if its run has just finished, and then state has it all.
+        let read: Option<Vec<_>> = read.try_collect::<Vec<_>>().await?.into_iter().collect();
+        Ok(read.into_iter().flatten().flat_map(|piece| piece.bytes).collect())
+    }
+
+    async fn restart_journal(&self, text: &str) -> Result<()> {
+        self.check_held().await?;
+        let old = self.pieces().await?;
+        let numbers =
+            old.iter().filter_map(|piece| piece.filename()?.split('.').next()?.parse::<u64>().ok());
+        *self.next_piece.lock().await = numbers.max().map_or(0, |last| last.saturating_add(1));
+        if !text.is_empty() {
+            self.add_piece(text, START).await?;
+        }
+        // Without its start, what is left of a journal counts for nothing.
+        let (starts, rest): (Vec<_>, Vec<_>) = old.into_iter().partition(is_start);
+        for start in &starts {
+            self.delete(start).await?;
+        }
+        stream::iter(rest)
+            .map(|piece| async move { self.delete(&piece).await })
+            .buffer_unordered(CONCURRENT_READS)
+            .try_collect()
+            .await
+    }
+
+    async fn append_journal(&self, lines: String, durable: bool) -> Result<()> {
+        if durable {
+            self.check_held().await?;
+        }
+        self.add_piece(&lines, ".jsonl").await
+    }
+
+    async fn try_lock(&self, me: &Holder) -> Result<Option<Holder>> {
+        let stored = self.get(&self.lock).await?;
+        if let Some(holder) =
+            stored.as_ref().and_then(Stored::holder).filter(|holder| !holder.is_stale())
+        {
+            return Ok(Some(holder));
+        }
+        let Some(version) = self
+            .put(
+                &self.lock,
+                &serde_json::to_vec(me)?,
+                stored.as_ref().map(|stored| &stored.version),
+            )
+            .await?
+        else {
+            return Ok(Some(
+                self.get(&self.lock).await?.as_ref().and_then(Stored::holder).unwrap_or_default(),
+            ));
+        };
+        *self.held.lock().await = Some((me.clone(), version));
+        Ok(None)
+    }
+
+    async fn refresh_lock(&self) -> Result<()> {
+        let mut held = self.held.lock().await;
+        let (me, version) = held.as_mut().ok_or_else(lock::lost)?;
+        *version = self
+            .put(&self.lock, &serde_json::to_vec(&me.refreshed())?, Some(version))
+            .await?
+            .ok_or_else(lock::lost)?;
+        Ok(())
+    }
+
+    async fn unlock(&self) -> Result<()> {
+        // If the lock is someone else's by now, the write is refused and it stays theirs.
+        let Some((_, version)) = self.held.lock().await.take() else { return Ok(()) };
+        self.put(&self.lock, FREE, Some(&version)).await.map(drop)
+    }
+
+    async fn force_unlock(&self) -> Result<Option<Holder>> {
+        let Some((holder, stored)) =
+            self.get(&self.lock).await?.and_then(|stored| Some((stored.holder()?, stored)))
+        else {
+            return Ok(None);
+        };
+        self.put(&self.lock, FREE, Some(&stored.version)).await?.ok_or_else(|| {
+            Error::new(format!(
+                "the lock is held by {}, which has just shown that it is alive",
+                holder.describe()
+            ))
+            .help("stop that run, or wait for it")
+        })?;
+        Ok(Some(holder))
+    }
+
+    async fn environments(&self) -> Result<Vec<String>> {
+        let listed = self
+            .client
+            .list_with_delimiter(Some(&self.root))
+            .await
+            .map_err(self.failed("list", &self.root))?;
+        Ok(listed
+            .objects
+            .iter()
+            .filter_map(|object| environment_of(object.location.filename()?))
+            .collect())
+    }
+}

@@ -1,0 +1,273 @@
+//! A plan, for a terminal.
+
+use anstyle::Style;
+use kyku::Json;
+
+use super::text::{BOLD, CYAN, DIM, GREEN, RED, Text, YELLOW, count, value};
+use crate::report::{Action, Change, FieldChange, PartChange, Report, StrayObject, Summary};
+
+/// A changed value that is longer than this is shown as the pieces that differ.
+const ONE_LINE: usize = 80;
+
+pub fn symbol(action: Action) -> (&'static str, Style) {
+    match action {
+        Action::Create => ("+", GREEN),
+        Action::Update => ("~", YELLOW),
+        Action::Replace => ("-/+", RED),
+        Action::Delete => ("-", RED),
+        Action::Forget => (".", CYAN),
+        Action::Record => ("=", CYAN),
+    }
+}
+
+pub fn render(text: &mut Text, report: &Report) {
+    for line in preamble(report) {
+        text.styled(DIM, line).end().end();
+    }
+    for change in &report.changes {
+        resource(text, change);
+        text.end();
+    }
+    if !report.output_changes.is_empty() {
+        text.styled(BOLD, "Outputs").end();
+        for output in &report.output_changes {
+            let (symbol, style) = symbol(output.action);
+            text.styled(style, format_args!("{symbol:>3} ")).line(transition(
+                &output.name,
+                &output.old,
+                &output.new,
+            ));
+        }
+        text.end();
+    }
+    if !report.uncompared_secrets.is_empty() {
+        text.styled(BOLD, "Secrets that were not compared")
+            .line(", for want of the passphrase or of their variables:");
+        for secret in &report.uncompared_secrets {
+            let remark =
+                if secret.could_replace { "  (a change could force a replace)" } else { "" };
+            text.add(format_args!("    {}: {}", secret.address, secret.path))
+                .styled(YELLOW, remark)
+                .end();
+        }
+        text.end();
+    }
+    strays(text, &report.strays);
+    text.styled(BOLD, summary(report)).end();
+    if let Some(losses) = losses(report) {
+        text.styled(RED.bold(), losses).end();
+    }
+}
+
+/// What a reader must know before the changes.
+pub fn preamble(report: &Report) -> impl Iterator<Item = String> {
+    let others = match report.other_environments.as_slice() {
+        [] => String::new(),
+        names => format!(" Those that exist: {}.", names.join(", ")),
+    };
+    let sandbox = report
+        .sandbox
+        .then(|| "Sandbox: all of this is simulated, and no cloud is called.".to_owned());
+    sandbox.into_iter().chain(
+        report
+            .is_new
+            .then(|| format!("The environment \"{}\" is new.{others}", report.environment)),
+    )
+}
+
+pub fn summary(report: &Report) -> String {
+    let Summary { create, update, replace, delete } = report.summary;
+    let simulated = if report.sandbox { " (simulated)" } else { "" };
+    if report.is_empty() {
+        return format!("No changes{simulated}.");
+    }
+    let of = |action| report.changes.iter().filter(|change| change.action == action).count();
+    let rare =
+        [(of(Action::Forget), "to forget"), (of(Action::Record), "to change in state alone")];
+    let rare: String = rare
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, what)| format!(", {number} {what}"))
+        .collect();
+    format!(
+        "Plan{simulated}: {create} to create, {update} to update, {replace} to replace, {delete} to delete{rare}."
+    )
+}
+
+pub fn losses(report: &Report) -> Option<String> {
+    let losing: Vec<_> = report
+        .changes
+        .iter()
+        .filter(|change| change.loses_data)
+        .map(|change| format!("{} ({})", change.id, change.type_name))
+        .collect();
+    (!losing.is_empty()).then(|| format!("This deletes the data in: {}.", losing.join(", ")))
+}
+
+pub fn strays(text: &mut Text, strays: &[StrayObject]) {
+    if !strays.is_empty() {
+        text.styled(BOLD, count(strays.len(), "stray"))
+            .line(", with this stack's tag but not in state. Kyku never changes one:");
+        for stray in strays {
+            text.line(format_args!(
+                "    {} {} on {}, tagged {}",
+                stray.kind, stray.provider_id, stray.provider, stray.tag
+            ));
+        }
+        text.line("    Run `git pull` if someone else applied. `import --strays` takes in those that are declared.").end();
+    }
+}
+
+fn resource(text: &mut Text, change: &Change) {
+    let (symbol, style) = symbol(change.action);
+    let symbol = if change.action == Action::Replace
+        && change.parts.iter().any(|part| part.create_before_destroy)
+    {
+        "+/-"
+    } else {
+        symbol
+    };
+    text.styled(style, format_args!("{symbol:>3} "))
+        .styled(BOLD, &change.id)
+        .add(format_args!(" ({} on {})", change.type_name, change.provider));
+    if let Some(earlier) = &change.moved_from {
+        text.styled(CYAN, format_args!(", moved from {earlier}"));
+    }
+    text.end();
+    for (action, line, remark) in details(change) {
+        text.add("    ").add(line);
+        text.styled(if action == Some(Action::Replace) { RED } else { YELLOW }, remark).end();
+    }
+}
+
+/// The lines under a resource: what each stands for, its text, and a remark on it.
+pub fn details(change: &Change) -> Vec<(Option<Action>, String, String)> {
+    let mut lines = Vec::new();
+    for part in
+        change.parts.iter().filter(|part| part.action != Action::Record || !part.fields.is_empty())
+    {
+        let name = part.address.split_once('#').map(|(_, name)| name);
+        let indent = if name.is_some() { "    " } else { "" };
+        lines.extend(name.map(|name| {
+            (
+                Some(part.action),
+                format!("{} {name} ({})", symbol(part.action).0, part.kind),
+                String::new(),
+            )
+        }));
+        lines.extend(part.note.iter().map(|note| (None, indent.to_owned(), format!("# {note}"))));
+        for field in &part.fields {
+            let action = if field.forces_replace { Action::Replace } else { part.action };
+            let mut pieces =
+                changed_pieces(part, field).into_iter().map(|piece| format!("{indent}{piece}"));
+            lines.extend(pieces.next().map(|first| (Some(action), first, remark(field))));
+            lines.extend(pieces.map(|piece| (Some(action), piece, String::new())));
+        }
+    }
+    lines
+}
+
+pub fn remark(field: &FieldChange) -> String {
+    let flags = [
+        (field.forces_replace, "forces a replace"),
+        (field.drift, "drift: changed outside Kyku"),
+        (field.permanent, "permanent"),
+    ];
+    let remarks: Vec<_> = flags
+        .into_iter()
+        .filter_map(|(is_set, text)| is_set.then_some(text))
+        .chain(field.note.as_deref())
+        .collect();
+    if remarks.is_empty() { String::new() } else { format!("  # {}", remarks.join("; ")) }
+}
+
+fn transition(name: &str, old: &Json, new: &Json) -> String {
+    match (old, new) {
+        (Json::Null, new) => format!("{name} = {}", value(new)),
+        (old, Json::Null) => format!("{name}: {} -> (removed)", value(old)),
+        (old, new) => format!("{name}: {} -> {}", value(old), value(new)),
+    }
+}
+
+fn changed_pieces(part: &PartChange, field: &FieldChange) -> Vec<String> {
+    // Several keys can carry one portable field, and their own names then tell them apart.
+    let is_shared = part.fields.iter().filter(|other| other.name == field.name).count() > 1;
+    let name = if is_shared { &field.path } else { &field.name };
+    let whole = transition(name, &field.old, &field.new);
+    let mut pieces = Vec::new();
+    if whole.len() > ONE_LINE && !field.old.is_null() && !field.new.is_null() {
+        differing(String::new(), &structured(&field.old), &structured(&field.new), &mut pieces);
+    }
+    if pieces.is_empty() {
+        vec![whole]
+    } else {
+        [format!("{name}:")].into_iter().chain(pieces).collect()
+    }
+}
+
+/// Text that is JSON as that JSON, and text of several lines as a list of them.
+fn structured(json: &Json) -> Json {
+    match json.as_str().map(|text| (text, serde_json::from_str::<Json>(text))) {
+        Some((_, Ok(parsed))) if parsed.is_object() || parsed.is_array() => parsed,
+        Some((text, _)) if text.contains('\n') => text.lines().collect(),
+        _ => json.clone(),
+    }
+}
+
+/// Adds a line for each piece that only one side has.
+fn differing(place: String, old: &Json, new: &Json, lines: &mut Vec<String>) {
+    let label = if place.is_empty() { String::new() } else { format!("{place}: ") };
+    match (old, new) {
+        _ if old == new => {}
+        (Json::Object(before), Json::Object(after)) => {
+            for key in before.keys().chain(after.keys().filter(|key| !before.contains_key(*key))) {
+                let place = if place.is_empty() { key.clone() } else { format!("{place}.{key}") };
+                differing(
+                    place,
+                    before.get(key).unwrap_or(&Json::Null),
+                    after.get(key).unwrap_or(&Json::Null),
+                    lines,
+                );
+            }
+        }
+        (Json::Array(before), Json::Array(after)) => {
+            let gone: Vec<_> = before.iter().filter(|item| !after.contains(item)).collect();
+            let added: Vec<_> = after.iter().filter(|item| !before.contains(item)).collect();
+            match (gone.as_slice(), added.as_slice()) {
+                ([gone], [added])
+                    if gone.is_object() && added.is_object() && value(gone).len() > ONE_LINE =>
+                {
+                    differing(place, gone, added, lines)
+                }
+                _ => {
+                    lines.extend(gone.iter().map(|item| format!("  - {label}{}", value(item))));
+                    lines.extend(added.iter().map(|item| format!("  + {label}{}", value(item))));
+                }
+            }
+        }
+        _ => lines.extend(
+            [("-", old), ("+", new)]
+                .into_iter()
+                .filter(|(_, side)| !side.is_null())
+                .map(|(sign, side)| format!("  {sign} {label}{}", value(side))),
+        ),
+    }
+}
+
+/// What was done, and the outputs.
+pub fn applied(text: &mut Text, report: &Report) {
+    let Summary { create, update, replace, delete } = report.summary;
+    let simulated = if report.sandbox { " (simulated)" } else { "" };
+    if !report.is_empty() {
+        let line = format!(
+            "Done{simulated}: {create} created, {update} updated, {replace} replaced, {delete} deleted."
+        );
+        text.end().styled(GREEN.bold(), line).end();
+    }
+    for (position, (name, json)) in report.outputs.iter().flatten().enumerate() {
+        if position == 0 {
+            text.end().styled(BOLD, "Outputs").end();
+        }
+        text.add(format_args!("    {name} = {}", value(json))).styled(DIM, simulated).end();
+    }
+}
