@@ -91,6 +91,7 @@ pub struct Case<B> {
     tamper: Option<Tamper<B>>,
     skipped: BTreeSet<Step>,
     import_updates: bool,
+    by_strays: bool,
     makes_objects: bool,
 }
 
@@ -103,6 +104,7 @@ impl<B: Backend> Case<B> {
             tamper: None,
             skipped: BTreeSet::new(),
             import_updates: false,
+            by_strays: false,
             makes_objects: true,
         }
     }
@@ -127,6 +129,11 @@ impl<B: Backend> Case<B> {
     /// The plan after an import may update the subject, though never replace it.
     pub fn import_updates(self, _why: &'static str) -> Self {
         Self { import_updates: true, ..self }
+    }
+
+    /// The subject is imported by its tags, not by an id.
+    pub fn by_strays(self, _why: &'static str) -> Self {
+        Self { by_strays: true, ..self }
     }
 
     /// The stack lives in state alone, so the backend sees nothing to count, change or crash on.
@@ -183,7 +190,7 @@ impl<B: Backend> Case<B> {
 
     fn drift_and_repair(&self, project: &Project, backend: &B) {
         let tamper = self.tamper.as_ref().expect("the case says how the subject drifts");
-        tamper(backend, &project.provider_id(SUBJECT));
+        tamper(backend, &subject_id(project).unwrap_or_default());
         let repaired = project.converge();
         let change = repaired.change(SUBJECT);
         let recreated =
@@ -193,17 +200,51 @@ impl<B: Backend> Case<B> {
     }
 
     fn forget_and_import(&self, project: &Project) {
-        let id = project.provider_id(SUBJECT);
+        let id = subject_id(project);
         project.run_args(&["state", "rm", SUBJECT]).success();
         assert!(project.records().iter().all(|record| record.id != SUBJECT));
-        project.run_args(&["import", SUBJECT, &id]).success();
-        assert_eq!(project.provider_id(SUBJECT), id);
+        match id.as_deref().filter(|_| !self.by_strays) {
+            Some(id) => project.run_args(&["import", SUBJECT, id]).success(),
+            None => project.run("import --strays").success(),
+        };
+        assert_eq!(subject_id(project), id);
         if self.import_updates {
             assert_in_place(&project.converge());
         } else {
             project.assert_settled();
         }
     }
+}
+
+impl Case<Fake> {
+    /// The case whose subject, in `collection`, drifts by getting `value` at this JSON Pointer.
+    pub fn edited(
+        stack: &'static str,
+        collection: &'static str,
+        pointer: &'static str,
+        value: serde_json::Value,
+    ) -> Self {
+        Self::new(stack).drift(move |fake, id| {
+            fake.edit(collection, id, |it| {
+                *it.pointer_mut(pointer).expect("it has that field") = value.clone()
+            })
+        })
+    }
+
+    /// The case whose subject drifts by being removed from `collection`.
+    pub fn removed(stack: &'static str, collection: &'static str) -> Self {
+        Self::new(stack).drift(move |fake, id| fake.remove(collection, id))
+    }
+}
+
+/// The cloud's id of the subject's main object, if it has one.
+fn subject_id(project: &Project) -> Option<String> {
+    project
+        .records()
+        .into_iter()
+        .find(|record| record.id == SUBJECT)
+        .expect("state has the subject")
+        .provider_id
 }
 
 fn create(project: &Project, resource: &str) {
@@ -217,11 +258,11 @@ fn create(project: &Project, resource: &str) {
 }
 
 fn update(project: &mut Project) {
-    let id = project.provider_id(SUBJECT);
+    let id = subject_id(project);
     let applied = project.stage("update").converge();
     assert_eq!(applied.action(SUBJECT), Some("update"), "{applied:#?}");
     assert_eq!(applied.summary.replace, 0, "{applied:#?}");
-    assert_eq!(project.provider_id(SUBJECT), id, "the update made another object");
+    assert_eq!(subject_id(project), id, "the update made another object");
 }
 
 #[track_caller]
@@ -265,6 +306,8 @@ pub fn apply_through_crashes(project: &Project, backend: &impl Backend) {
 pub fn assert_covers(provider: &dyn Provider, resources: &[&str]) {
     let pairs = provider.pairs();
     let offered = pairs.iter().filter(|pair| pair.main.is_some()).map(|pair| pair.info.name);
+    // A lookup has no life of its own.
+    let offered = offered.filter(|name| !name.starts_with("Existing"));
     assert_eq!(
         offered.collect::<BTreeSet<_>>(),
         resources.iter().copied().collect(),

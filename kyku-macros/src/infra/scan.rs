@@ -6,8 +6,8 @@ use quote::{TokenStreamExt, quote};
 use super::Block;
 use crate::tokens::{error, group, is_punct, is_word, list, starts_with_colon, starts_with_pair};
 
-/// The nested types that need no `resource` in front.
-const NESTED: &[&str] = &["Rule", "Listener", "NodePool"];
+/// The nested types that need no `resource` in front: those of the crates that come with Kyku.
+const NESTED: &[&str] = &["Rule", "Listener", "NodePool", "K8sPort", "K8sRoute", "K8sStorage"];
 /// The words that can follow a variable named `resource` in ordinary Rust.
 const KEYWORDS: &[&str] = &["as", "else", "if", "in", "where"];
 

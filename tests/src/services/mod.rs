@@ -3,6 +3,7 @@
 pub mod account;
 mod cluster;
 mod moto;
+mod storage;
 
 use std::env;
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use std::process::Command;
 
 pub use cluster::Cluster;
 pub use moto::Moto;
+pub use storage::WithStorage;
 
 /// Where `.ci/services` keeps them: `KYKU_SERVICES_DIR`, else `kyku` in the user's cache.
 pub fn dir() -> PathBuf {

@@ -3,13 +3,26 @@
 // Which helpers are used depends on the features.
 #![allow(dead_code)]
 
+#[cfg(feature = "aws")]
+mod aws;
+#[cfg(feature = "hetzner")]
+mod hetzner;
+#[cfg(feature = "kubernetes")]
+mod kubernetes;
+mod pairs;
+
 use kyku::{Result, Stack};
 
 /// A stack's name, and the function that declares it at a stage. The first stage is `"base"`.
 pub type Entry = (&'static str, fn(&Stack, &str) -> Result<()>);
 
 const TOPICS: &[&[Entry]] = &[
-    // One line per topic: `#[cfg(feature = "x")] x::STACKS,`.
+    #[cfg(feature = "aws")]
+    aws::STACKS,
+    #[cfg(feature = "hetzner")]
+    hetzner::STACKS,
+    #[cfg(feature = "kubernetes")]
+    kubernetes::STACKS,
 ];
 
 pub fn find(name: &str) -> Option<fn(&Stack, &str) -> Result<()>> {
@@ -24,6 +37,11 @@ pub fn updated<T>(stage: &str, base: T, edited: T) -> T {
 /// `edited` in the conformance suite's replacing edit, and `base` before it.
 pub fn replaced<T>(stage: &str, base: T, edited: T) -> T {
     if stage == "replace" { edited } else { base }
+}
+
+/// A setting that the test gives, or else nothing.
+pub fn variable(name: &str) -> String {
+    std::env::var(name).unwrap_or_default()
 }
 
 /// A public key made of random bytes, so that no private key exists for it.

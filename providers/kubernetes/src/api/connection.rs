@@ -86,6 +86,10 @@ impl Source {
         let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
         let user = serde_json::to_value(&config.auth_info)?;
         let token = user.get("token").and_then(Json::as_str).map(str::to_owned);
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, and is the one provider linked"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // This runs the kubeconfig's credential plugin, if it has one.
         let client = tokio::task::spawn_blocking(move || Client::try_from(config)).await?;

@@ -8,8 +8,12 @@ use crate::stacks::PUBLIC_KEY;
 
 pub fn tenancy(stack: &Stack, stage: &str) -> Result<()> {
     let custom_config = match stage {
-        "base" => custom_config!(AwsVpcCustomConfig { InstanceTenancy: "dedicated", "BrandNewField": { "Size": 1 } }),
-        "shared" => custom_config!(AwsVpcCustomConfig { InstanceTenancy: "default", "BrandNewField": { "Size": 1 } }),
+        "base" => {
+            custom_config!(AwsVpcCustomConfig { InstanceTenancy: "dedicated", "BrandNewField": { "Size": 1 } })
+        }
+        "shared" => {
+            custom_config!(AwsVpcCustomConfig { InstanceTenancy: "default", "BrandNewField": { "Size": 1 } })
+        }
         "misspelt" => custom_config!(AwsVpcCustomConfig { "InstanceTenacy": "dedicated" }),
         _ => custom_config!(AwsVpcCustomConfig { "CidrBlock": "10.9.0.0/16" }),
     };

@@ -33,7 +33,8 @@ fn the_example_is_applied_edited_and_destroyed() {
     assert!(stored_url(&account).contains(&rotated));
     let group = account.look("elbv2.describe_target_groups()['TargetGroups'][0]");
     assert_eq!(group["HealthCheckPath"], "/ready");
-    let targets = format!("elbv2.describe_target_health(TargetGroupArn={})", group["TargetGroupArn"]);
+    let targets =
+        format!("elbv2.describe_target_health(TargetGroupArn={})", group["TargetGroupArn"]);
     assert_eq!(account.look(&format!("len({targets}['TargetHealthDescriptions'])")), 3);
 
     project.destroy();

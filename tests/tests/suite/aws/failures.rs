@@ -35,7 +35,10 @@ fn without_credentials_or_a_region_the_error_says_what_to_set() {
     project.run(APPLY).failure().says("set AWS_REGION");
     account.calls();
 
-    project.set("AWS_REGION", "us-east-1").unset("AWS_ACCESS_KEY_ID").unset("AWS_SECRET_ACCESS_KEY");
+    project
+        .set("AWS_REGION", "us-east-1")
+        .unset("AWS_ACCESS_KEY_ID")
+        .unset("AWS_SECRET_ACCESS_KEY");
     assert_eq!(project.plan().summary.create, 1);
     project.run(APPLY).failure().says("no AWS credentials").says("AWS_PROFILE");
     assert!(account.calls().is_empty());
@@ -53,10 +56,14 @@ fn a_failed_read_is_an_error_and_never_means_gone() {
     project.run(APPLY).failure().says("ExpiredToken: as the test asked").says("aws sso login");
     account.refuse("DescribeKeyPairs", usize::MAX, 403, "UnauthorizedOperation");
     project.run(APPLY).failure().says("UnauthorizedOperation").says("allow DescribeKeyPairs");
-    for (status, page) in [(200, "<html>Sign in</html>"), (200, ""), (404, "<html/>"), (502, "down")] {
-        account.intercept(move |call, moto| {
-            if call.service == "ec2" { Reply::new(status, page) } else { moto() }
-        });
+    for (status, page) in
+        [(200, "<html>Sign in</html>"), (200, ""), (404, "<html/>"), (502, "down")]
+    {
+        account.intercept(
+            move |call, moto| {
+                if call.service == "ec2" { Reply::new(status, page) } else { moto() }
+            },
+        );
         project.run(APPLY).failure().says("DescribeKeyPairs");
     }
     assert_eq!(changes(&account.calls()), [""; 0]);
@@ -82,7 +89,12 @@ fn a_denied_create_keeps_the_rest_and_the_next_apply_finishes() {
     let Some(account) = Account::open() else { return };
     let project = account.project("aws/identity");
     account.refuse("CreateRole", 1, 403, "AccessDenied");
-    project.run(APPLY).failure().says("subject").says("pairs.rs").says("AccessDenied: as the test asked");
+    project
+        .run(APPLY)
+        .failure()
+        .says("subject")
+        .says("pairs.rs")
+        .says("AccessDenied: as the test asked");
     assert_eq!(project.converge().actions(), [("subject", "create")]);
     assert_eq!(named(&account.calls(), "CreatePolicy").len(), 2);
 }
@@ -105,13 +117,19 @@ fn throttling_lag_a_lost_reply_and_a_lingering_dependency_are_ridden_out() {
         seen.push(call.action.clone());
         let nth = seen.iter().filter(|action| **action == call.action).count();
         match (call.action.as_str(), nth) {
-            ("CreateVpc", 1) | ("DescribeSubnets", 1 | 2) => call.refusal(503, "RequestLimitExceeded", "slow down"),
+            ("CreateVpc", 1) | ("DescribeSubnets", 1 | 2) => {
+                call.refusal(503, "RequestLimitExceeded", "slow down")
+            }
             ("CreateVpc", 2) => {
                 moto();
                 call.refusal(500, "InternalError", "after it was carried out")
             }
-            ("CreateSubnet" | "AttachInternetGateway", 1) => call.refusal(400, "InvalidVpcID.NotFound", "not yet"),
-            ("DeleteSubnet" | "DeleteVpc", 1..=3) => call.refusal(400, "DependencyViolation", "still in use"),
+            ("CreateSubnet" | "AttachInternetGateway", 1) => {
+                call.refusal(400, "InvalidVpcID.NotFound", "not yet")
+            }
+            ("DeleteSubnet" | "DeleteVpc", 1..=3) => {
+                call.refusal(400, "DependencyViolation", "still in use")
+            }
             _ => moto(),
         }
     });

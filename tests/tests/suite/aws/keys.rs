@@ -24,12 +24,18 @@ fn tenancy_and_an_unknown_key_reach_the_api() {
     let mut project = account.project("aws/tenancy");
     project.converge();
     assert_eq!(the(&account.calls(), "CreateVpc").param("BrandNewField.Size"), Some("1"));
-    let vpc = format!("ec2.describe_vpcs(VpcIds=['{}'])['Vpcs'][0]", project.provider_id("main-vpc"));
+    let vpc =
+        format!("ec2.describe_vpcs(VpcIds=['{}'])['Vpcs'][0]", project.provider_id("main-vpc"));
     assert_eq!(account.look(&vpc)["InstanceTenancy"], "dedicated");
 
     let plan = project.stage("shared").plan();
     assert!(reason_to_replace(&plan, "main-vpc", "InstanceTenancy").contains("old tenancy"));
-    project.stage("misspelt").run("validate").success().says("did you mean").says("InstanceTenancy");
+    project
+        .stage("misspelt")
+        .run("validate")
+        .success()
+        .says("did you mean")
+        .says("InstanceTenancy");
     project.stage("owned").run("validate").failure().says("CidrBlock").says("`cidr`");
 }
 
@@ -128,15 +134,24 @@ fn a_database_changes_in_place_and_is_deleted_only_when_allowed() {
     assert_eq!(project.stage("protected").converge().actions(), [("db", "update")]);
     let calls = account.calls();
     let modify = the(&calls, "ModifyDBInstance");
-    assert_eq!([modify.param("ApplyImmediately"), modify.param("MasterUserPassword")], [Some("true"), None]);
+    assert_eq!(
+        [modify.param("ApplyImmediately"), modify.param("MasterUserPassword")],
+        [Some("true"), None]
+    );
     let db = account.look("rds.describe_db_instances()['DBInstances'][0]");
-    assert_eq!([&db["BackupRetentionPeriod"], &db["DeletionProtection"]], [&json!(14), &json!(true)]);
+    assert_eq!(
+        [&db["BackupRetentionPeriod"], &db["DeletionProtection"]],
+        [&json!(14), &json!(true)]
+    );
     project.run("destroy --auto-approve").failure().says("`DeletionProtection: false`");
     assert!(named(&account.calls(), "DeleteDBInstance").is_empty());
 
     project.stage("unprotected").apply();
     project.destroy();
-    assert_eq!(account.look("len(rds.describe_db_snapshots(SnapshotType='manual')['DBSnapshots'])"), 1);
+    assert_eq!(
+        account.look("len(rds.describe_db_snapshots(SnapshotType='manual')['DBSnapshots'])"),
+        1
+    );
     project.assert_hidden("a canary: 100%?");
     project.assert_hidden("a%20canary%3A");
 }
@@ -152,7 +167,10 @@ fn a_bucket_is_emptied_only_when_forced() {
 s3.delete_object(Bucket='{name}', Key='gone')"
     ));
     project.run("destroy --auto-approve").failure().says("force_destroy: true");
-    assert_eq!(account.look(&format!("len(s3.list_object_versions(Bucket='{name}')['Versions'])")), 3);
+    assert_eq!(
+        account.look(&format!("len(s3.list_object_versions(Bucket='{name}')['Versions'])")),
+        3
+    );
 
     project.stage("forced").apply();
     project.destroy();

@@ -27,7 +27,8 @@ fn respelt_ranges_are_no_change_and_a_server_moves_before_its_group_goes() {
         ["tcp", "::/0"],
     ]);
     assert_eq!(rules, expected);
-    account.intercept(|_, moto| moto().replace("2001:db8::", "2001:0DB8:0::").replace("icmpv6", "58"));
+    account
+        .intercept(|_, moto| moto().replace("2001:db8::", "2001:0DB8:0::").replace("icmpv6", "58"));
     project.assert_settled();
     project.stage("host_bits").run("validate").failure().says("10.0.0.0/8").says("10.0.0.1/32");
 
@@ -87,7 +88,10 @@ route53.change_resource_record_sets(HostedZoneId='{}', ChangeBatch={{'Changes': 
     project.assert_settled();
     let calls = account.calls();
     let pages: Vec<_> = calls.iter().filter(|call| call.action.ends_with("/rrset")).collect();
-    assert_eq!(pages.iter().map(|page| page.param("maxitems")).collect::<Vec<_>>(), [Some("300"); 2]);
+    assert_eq!(
+        pages.iter().map(|page| page.param("maxitems")).collect::<Vec<_>>(),
+        [Some("300"); 2]
+    );
     project.run("destroy --auto-approve").failure().says("HostedZoneNotEmpty").says("retain");
 }
 
@@ -138,7 +142,10 @@ fn a_cluster_rises_in_place_and_never_falls() {
     account.calls();
     assert_eq!(project.stage("1.34").converge().actions(), [("cluster", "update")]);
     let calls = account.calls();
-    let upgrades = ["POST /clusters/cluster/updates", "POST /clusters/cluster/node-groups/main/update-version"];
+    let upgrades = [
+        "POST /clusters/cluster/updates",
+        "POST /clusters/cluster/node-groups/main/update-version",
+    ];
     assert_eq!(changes(&calls), upgrades);
     for action in upgrades {
         assert_eq!(the(&calls, action).json()["version"], "1.34");
@@ -152,7 +159,10 @@ fn a_secret_that_awaits_deletion_is_restored_only_if_it_is_ours() {
     let mut project = account.project("aws/managed_secret");
     project.apply();
     project.destroy();
-    assert_eq!(account.look("'DeletedDate' in secretsmanager.describe_secret(SecretId='one')"), true);
+    assert_eq!(
+        account.look("'DeletedDate' in secretsmanager.describe_secret(SecretId='one')"),
+        true
+    );
     project.stage("update").converge();
     let current = account.look("secretsmanager.get_secret_value(SecretId='one')");
     assert_eq!(current["SecretString"], "the second canary");
@@ -174,7 +184,11 @@ fn credentials_that_expire_during_an_apply_are_renewed() {
     let Some(account) = Account::open() else { return };
     let mut project = account.project("aws/identity");
     let (config, source) = (project.path("aws-config"), project.path("issued"));
-    fs::write(&config, format!("[profile short]\ncredential_process = /bin/cat {}\n", source.display())).unwrap();
+    fs::write(
+        &config,
+        format!("[profile short]\ncredential_process = /bin/cat {}\n", source.display()),
+    )
+    .unwrap();
     project.unset("AWS_ACCESS_KEY_ID").unset("AWS_SECRET_ACCESS_KEY").set("AWS_PROFILE", "short");
     project.set("AWS_CONFIG_FILE", config.display().to_string());
     let issue = move |path: &std::path::Path, key: &str, lifetime| {
@@ -201,7 +215,10 @@ fn credentials_that_expire_during_an_apply_are_renewed() {
     project.run("apply saved").success();
     let calls = account.calls();
     let signer = |call: &Call| call.access_key.clone();
-    assert_eq!([signer(&calls[0]), signer(the(&calls, "AddRoleToInstanceProfile"))], ["first", "second"]);
+    assert_eq!(
+        [signer(&calls[0]), signer(the(&calls, "AddRoleToInstanceProfile"))],
+        ["first", "second"]
+    );
     project.assert_settled();
     fs::remove_file(source).unwrap();
     project.assert_hidden("a canary of");

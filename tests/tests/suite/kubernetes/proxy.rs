@@ -104,7 +104,8 @@ async fn pass_on(
     let canned = shared.rule.lock().unwrap().as_mut().and_then(|rule| rule(&request));
     shared.requests.lock().unwrap().push(request);
     if let Some((status, body)) = canned {
-        let reply = Response::builder().status(status).header(header::CONTENT_TYPE, "application/json");
+        let reply =
+            Response::builder().status(status).header(header::CONTENT_TYPE, "application/json");
         return reply.body(body.to_string().into()).unwrap();
     }
 

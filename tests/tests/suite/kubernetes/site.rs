@@ -101,8 +101,12 @@ impl Site {
         let (admin, prefix) = (self.admin.clone(), self.namespace.clone());
         let (stop, stopped) = mpsc::channel();
         thread::spawn(move || {
-            while stopped.recv_timeout(Duration::from_millis(150)) == Err(RecvTimeoutError::Timeout) {
-                admin.named(NAMESPACES, &prefix).iter().for_each(|namespace| admin.start_all(namespace));
+            while stopped.recv_timeout(Duration::from_millis(150)) == Err(RecvTimeoutError::Timeout)
+            {
+                admin
+                    .named(NAMESPACES, &prefix)
+                    .iter()
+                    .for_each(|namespace| admin.start_all(namespace));
             }
         });
         stop
@@ -123,7 +127,8 @@ impl Backend for Site {
     }
 
     fn live(&self) -> BTreeMap<String, usize> {
-        let kinds = "deployments,statefulsets,services,ingresses,configmaps,secrets,serviceaccounts";
+        let kinds =
+            "deployments,statefulsets,services,ingresses,configmaps,secrets,serviceaccounts";
         // How many records Helm keeps of a release depends on how many tries it took.
         let listed = self.kubectl(&format!("get {kinds} --output name --selector owner!=helm"));
         let given = ["configmap/kube-root-ca.crt", "serviceaccount/default"];
@@ -200,7 +205,8 @@ impl Admin {
     }
 
     fn start_all(&self, namespace: &str) {
-        let running = json!({ "phase": "Running", "conditions": [{ "type": "Ready", "status": "True" }] });
+        let running =
+            json!({ "phase": "Running", "conditions": [{ "type": "Ready", "status": "True" }] });
         let balanced = json!({ "loadBalancer": { "ingress": [{ "ip": BALANCER_IP }] } });
         let collections = [
             ("/api/v1", "pods", "status.phase=Pending", &running),
@@ -211,7 +217,8 @@ impl Admin {
             let path = format!("{version}/namespaces/{namespace}/{plural}");
             for item in self.items(&format!("{path}?fieldSelector={selector}")) {
                 if item.pointer("/status/loadBalancer/ingress").is_none() {
-                    let path = format!("{path}/{}/status", item["metadata"]["name"].as_str().unwrap());
+                    let path =
+                        format!("{path}/{}/status", item["metadata"]["name"].as_str().unwrap());
                     self.send(Method::PATCH, &path, Some(json!({ "status": status })));
                 }
             }

@@ -1,0 +1,188 @@
+//! Stacks on Kubernetes. Each keeps to the namespace in `TEST_NAMESPACE`, or to names made from it.
+
+use kyku::prelude::*;
+use kyku_kubernetes::*;
+
+use super::{Entry, replaced, updated, variable};
+
+pub const STACKS: &[Entry] = &[
+    ("kubernetes/namespace", own_namespace),
+    ("kubernetes/config_map", config_map),
+    ("kubernetes/secret", secret),
+    ("kubernetes/deployment", deployment),
+    ("kubernetes/stateful_set", stateful_set),
+    ("kubernetes/service", service),
+    ("kubernetes/ingress", ingress),
+    ("kubernetes/manifest", manifest),
+    ("kubernetes/helm_release", helm_release),
+    ("kubernetes/file", file),
+    ("kubernetes/chart", chart),
+    ("kubernetes/workload", workload),
+    ("kubernetes/renamed", renamed),
+    ("kubernetes/many", many),
+];
+
+fn cluster(stack: &Stack) -> Scope<Kubernetes> {
+    stack.provider(Kubernetes::from_env())
+}
+
+fn namespace() -> String {
+    variable("TEST_NAMESPACE")
+}
+
+fn name(stage: &str) -> &'static str {
+    replaced(stage, "one", "other")
+}
+
+fn own_namespace(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        resource K8sNamespace { id: "subject", name: format!("{}-{}", namespace(), name(stage)), tags: { "team": updated(stage, "web", "data") } };
+    }
+    Ok(())
+}
+
+fn config_map(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        resource K8sConfigMap { id: "subject", name: name(stage), namespace: namespace(), data: { "colour": updated(stage, "red", "blue") } };
+    }
+    Ok(())
+}
+
+fn secret(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        resource K8sSecret { id: "subject", name: name(stage), namespace: namespace(), data: { "word": updated(stage, "first canary", "second canary") } };
+    }
+    Ok(())
+}
+
+fn deployment(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        resource K8sDeployment { id: "subject", name: name(stage), namespace: namespace(), image: updated(stage, "app:1", "app:2"), replicas: 1, wait: false };
+    }
+    Ok(())
+}
+
+fn stateful_set(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        resource K8sStatefulSet {
+            id: "subject",
+            name: name(stage),
+            namespace: namespace(),
+            image: updated(stage, "app:1", "app:2"),
+            replicas: 1,
+            storage: [K8sStorage { path: "/data", size: "1024Mi" }],
+            wait: false,
+        };
+    }
+    Ok(())
+}
+
+fn service(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        resource K8sService { id: "subject", name: name(stage), namespace: namespace(), selector: { "app": "web" }, ports: [K8sPort { port: updated(stage, 80, 8080) }] };
+    }
+    Ok(())
+}
+
+fn ingress(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        resource K8sIngress {
+            id: "subject",
+            name: name(stage),
+            namespace: namespace(),
+            class: "plain",
+            routes: [K8sRoute { host: updated(stage, "a.example.com", "b.example.com"), service: "web", port: 80 }],
+            wait: false,
+        };
+    }
+    Ok(())
+}
+
+/// A definition with its first object.
+fn manifest(stack: &Stack, stage: &str) -> Result<()> {
+    let (group, size) = (format!("{}.example.com", namespace()), updated(stage, 1, 2));
+    let manifest = format!(
+        "apiVersion: {group}/v1
+kind: Widget
+metadata: {{ name: first }}
+spec: {{ size: {size} }}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {{ name: widgets.{group} }}
+spec:
+  group: {group}
+  scope: Namespaced
+  names: {{ kind: Widget, plural: widgets }}
+  versions:
+    - {{ name: v1, served: true, storage: true, schema: {{ openAPIV3Schema: {{ type: object, x-kubernetes-preserve-unknown-fields: true }} }} }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {{ name: one }}
+data: {{ colour: red }}
+"
+    );
+    infra! { cluster(stack) => resource K8sManifest { id: "subject", namespace: namespace(), manifest }; }
+    Ok(())
+}
+
+fn helm_release(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        resource K8sHelmRelease {
+            id: "subject",
+            name: name(stage),
+            namespace: namespace(),
+            chart: concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/chart"),
+            values: format!("greeting: {}", updated(stage, "hi", "ho")),
+        };
+    }
+    Ok(())
+}
+
+fn file(stack: &Stack, _: &str) -> Result<()> {
+    infra! { cluster(stack) => resource K8sManifest { id: "objects", namespace: namespace(), manifest: Yaml::file("objects.yaml") }; }
+    Ok(())
+}
+
+/// The chart in the project's directory, with the values of a file and a secret over them.
+fn chart(stack: &Stack, _: &str) -> Result<()> {
+    let password = Secret::from_env("CANARY");
+    infra! { cluster(stack) =>
+        resource K8sHelmRelease { id: "release", namespace: namespace(), chart: "./chart", values: Yaml::file("values.yaml").and(interpolate!("password: {password}")) };
+    }
+    Ok(())
+}
+
+fn workload(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        let login = resource K8sSecret { id: "login", namespace: namespace(), data: { "word": Secret::from_env("CANARY") } };
+        resource K8sDeployment {
+            id: "web",
+            namespace: namespace(),
+            image: "app:1",
+            replicas: (stage == "counted").then_some(2),
+            selector: { "app": if stage == "reselected" { "other" } else { "web" } },
+            env: { "WORD": login.key("word"), "MODE": if stage == "edited" { "b" } else { "a" } },
+            wait: stage == "awaited",
+            timeout: std::time::Duration::from_secs(variable("TIMEOUT").parse().unwrap_or(60)),
+        };
+    }
+    Ok(())
+}
+
+fn renamed(stack: &Stack, stage: &str) -> Result<()> {
+    let id = if stage == "base" { "old" } else { "new" };
+    let moved_from: Vec<&str> = (stage == "moved").then_some("old").into_iter().collect();
+    infra! { cluster(stack) => resource K8sConfigMap { id, moved_from, name: "kept", namespace: namespace(), data: { "a": "b" } }; }
+    Ok(())
+}
+
+fn many(stack: &Stack, _: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        for n in 0..variable("COUNT").parse::<usize>()? {
+            resource K8sConfigMap { id: format!("map-{n}"), namespace: namespace(), data: { "number": n.to_string() } };
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,4 @@
+//! The Hetzner provider, on its fake.
+
+mod conformance;
+mod quickstart;
