@@ -50,7 +50,17 @@ impl Backend for Fake {
     }
 
     fn live(&self) -> BTreeMap<String, usize> {
-        self.counts()
+        let mut counts = self.counts();
+        // On DigitalOcean, a user's `key:value` tag is an object too, and is meant to stay.
+        counts.entry("tags".to_owned()).and_modify(|count| {
+            *count = self
+                .ids("tags")
+                .iter()
+                .filter(|tag| tag.starts_with("kyku-") || !tag.contains(':'))
+                .count();
+        });
+        counts.retain(|_, count| *count > 0);
+        counts
     }
 
     fn after_mutation(&self, hook: Option<MutationHook>) {

@@ -64,6 +64,12 @@ pub fn one_way_on(change: &Change<'_>) -> Verdict {
     Verdict::Update
 }
 
+/// For a key that is [sent after the create](super::Sent::AfterCreate) by its route, and can never
+/// change afterwards.
+pub fn fixed_once_sent(_change: &Change<'_>) -> Verdict {
+    Verdict::Replace("it is set when the object is made".to_owned())
+}
+
 /// Refuses a delete unless the part's [local](super::Key::local) key `on_delete` allows it.
 pub fn on_delete(removal: &Removal<'_>) -> Result<()> {
     match removal.config.get("on_delete").and_then(Json::as_str) {

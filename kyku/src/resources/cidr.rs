@@ -38,6 +38,13 @@ impl Cidr {
         self.range().is_ok_and(|range| range.prefix_len() == 0)
     }
 
+    /// Whether it lies in one of the private IPv4 ranges of RFC 1918.
+    pub fn is_private(&self) -> bool {
+        ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"]
+            .into_iter()
+            .any(|range| Self::from(range).contains(self))
+    }
+
     /// Whether all of `other` lies in this range.
     pub fn contains(&self, other: &Cidr) -> bool {
         matches!((self.range(), other.range()), (Ok(outer), Ok(inner)) if outer.contains(&inner))

@@ -1,7 +1,8 @@
 //! Managed databases.
 
 use super::{Peer, Size, Vpc};
-use crate::{Checks, Error, Output, Outputs, Ref, Resource, Secret};
+use crate::provider::forms::percent_encode;
+use crate::{Checks, Error, Output, Outputs, Ref, Resource, Secret, ToValue, Value};
 
 /// A managed database server, encrypted at rest and closed to the internet.
 #[derive(Clone, Debug, Resource)]
@@ -88,6 +89,27 @@ crate::choice! {
 impl Database {
     /// The `backup_days` of a declaration that gives none.
     pub const DEFAULT_BACKUP_DAYS: u8 = 7;
+
+    /// The output `url`, from the outputs `username`, `password`, `host` and `port`, and the name
+    /// of the database.
+    pub fn url(&self, [username, password, host, port]: [Value; 4], database: Value) -> Value {
+        let [username, password] =
+            [username, password].map(|it| it.map(|text: String| percent_encode(&text)));
+        let scheme = format!("{}://", self.engine.as_str());
+        let [colon, at, slash] = [":", "@", "/"].map(|text| text.to_value());
+        Value::concat(vec![
+            scheme.to_value(),
+            username,
+            colon.clone(),
+            password,
+            at,
+            host,
+            colon,
+            port,
+            slash,
+            database,
+        ])
+    }
 
     fn validate(&self, checks: &mut Checks) {
         checks.version(&self.version, "16");

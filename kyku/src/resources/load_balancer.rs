@@ -62,6 +62,12 @@ impl LoadBalancer {
                     .help("start it with `/` and percent-encode any space, as in \"/healthz\""),
             );
         }
+        for vm in &self.targets {
+            if vm.declared().is_some_and(|vm| vm.network.id() != self.network.id()) {
+                let error = Error::new(format!("the target `{}` is in another network", vm.id()));
+                checks.error(error.help("give the balancer and its targets the same `network`"));
+            }
+        }
         if self.redirect_http {
             self.validate_redirect(checks);
         }

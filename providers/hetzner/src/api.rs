@@ -4,8 +4,8 @@ use kyku::Json;
 use kyku::provider::{
     ApiError, ApiResult, Failure, Mark, Object, Operation, Step, Update, async_trait,
 };
-use kyku_http::rest::Cloud;
-use kyku_http::{Client, Path, decode};
+use kyku_http::rest::{Cloud, set};
+use kyku_http::{Client, Path, decode, setting};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -61,16 +61,12 @@ struct Pagination {
 
 impl Hcloud {
     pub fn connect(settings: &Json) -> ApiResult<Self> {
-        let setting = |key: &str, variable: &str| {
-            let given = settings.get(key).and_then(Json::as_str).map(str::to_owned);
-            given.or_else(|| std::env::var(variable).ok()).filter(|text| !text.trim().is_empty())
-        };
-        let token = setting("token", "HCLOUD_TOKEN").ok_or_else(|| {
+        let token = setting(settings, "token", &["HCLOUD_TOKEN"]).ok_or_else(|| {
             ApiError::new(Failure::NoCredentials, "there is no token for Hetzner").help(
                 "set HCLOUD_TOKEN to one made in the Hetzner Console, or rehearse with `--sandbox`",
             )
         })?;
-        let endpoint = setting("endpoint", "HCLOUD_ENDPOINT");
+        let endpoint = setting(settings, "endpoint", &["HCLOUD_ENDPOINT"]);
         let client = Client::new(endpoint.as_deref().unwrap_or(ENDPOINT), Errors)?.bearer(token);
         Ok(Self { client })
     }
@@ -126,7 +122,7 @@ impl Cloud for Hcloud {
 
     fn put_mark(&self, body: &mut Json, mark: &Mark) {
         let labels = labels::marked(labels::of(body), mark);
-        crate::resources::set(body, "labels", labels);
+        set(body, "labels", labels);
     }
 
     fn member(&self, collection: Path, id: &str) -> ApiResult<Path> {

@@ -15,6 +15,7 @@ mod reply;
 pub mod rest;
 #[cfg(feature = "s3")]
 pub mod s3;
+mod settings;
 mod transport;
 
 pub use auth::{Bearer, Credentials, TokenSource};
@@ -24,4 +25,5 @@ pub use http::{Method, StatusCode};
 pub use limit::RateLimit;
 pub use path::Path;
 pub use reply::{Reply, decode};
+pub use settings::{setting, variable};
 pub use transport::MAX_REPLY_BYTES;

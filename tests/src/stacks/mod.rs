@@ -5,6 +5,10 @@
 
 #[cfg(feature = "aws")]
 mod aws;
+#[cfg(feature = "digitalocean")]
+mod digitalocean;
+#[cfg(feature = "gcp")]
+mod gcp;
 #[cfg(feature = "hetzner")]
 mod hetzner;
 #[cfg(feature = "kubernetes")]
@@ -19,6 +23,10 @@ pub type Entry = (&'static str, fn(&Stack, &str) -> Result<()>);
 const TOPICS: &[&[Entry]] = &[
     #[cfg(feature = "aws")]
     aws::STACKS,
+    #[cfg(feature = "digitalocean")]
+    digitalocean::STACKS,
+    #[cfg(feature = "gcp")]
+    gcp::STACKS,
     #[cfg(feature = "hetzner")]
     hetzner::STACKS,
     #[cfg(feature = "kubernetes")]

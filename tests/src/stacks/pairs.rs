@@ -210,3 +210,14 @@ pub fn bucket<P: Supports<Vpc> + Supports<Bucket>>(
     }
     Ok(())
 }
+
+pub fn managed_secret<P: Supports<ManagedSecret>>(cloud: &Scope<P>, stage: &str) -> Result<()> {
+    infra! { cloud =>
+        resource ManagedSecret {
+            id: "subject",
+            name: replaced(stage, "one", "other"),
+            value: Secret::new(updated(stage, "the first canary", "the second canary").to_owned()),
+        };
+    }
+    Ok(())
+}

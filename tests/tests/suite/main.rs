@@ -2,7 +2,11 @@
 
 #[cfg(feature = "aws")]
 mod aws;
+#[cfg(feature = "digitalocean")]
+mod digitalocean;
 mod fakes;
+#[cfg(feature = "gcp")]
+mod gcp;
 #[cfg(feature = "hetzner")]
 mod hetzner;
 #[cfg(feature = "kubernetes")]

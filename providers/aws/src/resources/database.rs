@@ -1,8 +1,7 @@
 //! `Database`: an RDS instance in the private subnets, with a firewall of its own.
 
 use kyku::provider::decide::unsupported;
-use kyku::provider::forms::percent_encode;
-use kyku::provider::{Naming, Part, PartRef, Parts};
+use kyku::provider::{Naming, Part, Parts};
 use kyku::resources::{Database, Engine, Rule};
 use kyku::{Result, Supports, ToValue, Value, value};
 
@@ -52,21 +51,6 @@ fn ingress(database: &Database, parts: &Parts<'_>) -> Result<Vec<Value>> {
     })
 }
 
-fn url(database: &Database, main: &PartRef, password: &Value) -> Value {
-    let encoded = |text: &Value| text.map(|text: String| percent_encode(&text));
-    Value::concat(vec![
-        format!("{}://", database.engine.as_str()).to_value(),
-        encoded(&main.attribute("username")),
-        value!(":"),
-        encoded(password),
-        value!("@"),
-        main.attribute("host"),
-        value!(":"),
-        main.attribute("port"),
-        format!("/{}", database.database).to_value(),
-    ])
-}
-
 impl Supports<Database> for Aws {
     type CustomConfig = AwsDatabaseCustomConfig;
 
@@ -111,7 +95,11 @@ impl Supports<Database> for Aws {
         for name in ["arn", "host", "port", "username"] {
             parts.output(name, main.attribute(name));
         }
-        parts.output("url", url(database, &main, &password));
+        let [username, host, port] = ["username", "host", "port"].map(|name| main.attribute(name));
+        parts.output(
+            "url",
+            database.url([username, password.clone(), host, port], database.database.to_value()),
+        );
         parts.output("password", password);
         Ok(())
     }

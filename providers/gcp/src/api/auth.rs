@@ -1,12 +1,12 @@
 //! Where the project and access tokens come from.
 
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, UNIX_EPOCH};
 
 use gcp_auth::TokenProvider;
 use kyku::Error;
 use kyku::provider::{ApiError, ApiResult, Failure, Token, async_trait};
-use kyku_http::TokenSource;
+use kyku_http::{TokenSource, variable};
 use tokio::sync::Mutex;
 
 const TOKEN_VARIABLE: &str = "GOOGLE_OAUTH_ACCESS_TOKEN";
@@ -17,19 +17,10 @@ const SCOPES: &[&str] = &[
     "https://www.googleapis.com/auth/userinfo.email",
 ];
 
-/// An environment variable without the space around it. An empty one is not set.
-pub(super) fn variable(name: &str) -> Option<String> {
-    let text = std::env::var(name).ok()?;
-    Some(text.trim_start_matches('\u{feff}').trim().to_owned()).filter(|text| !text.is_empty())
-}
-
-/// The project that the environment names. gcloud's current project is never taken, because it
+/// The project of the service account's key file. gcloud's current project is never taken, because it
 /// changes with whatever the user last worked on.
 pub(super) fn project() -> ApiResult<String> {
-    if let Some(project) = variable("GOOGLE_PROJECT").or_else(|| variable("GOOGLE_CLOUD_PROJECT")) {
-        return Ok(project);
-    }
-    let key = match variable(TOKEN_VARIABLE) {
+    let key = match variable(&[TOKEN_VARIABLE]) {
         Some(_) => None,
         None => gcp_auth::CustomServiceAccount::from_env().map_err(unusable)?,
     };
@@ -49,7 +40,7 @@ pub(super) enum Auth {
 
 impl Auth {
     pub async fn from_env() -> ApiResult<Self> {
-        Ok(match variable(TOKEN_VARIABLE) {
+        Ok(match variable(&[TOKEN_VARIABLE]) {
             Some(token) => Self::Fixed(token),
             None => Self::Default(Mutex::new(gcp_auth::provider().await.map_err(unusable)?)),
         })
@@ -61,11 +52,12 @@ impl Auth {
             Self::Default(provider) => {
                 let token = provider.lock().await.token(SCOPES).await.map_err(|error| {
                     let error = Error::from(error).context("cannot get a Google access token");
-                    ApiError::from(error).meaning(Failure::Unreachable).help(
-                        "check the network, and that the key or login has not been revoked",
-                    )
+                    ApiError::from(error)
+                        .meaning(Failure::Unreachable)
+                        .help("check the network, and that the key or login has not been revoked")
                 })?;
-                let expires = SystemTime::from(token.expires_at());
+                let seconds = u64::try_from(token.expires_at().as_second()).unwrap_or(0);
+                let expires = UNIX_EPOCH + Duration::from_secs(seconds);
                 Ok(Token::new(token.as_str().to_owned(), Some(expires)))
             }
         }
@@ -89,7 +81,7 @@ impl TokenSource for Auth {
 }
 
 fn unusable(error: gcp_auth::Error) -> ApiError {
-    match (error, variable(KEY_FILE_VARIABLE)) {
+    match (error, variable(&[KEY_FILE_VARIABLE])) {
         (gcp_auth::Error::NoAuthMethod(..), _) => {
             ApiError::new(Failure::NoCredentials, "no Google Cloud credentials were found").help(
                 format!("run `gcloud auth application-default login`, or set {TOKEN_VARIABLE}"),

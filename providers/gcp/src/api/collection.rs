@@ -45,8 +45,21 @@ pub(crate) struct Collection {
 
 impl Collection {
     /// A collection whose lists keep the items under its own name.
-    pub const fn new(kind: &'static Kind, service: Service, place: Place, name: &'static str) -> Self {
-        Self { kind, service, place, name, items: name, carrier: Carrier::Description, quirks: &NoQuirks }
+    pub const fn new(
+        kind: &'static Kind,
+        service: Service,
+        place: Place,
+        name: &'static str,
+    ) -> Self {
+        Self {
+            kind,
+            service,
+            place,
+            name,
+            items: name,
+            carrier: Carrier::Description,
+            quirks: &NoQuirks,
+        }
     }
 
     /// A global or regional collection of Compute, marked in its description.
@@ -112,7 +125,12 @@ impl Collection {
     async fn locate(&self, google: &Google, target: &Target<'_>) -> ApiResult<String> {
         let given = relative(target.id);
         if !given.contains('/') {
-            return self.id_of(google, &patch::applied(target.config, &serde_json::json!({ "name": given }))).await;
+            return self
+                .id_of(
+                    google,
+                    &patch::applied(target.config, &serde_json::json!({ "name": given })),
+                )
+                .await;
         }
         let is_here = given.starts_with(&format!("{}/", google.root()));
         if is_here && given.split('/').skip(2).any(|segment| segment == self.name) {
@@ -183,7 +201,8 @@ impl Collection {
             (Carrier::Labels(keys), Service::Sql) => Some((keys, ':')),
             _ => None,
         };
-        let filter = filter.map(|(keys, is)| format!("{keys}.{}{is}{}", Mark::STACK, listing.stack));
+        let filter =
+            filter.map(|(keys, is)| format!("{keys}.{}{is}{}", Mark::STACK, listing.stack));
         let path = path.query_opt("filter", filter).query_opt("pageToken", listing.page);
         let reply = google.api(self.service)?.send(Request::new(Method::GET, path)).await?;
         // An object that state holds is read directly before it counts as gone, and that fails.
@@ -192,7 +211,8 @@ impl Collection {
             return Ok(Page::default());
         }
         let ListPage { items, next } = ListPage::read(reply.json()?, self.items)?;
-        let objects = items.into_iter().filter_map(|item| self.listed(google, &home, item).transpose());
+        let objects =
+            items.into_iter().filter_map(|item| self.listed(google, &home, item).transpose());
         Ok(Page::new(objects.collect::<ApiResult<_>>()?, next))
     }
 
@@ -209,7 +229,11 @@ impl Collection {
         self.get(google, &self.id_of(google, config).await?).await
     }
 
-    pub(super) async fn read(&self, google: &Google, target: &Target<'_>) -> ApiResult<Option<Object>> {
+    pub(super) async fn read(
+        &self,
+        google: &Google,
+        target: &Target<'_>,
+    ) -> ApiResult<Option<Object>> {
         match self.get(google, &self.locate(google, target).await?).await? {
             Some(object) => self.quirks.complete(google, target.config, object).await.map(Some),
             None => Ok(None),
@@ -246,14 +270,19 @@ impl Collection {
     }
 
     /// The name is taken. The object is ours only if it carries this create's token.
-    async fn taken(&self, google: &Google, create: &Create<'_>, id: &str, error: ApiError) -> ApiResult<Created> {
+    async fn taken(
+        &self,
+        google: &Google,
+        create: &Create<'_>,
+        id: &str,
+        error: ApiError,
+    ) -> ApiResult<Created> {
         if let Ok(Some(object)) = self.get(google, id).await
             && object.mark.as_ref() == Some(create.mark)
         {
             return Ok(Created::new(id, Step::Settling));
         }
-        let error = error.help(format!("set another `name`, or, if it is yours, import `{id}`"));
-        self.quirks.reclaim(self, google, create, id, error).await
+        Err(error.help(format!("set another `name`, or, if it is yours, import `{id}`")))
     }
 
     pub(super) async fn update(&self, google: &Google, update: &Update<'_>) -> ApiResult<Step> {
@@ -275,19 +304,35 @@ impl Collection {
         self.quirks.send_patch(self, google, id, &current, patch).await
     }
 
-    pub(super) async fn delete(&self, google: &Google, target: &Target<'_>, observed: &Object) -> ApiResult<Step> {
+    pub(super) async fn delete(
+        &self,
+        google: &Google,
+        target: &Target<'_>,
+        observed: &Object,
+    ) -> ApiResult<Step> {
         self.quirks.delete(self, google, target, observed).await
     }
 
     /// Sends a change to the object `id`.
-    pub async fn send(&self, google: &Google, id: &str, method: Method, path: Path, body: &Json) -> ApiResult<Step> {
-        let request = Request::new(method, path);
-        let request = if body.is_null() { request } else { request.json(body) };
-        self.service.step(id, &google.api(self.service)?.send(request).await?.json()?)
+    pub async fn send(
+        &self,
+        google: &Google,
+        id: &str,
+        method: Method,
+        path: Path,
+        body: &Json,
+    ) -> ApiResult<Step> {
+        google.change(self.service, id, method, path, body).await
     }
 
     /// Posts to one of the methods of the Compute object `id`.
-    pub async fn call(&self, google: &Google, id: &str, method: &'static str, body: &Json) -> ApiResult<Step> {
+    pub async fn call(
+        &self,
+        google: &Google,
+        id: &str,
+        method: &'static str,
+        body: &Json,
+    ) -> ApiResult<Step> {
         self.send(google, id, Method::POST, self.path(id).join(method), body).await
     }
 

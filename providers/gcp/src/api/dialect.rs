@@ -77,6 +77,8 @@ impl Dialect for GoogleErrors {
             400 if error.message.contains("incompatible operation") => {
                 refusal.meaning(Failure::InUse)
             }
+            // A new service account takes a while to be seen by other APIs.
+            400 if error.message.starts_with("Service account") && error.message.contains("does not exist") => refusal.meaning(Failure::InUse),
             401 => refusal.help(
                 "set a fresh GOOGLE_OAUTH_ACCESS_TOKEN, or unset it and run `gcloud auth application-default login`",
             ),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kyku::Json;
 use kyku::provider::{ApiError, ApiResult, Failure};
-use kyku_http::{Client, Method, Path, Request, decode};
+use kyku_http::{Client, Method, Path, Request, decode, setting};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
@@ -52,13 +52,6 @@ impl Service {
     }
 }
 
-/// What the stack's code set. The environment fills in the rest.
-#[derive(Default, Deserialize)]
-pub(crate) struct Settings {
-    project: Option<String>,
-    endpoint: Option<String>,
-}
-
 /// Credentials and a project, for all of Google's APIs.
 pub(crate) struct Google {
     pub project: String,
@@ -76,10 +69,11 @@ pub(crate) fn at(name: &str) -> Path {
 }
 
 impl Google {
-    pub async fn connect(settings: Settings) -> ApiResult<Self> {
-        let project = settings.project.map_or_else(auth::project, Ok)?;
+    pub async fn connect(settings: &Json) -> ApiResult<Self> {
+        let project = setting(settings, "project", &["GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT"])
+            .map_or_else(auth::project, Ok)?;
         check_project(&project)?;
-        let endpoint = settings.endpoint.or_else(|| auth::variable("GOOGLE_API_ENDPOINT"));
+        let endpoint = setting(settings, "endpoint", &["GOOGLE_API_ENDPOINT"]);
         let client = Client::new(&Service::Compute.base(endpoint.as_deref()), GoogleErrors)?;
         let auth = Arc::new(Auth::from_env().await?);
         Ok(Self {
@@ -211,7 +205,10 @@ mod tests {
     #[test]
     fn an_endpoint_stands_for_every_host() {
         assert_eq!(Service::Dns.base(None), "https://dns.googleapis.com/dns/v1");
-        assert_eq!(Service::Sql.base(Some("http://127.0.0.1:9/")), "http://127.0.0.1:9/sqladmin/v1");
+        assert_eq!(
+            Service::Sql.base(Some("http://127.0.0.1:9/")),
+            "http://127.0.0.1:9/sqladmin/v1"
+        );
     }
 
     #[test]

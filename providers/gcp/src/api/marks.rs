@@ -42,7 +42,9 @@ impl Carrier {
                 let (ours, theirs): (Map<_, _>, Map<_, _>) =
                     entries(item, keys).into_iter().partition(|(key, _)| Mark::is_reserved(key));
                 set(item, keys, theirs);
-                Mark::from_labels(ours.iter().filter_map(|(key, value)| Some((key, value.as_str()?))))
+                Mark::from_labels(
+                    ours.iter().filter_map(|(key, value)| Some((key, value.as_str()?))),
+                )
             }
             Self::Description => {
                 let described = get(item, "description").as_str().unwrap_or_default();
@@ -60,7 +62,9 @@ impl Carrier {
         let mut patch = Json::Null;
         match self {
             Self::Labels(keys) => set(&mut patch, keys, entries(current, keys)),
-            Self::Description => set(&mut patch, "description", get(current, "description").clone()),
+            Self::Description => {
+                set(&mut patch, "description", get(current, "description").clone())
+            }
             Self::Nothing => {}
         }
         self.put(&mut patch, mark);

@@ -14,14 +14,15 @@ pub(crate) mod patch;
 mod quirks;
 
 pub(crate) use collection::{Collection, Insert, Place};
-pub(crate) use google::{Google, Service, Settings, at};
+pub(crate) use google::{Google, Service, at};
 use kyku::Json;
 use kyku::provider::{
     Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Operation,
     Page, Step, Target, Token, Update, async_trait,
 };
 pub(crate) use marks::Carrier;
-pub(crate) use quirks::{Quirks, patch_compute};
+pub(crate) use operation::again;
+pub(crate) use quirks::Quirks;
 
 use crate::resources::{COLLECTIONS, SETTINGS};
 
@@ -38,7 +39,7 @@ pub(crate) trait Setting: Sync {
     /// Makes it as `config` says. Doing so twice is harmless.
     async fn put(&self, google: &Google, config: &Json) -> ApiResult<Step>;
 
-    async fn remove(&self, google: &Google, config: &Json) -> ApiResult<Step>;
+    async fn remove(&self, google: &Google, config: &Json, observed: &Object) -> ApiResult<Step>;
 }
 
 enum Server {
@@ -91,9 +92,10 @@ impl Api for Google {
     async fn create(&self, create: &Create<'_>) -> ApiResult<Created> {
         match server(create.kind)? {
             Server::Collection(collection) => collection.create(self, create).await,
-            Server::Setting(setting) => {
-                Ok(Created::new(setting.id(create.config)?, setting.put(self, create.config).await?))
-            }
+            Server::Setting(setting) => Ok(Created::new(
+                setting.id(create.config)?,
+                setting.put(self, create.config).await?,
+            )),
         }
     }
 
@@ -114,7 +116,7 @@ impl Api for Google {
     async fn delete(&self, target: &Target<'_>, observed: &Object) -> ApiResult<Step> {
         match server(target.kind)? {
             Server::Collection(collection) => collection.delete(self, target, observed).await,
-            Server::Setting(setting) => setting.remove(self, target.config).await,
+            Server::Setting(setting) => setting.remove(self, target.config, observed).await,
         }
     }
 

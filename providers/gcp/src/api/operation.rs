@@ -2,7 +2,7 @@
 
 use kyku::Json;
 use kyku::provider::{ApiError, ApiResult, Operation, Step};
-use kyku_http::decode;
+use kyku_http::{Method, Path, Request, decode};
 use serde::{Deserialize, Serialize};
 
 use super::names::{last, leading, relative};
@@ -65,7 +65,26 @@ impl Service {
     }
 }
 
+/// The same step, as one of several that a change takes.
+pub(crate) fn again(step: Step) -> Step {
+    Step::Again(if let Step::Pending(operation) = step { Some(operation) } else { None })
+}
+
 impl Google {
+    /// Sends a change to the object `id`.
+    pub async fn change(
+        &self,
+        service: Service,
+        id: &str,
+        method: Method,
+        path: Path,
+        body: &Json,
+    ) -> ApiResult<Step> {
+        let request = Request::new(method, path);
+        let request = if body.is_null() { request } else { request.json(body) };
+        service.step(id, &self.api(service)?.send(request).await?.json()?)
+    }
+
     pub(super) async fn has_finished(&self, operation: &Operation) -> ApiResult<bool> {
         let Location { service, name } = decode(&operation.0)?;
         judge(service, self.api(service)?.get(at(&name)).await?)
@@ -101,7 +120,9 @@ mod tests {
         for running in [json!({ "status": "RUNNING" }), json!({ "status": "pending" }), json!({})] {
             assert_eq!(outcome(running), Ok(false));
         }
-        for done in [json!({ "status": "DONE" }), json!({ "status": "done" }), json!({ "done": true })] {
+        for done in
+            [json!({ "status": "DONE" }), json!({ "status": "done" }), json!({ "done": true })]
+        {
             assert_eq!(outcome(done), Ok(true));
         }
         let listed = json!({ "status": "DONE", "error": { "errors": [{ "code": "QUOTA", "message": "no" }] } });

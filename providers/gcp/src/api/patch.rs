@@ -46,7 +46,8 @@ pub(crate) fn masked(current: &Json, patch: &Json) -> (Json, String) {
 /// The value at these dotted keys, or `null`.
 pub(crate) fn get<'a>(json: &'a Json, keys: &str) -> &'a Json {
     let mut steps = keys.split('.');
-    let step = |json: &'a Json, key: &str| json.get(key).or_else(|| json.get(key.parse::<usize>().ok()?));
+    let step =
+        |json: &'a Json, key: &str| json.get(key).or_else(|| json.get(key.parse::<usize>().ok()?));
     steps.try_fold(json, step).unwrap_or(&Json::Null)
 }
 
@@ -107,7 +108,10 @@ mod tests {
         let mut json = json!({ "disks": [{ "boot": true }], "text": "x" });
         set(&mut json, "disks.0.size", 20);
         set(&mut json, "text.inner", 1);
-        assert_eq!(json, json!({ "disks": [{ "boot": true, "size": 20 }], "text": { "inner": 1 } }));
+        assert_eq!(
+            json,
+            json!({ "disks": [{ "boot": true, "size": 20 }], "text": { "inner": 1 } })
+        );
         assert_eq!(get(&json, "disks.0.size"), 20);
         assert!(get(&json, "disks.1.size").is_null());
     }

@@ -1,9 +1,7 @@
 //! What one collection does differently from the others.
 
 use kyku::Json;
-use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Object, Step, Target, Update, async_trait,
-};
+use kyku::provider::{ApiResult, Object, Step, Target, Update, async_trait};
 use kyku_http::rest::text;
 use kyku_http::{Method, Path};
 use serde_json::json;
@@ -32,11 +30,21 @@ pub(crate) trait Quirks: Sync {
     }
 
     /// Adds what takes further calls, in a direct read.
-    async fn complete(&self, _google: &Google, _config: &Json, object: Object) -> ApiResult<Object> {
+    async fn complete(
+        &self,
+        _google: &Google,
+        _config: &Json,
+        object: Object,
+    ) -> ApiResult<Object> {
         Ok(object)
     }
 
-    async fn find(&self, of: &Collection, google: &Google, config: &Json) -> ApiResult<Option<Object>> {
+    async fn find(
+        &self,
+        of: &Collection,
+        google: &Google,
+        config: &Json,
+    ) -> ApiResult<Option<Object>> {
         of.named(google, config).await
     }
 
@@ -45,19 +53,12 @@ pub(crate) trait Quirks: Sync {
         Ok(())
     }
 
-    /// The name was taken by something that this create did not make.
-    async fn reclaim(
+    async fn update(
         &self,
-        _of: &Collection,
-        _google: &Google,
-        _create: &Create<'_>,
-        _id: &str,
-        error: ApiError,
-    ) -> ApiResult<Created> {
-        Err(error)
-    }
-
-    async fn update(&self, of: &Collection, google: &Google, update: &Update<'_>) -> ApiResult<Step> {
+        of: &Collection,
+        google: &Google,
+        update: &Update<'_>,
+    ) -> ApiResult<Step> {
         of.patch(google, update).await
     }
 
@@ -89,7 +90,7 @@ pub(super) struct NoQuirks;
 impl Quirks for NoQuirks {}
 
 /// Compute changes labels by a call of their own, so they have a route of their own too.
-pub(crate) async fn patch_compute(
+async fn patch_compute(
     of: &Collection,
     google: &Google,
     id: &str,

@@ -7,12 +7,12 @@ use kyku::provider::{
 };
 use kyku::resources::{DnsRecord, RecordType};
 use kyku::{Error, Json, Result, Supports, value};
-use kyku_http::rest::{Cloud, Envelope, Rest, pick, plain, text, unknown_route};
+use kyku_http::rest::{Cloud, Envelope, Rest, items, pick, plain, set, text, unknown_route};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{LABELS, SETTINGS, items, observed_as, refuse, set};
+use super::{LABELS, SETTINGS, observed_as, refuse};
 use crate::api::Hcloud;
 use crate::{Hetzner, HetznerDnsRecordCustomConfig, labels};
 

@@ -12,7 +12,7 @@ use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{LABELS, SETTINGS, find_existing, observed, refuse};
+use super::{LABELS, SETTINGS, observed, refuse};
 use crate::api::Hcloud;
 use crate::{Hetzner, HetznerDnsZoneCustomConfig, labels};
 
@@ -94,7 +94,7 @@ impl Rest<Hcloud> for Zones {
     }
 
     async fn find(&self, cloud: &Hcloud, config: &Json) -> ApiResult<Option<Object>> {
-        match find_existing(self, cloud, config).await? {
+        match plain::existing(self, cloud, config).await? {
             Some(zone) if !plain::same_identity(&ZONE, config, &zone) => {
                 let (found, wanted) = (text(&zone.config, "name")?, text(config, "name")?);
                 Err(ApiError::fatal(format!("zone {} is {found}, not {wanted}", zone.id))

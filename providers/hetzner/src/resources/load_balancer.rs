@@ -5,17 +5,14 @@ use kyku::provider::{
     Update, async_trait,
 };
 use kyku::resources::LoadBalancer;
-use kyku::{Error, Json, Result, Supports, Value, value};
-use kyku_http::rest::{Cloud, Envelope, Rest, pick, text, unknown_route};
+use kyku::{Json, Result, Supports, Value, value};
+use kyku_http::rest::{Cloud, Envelope, Rest, items, missing, pick, set, text, unknown_route};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::vm::PrivateNet;
-use super::{
-    Id, LABELS, NAME, SETTINGS, free_name, items, missing, number, observed, reattach, refuse,
-    services, set,
-};
+use super::{Id, LABELS, NAME, SETTINGS, free_name, number, observed, reattach, refuse, services};
 use crate::api::{Call, Hcloud};
 use crate::catalog::Place;
 use crate::{Hetzner, HetznerLoadBalancerCustomConfig, labels};
@@ -77,12 +74,6 @@ fn check(balancer: &LoadBalancer, parts: &mut Parts<'_>) {
         "security_groups",
         "remove them: its firewalls apply to servers only, and a balancer serves just its listeners",
     );
-    for vm in &balancer.targets {
-        if vm.declared().is_some_and(|vm| vm.network.id() != balancer.network.id()) {
-            let error = Error::new(format!("the target `{}` is in another network", vm.id()));
-            parts.error(error.help("give the balancer and its targets the same `network`"));
-        }
-    }
 }
 
 fn target(server: Value) -> Value {

@@ -16,16 +16,15 @@ mod volume;
 mod vpc;
 
 use kyku::provider::{
-    ApiResult, Attribute, Change, Key, Mark, Naming, Object, Pair, Parts, Sample, Target, Verdict,
+    ApiResult, Attribute, Change, Key, Mark, Naming, Object, Pair, Parts, Sample, Verdict,
 };
 use kyku::resources::{
     Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSshKey, ExistingVpc, Identity,
-    KubernetesCluster, LoadBalancer, Lookup, ManagedSecret, Role, SecurityGroup, SshKey, Vm,
-    Volume, Vpc,
+    KubernetesCluster, LoadBalancer, ManagedSecret, Role, SecurityGroup, SshKey, Vm, Volume, Vpc,
 };
-use kyku::{Error, Json, Ref, Value, value};
+use kyku::{Error, Json, Ref, Value};
 use kyku_http::decode;
-use kyku_http::rest::{Rest, plain};
+use kyku_http::rest::{self, Rest, set};
 use serde::Deserialize;
 
 use crate::api::Hcloud;
@@ -135,47 +134,7 @@ fn observed_as(id: String, item: &Json, reshaped: Json) -> Object {
     let mut labels = labels::of(item);
     let mark = Mark::from_labels(&labels);
     labels.retain(|key, _| !Mark::is_reserved(key));
-    let mut config = item.as_object().cloned().unwrap_or_default();
-    config.insert("labels".to_owned(), labels.into_iter().collect());
-    if let Json::Object(reshaped) = reshaped {
-        config.extend(reshaped);
-    }
-    config.retain(|_, value| !value.is_null());
-    Object::new(id, config.into()).mark(mark)
-}
-
-pub(crate) fn set(object: &mut Json, key: &str, value: Json) {
-    if let Json::Object(entries) = object {
-        entries.insert(key.to_owned(), value);
-    }
-}
-
-/// The items of the list under `key`, if there is one.
-fn items<'a>(config: &'a Json, key: &str) -> &'a [Json] {
-    config.get(key).and_then(Json::as_array).map_or(&[], Vec::as_slice)
-}
-
-/// The items of `list` that `other` lacks.
-fn missing<'a>(list: &'a [Json], other: &'a [Json]) -> impl Iterator<Item = &'a Json> {
-    list.iter().filter(|item| !other.contains(item))
-}
-
-/// What [`find_existing`] takes.
-fn query(lookup: Lookup<'_>) -> Value {
-    match lookup {
-        Lookup::Id(id) => value!({ "id": id }),
-        Lookup::Name(name) => value!({ "name": name }),
-    }
-}
-
-/// Reads the object that a lookup gives the id of, or else searches for it.
-async fn find_existing(
-    rest: &impl Rest<Hcloud>,
-    cloud: &Hcloud,
-    config: &Json,
-) -> ApiResult<Option<Object>> {
-    match config.get("id").and_then(Json::as_str) {
-        Some(id) => rest.read(cloud, &Target::new(rest.kind(), id, config)).await,
-        None => plain::find(rest, cloud, config).await,
-    }
+    let mut config = rest::reshaped(item, reshaped);
+    set(&mut config, "labels", labels.into_iter().collect());
+    Object::new(id, config).mark(mark)
 }

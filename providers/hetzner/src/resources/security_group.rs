@@ -8,13 +8,13 @@ use kyku::provider::{
 };
 use kyku::resources::{Cidr, Rule, SecurityGroup};
 use kyku::{Error, Json, Result, Supports, Value, value};
-use kyku_http::rest::{Cloud, Envelope, Rest, plain, unknown_route};
+use kyku_http::rest::{Cloud, Envelope, Rest, items, missing, plain, set, unknown_route};
 use kyku_http::{Path, decode};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::rules::{self, Direction, NativeRule};
-use super::{LABELS, NAME, NUMBER, SETTINGS, free_name, items, missing, observed, refuse, set};
+use super::{LABELS, NAME, NUMBER, SETTINGS, free_name, observed, refuse};
 use crate::api::{Call, Hcloud};
 use crate::{Hetzner, HetznerSecurityGroupCustomConfig, labels};
 

@@ -6,9 +6,10 @@ use kyku::provider::{Parts, Update};
 use kyku::resources::{Listener, ListenerProtocol, LoadBalancer, Tls};
 use kyku::{Error, Json, ToValue, Value, value};
 use kyku_http::Path;
+use kyku_http::rest::{items, set};
 use serde_json::json;
 
-use super::{certificate, items, set};
+use super::certificate;
 use crate::api::Call;
 
 /// The services. Every setting is spelt out: the create request needs them all, and so taking one

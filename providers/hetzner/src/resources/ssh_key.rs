@@ -6,12 +6,12 @@ use kyku::provider::{
 };
 use kyku::resources::{ExistingSshKey, SshKey};
 use kyku::{Json, Result, Supports, value};
-use kyku_http::rest::{Envelope, Rest, plain, text};
+use kyku_http::rest::{Envelope, Rest, plain, query, text};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{LABELS, NAME, find_existing, free_name, observed, query};
+use super::{LABELS, NAME, free_name, observed};
 use crate::api::Hcloud;
 use crate::{Hetzner, HetznerSshKeyCustomConfig, labels};
 
@@ -92,7 +92,7 @@ impl Rest<Hcloud> for Keys {
     }
 
     async fn find(&self, cloud: &Hcloud, config: &Json) -> ApiResult<Option<Object>> {
-        find_existing(self, cloud, config).await
+        plain::existing(self, cloud, config).await
     }
 
     async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {

@@ -6,14 +6,14 @@ use kyku::provider::{
 };
 use kyku::resources::Vm;
 use kyku::{Error, Json, Ref, Result, Supports, Text, Value, value};
-use kyku_http::rest::{Cloud, Envelope, Rest, text, unknown_route};
+use kyku_http::rest::{Cloud, Envelope, Rest, is_among, items, missing, set, text, unknown_route};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    Id, LABELS, NAME, NUMBER, Named, SETTINGS, attachment, items, missing, name, number, observed,
-    reattach, refuse, security_group, set,
+    Id, LABELS, NAME, NUMBER, Named, SETTINGS, attachment, name, number, observed, reattach,
+    refuse, security_group,
 };
 use crate::api::{Call, Hcloud};
 use crate::catalog::{self, Place};
@@ -133,11 +133,6 @@ fn check(vm: &Vm, parts: &mut Parts<'_>) {
 fn same_image(declared: &Json, observed: &Json) -> bool {
     let is_id = |image: &Json| image.as_str().is_some_and(|text| text.parse::<u64>().is_ok());
     is_id(declared) && !is_id(observed)
-}
-
-fn is_among(declared: &Json, observed: &Json) -> bool {
-    let lists = declared.as_array().zip(observed.as_array());
-    lists.is_some_and(|(declared, observed)| missing(declared, observed).next().is_none())
 }
 
 fn resize(change: &Change<'_>) -> Verdict {

@@ -7,20 +7,15 @@ use kyku::provider::{
 };
 use kyku::resources::{Cidr, ExistingVpc, Vpc};
 use kyku::{Error, Json, Result, Supports, value};
-use kyku_http::rest::{Envelope, Rest, text, unknown_route};
+use kyku_http::rest::{Envelope, Rest, items, missing, plain, query, text, unknown_route};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{
-    LABELS, NAME, NUMBER, SETTINGS, find_existing, free_name, items, missing, observed, query,
-    refuse,
-};
+use super::{LABELS, NAME, NUMBER, SETTINGS, free_name, observed, refuse};
 use crate::api::Hcloud;
 use crate::catalog::Place;
 use crate::{Hetzner, HetznerVpcCustomConfig, labels};
-
-const PRIVATE_RANGES: [&str; 3] = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
 
 pub(super) static NETWORK: Kind = Kind::new("network")
     .keys(&[
@@ -84,11 +79,11 @@ fn outputs(network: &PartRef, parts: &mut Parts<'_>) {
 
 fn check_range(range: &Cidr) -> Result<()> {
     let (_, prefix) = range.parse()?;
-    if prefix <= 24 && PRIVATE_RANGES.iter().any(|private| Cidr::from(private).contains(range)) {
+    if prefix <= 24 && range.is_private() {
         return Ok(());
     }
     Err(Error::new(format!("Hetzner cannot make a network of {range}"))
-        .help(format!("use a /24 or larger inside one of {}", PRIVATE_RANGES.join(", "))))
+        .help("use a /24 or larger inside 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16"))
 }
 
 #[derive(Deserialize)]
@@ -143,7 +138,7 @@ impl Rest<Hcloud> for Networks {
     }
 
     async fn find(&self, cloud: &Hcloud, config: &Json) -> ApiResult<Option<Object>> {
-        let found = find_existing(self, cloud, config).await?;
+        let found = plain::existing(self, cloud, config).await?;
         if let (Some(network), Ok(zone)) = (&found, text(config, "network_zone"))
             && network.config.get("subnets").map(zone_of) != Some(zone.as_str().into())
         {

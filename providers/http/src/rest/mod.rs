@@ -5,13 +5,15 @@
 //! overriding only what is peculiar. [`RestApi`] then sends each of the engine's calls to its kind.
 
 mod api;
+mod config;
 pub mod plain;
 
 pub use api::RestApi;
+pub use config::{is_among, items, missing, pick, query, reshaped, set, text};
 use kyku::Json;
 use kyku::provider::{
-    Account, ApiError, ApiResult, Create, Created, KeyPath, Kind, Listing, Mark, Object, Operation,
-    Page, Step, Target, Token, Update, async_trait,
+    Account, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Operation, Page,
+    Step, Target, Token, Update, async_trait,
 };
 
 use crate::{Client, Path};
@@ -192,20 +194,4 @@ pub trait Rest<C: Cloud>: Send + Sync {
 /// The error for a route that the lifecycle table names and `update` does not know.
 pub fn unknown_route(update: &Update<'_>) -> ApiError {
     ApiError::fatal(format!("a {} has no update `{}`", update.target.kind.name, update.route))
-}
-
-/// The text or number at these dotted keys of a config, as text.
-pub fn text(config: &Json, keys: &str) -> ApiResult<String> {
-    match KeyPath::dotted(keys).find(config) {
-        Some(Json::String(text)) => Ok(text.clone()),
-        Some(Json::Number(number)) => Ok(number.to_string()),
-        _ => Err(ApiError::fatal(format!(
-            "`{keys}` is needed to reach the object, and is not known"
-        ))),
-    }
-}
-
-/// An object with those of `keys` that `config` has.
-pub fn pick(config: &Json, keys: &[&str]) -> Json {
-    keys.iter().filter_map(|key| Some((*key, config.get(key)?.clone()))).collect()
 }

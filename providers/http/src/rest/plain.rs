@@ -93,6 +93,18 @@ pub async fn find<C: Cloud, R: Rest<C> + ?Sized>(
     Ok(matches.pop())
 }
 
+/// Reads the object that a [lookup](super::query) gives the id of, or else [searches](find) for it.
+pub async fn existing<C: Cloud, R: Rest<C> + ?Sized>(
+    rest: &R,
+    cloud: &C,
+    config: &Json,
+) -> ApiResult<Option<Object>> {
+    match config.get("id").and_then(Json::as_str) {
+        Some(id) => rest.read(cloud, &Target::new(rest.kind(), id, config)).await,
+        None => find(rest, cloud, config).await,
+    }
+}
+
 /// `POST` to the collection. The reply holds the object, and maybe an operation.
 pub async fn create<C: Cloud, R: Rest<C> + ?Sized>(
     rest: &R,

@@ -97,11 +97,7 @@ impl Service {
     /// The API for [`BUCKET`]. `settings` may hold `access_key`, `secret_key` and `endpoint`; those
     /// that it lacks come from the environment. Missing keys are an error only once a call is made.
     pub fn connect(&'static self, settings: &Json) -> Arc<dyn Api> {
-        let setting = |key: &str, variable: &str| {
-            let given = settings.get(key).and_then(Json::as_str).map(str::to_owned);
-            let text = given.or_else(|| std::env::var(variable).ok())?;
-            Some(text.trim_start_matches('\u{feff}').trim().to_owned()).filter(|it| !it.is_empty())
-        };
+        let setting = |key, variable| crate::setting(settings, key, &[variable]);
         let Variables { access_key, secret_key, endpoint } = self.variables;
         let keys = setting("access_key", access_key).zip(setting("secret_key", secret_key));
         let endpoint = setting("endpoint", endpoint).unwrap_or_else(|| self.endpoint.to_owned());

@@ -131,20 +131,6 @@ pub fn dns_zone(stack: &Stack, stage: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn dns_record(stack: &Stack, stage: &str) -> Result<()> {
-    infra! { provider(stack) =>
-        let zone = resource DnsZone { id: "zone", domain: "example.com" };
-        resource DnsRecord {
-            id: "subject",
-            zone: &zone,
-            host: replaced(stage, "www", "*"),
-            values: ["192.0.2.1", updated(stage, "192.0.2.2", "192.0.2.3")],
-            ttl: updated(stage, 300, 60),
-        };
-    }
-    Ok(())
-}
-
 pub fn kubernetes_cluster(stack: &Stack, stage: &str) -> Result<()> {
     let aws = provider(stack);
     let vpc = default_network(&aws);
@@ -169,18 +155,6 @@ pub fn bucket(stack: &Stack, stage: &str) -> Result<()> {
             versioning: updated(stage, false, true),
             public: updated(stage, true, false),
         };
-    }
-    Ok(())
-}
-
-pub fn managed_secret(stack: &Stack, stage: &str) -> Result<()> {
-    infra! { provider(stack) =>
-        let secret = resource ManagedSecret {
-            id: "subject",
-            name: replaced(stage, "one", "other"),
-            value: Secret::new(updated(stage, "the first canary", "the second canary").to_owned()),
-        };
-        stack.output("version", &secret.version);
     }
     Ok(())
 }

@@ -47,6 +47,15 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
     })
 }
 
+/// An attached disk shows the size that it has now.
+pub(super) fn derive(world: &World, instance: &mut Value) {
+    for entry in instance["disks"].items_mut() {
+        if let Some(disk) = world.get("disks", key_of(entry["source"].text())) {
+            entry["diskSizeGb"] = disk["sizeGb"].clone();
+        }
+    }
+}
+
 /// Stops the instance with this id or name.
 pub(in crate::fake::gcp) fn power_off(world: &mut World, id: &str) -> Option<()> {
     let instance = world

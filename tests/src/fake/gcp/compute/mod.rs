@@ -83,6 +83,7 @@ pub(super) fn derive(world: &World, collection: &str, object: &mut Value) {
         "addresses" => balancing::derive_address(world, object),
         "disks" => object["users"] = links::users(world, object, "instances"),
         "instanceGroups" => balancing::derive_group(world, object),
+        "instances" => instances::derive(world, object),
         "networks" => object["subnetworks"] = links::users(world, object, "subnetworks"),
         _ => {}
     }

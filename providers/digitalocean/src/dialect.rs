@@ -1,0 +1,43 @@
+//! DigitalOcean's errors.
+
+use std::time::Duration;
+
+use kyku::provider::Failure;
+use kyku_http::{Dialect, RateLimit, Refusal, StatusCode};
+use serde::Deserialize;
+
+/// An id is no finer than the status, so only the message tells that waiting will help.
+const BUSY: &[&str] = &["pending event", "with members", "is not in use before"];
+
+pub(crate) struct Errors;
+
+#[derive(Deserialize)]
+struct Body {
+    id: String,
+    message: String,
+}
+
+impl Dialect for Errors {
+    fn name(&self) -> &'static str {
+        "DigitalOcean"
+    }
+
+    fn refusal(&self, status: StatusCode, body: &[u8]) -> Option<Refusal> {
+        let Body { id, message } = serde_json::from_slice(body).ok()?;
+        let is_busy = BUSY.iter().any(|words| message.contains(words));
+        let refusal = Refusal::new(id, message);
+        Some(match status.as_u16() {
+            403 | 409 | 422 if is_busy => refusal.meaning(Failure::InUse),
+            401 => refusal.help(
+                "set DIGITALOCEAN_TOKEN to a current token, made in the control panel under API",
+            ),
+            403 => refusal.help("check the token's scopes, and the team's limits"),
+            404 => refusal.not_found(),
+            _ => refusal,
+        })
+    }
+
+    fn rate_limit(&self) -> Option<RateLimit> {
+        Some(RateLimit::Sliding(Duration::from_secs(3600)))
+    }
+}

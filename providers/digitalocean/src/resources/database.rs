@@ -1,0 +1,283 @@
+//! `Database`: a database cluster.
+
+use std::time::Duration;
+
+use kyku::provider::decide::{
+    fixed_once_sent, grows_only, never_lower, on_delete, version_matches,
+};
+use kyku::provider::{
+    ApiResult, Attribute, Change, Create, Created, Health, Key, Kind, List, Listing, Marking,
+    Object, Page, Part, Parts, Read, Reset, Sample, Sent, Step, Target, Update, Verdict,
+    async_trait, forms,
+};
+use kyku::resources::{Database, DatabaseOnDelete, Engine, Peer};
+use kyku::{Error, Json, Result, Supports, ToValue, value};
+use kyku_http::rest::{
+    Cloud, Envelope, Rest, items, pick, plain, reshaped, set, text, unknown_route,
+};
+use kyku_http::{Method, Path};
+use serde_json::json;
+
+use super::{REGION, refuse, region, slug_name, told};
+use crate::api::Ocean;
+use crate::catalog::DATABASE_SIZES;
+use crate::{Digitalocean, DigitaloceanDatabaseCustomConfig, tags};
+
+const MOVES: &str = "the database moves to new nodes, and connections drop briefly";
+
+pub(super) static DATABASE: Kind = Kind::new("database")
+    .keys(&[
+        Key::new("name").field("name").replaces(),
+        Key::new("tags").field("tags").updates(tags::ROUTE).reset(Reset::Impossible),
+        Key::new("tags.*").decided(tags::ROUTE, cannot_retag),
+        REGION,
+        Key::new("private_network_uuid").field("network").replaces(),
+        Key::new("engine").field("engine").replaces(),
+        Key::new("version")
+            .field("version")
+            .decided("upgrade", never_lower)
+            .satisfied_by(version_matches)
+            .one_way()
+            .note("the database restarts"),
+        Key::new("size").field("instance_type").updates("resize").note(MOVES),
+        Key::new("num_nodes").field("high_availability").updates("resize"),
+        Key::new("storage_gb")
+            .field("storage_gb")
+            .decided("resize", grows_only)
+            .one_way()
+            .sent(Sent::Never)
+            .reset(Reset::Impossible),
+        Key::new("rules")
+            .field("allow_from")
+            .updates("firewall")
+            .read(Read::Directly)
+            .list(List::Set),
+        Key::new("rules.*.value").canonical(forms::cidr),
+        Key::new("password_version")
+            .field("password_version")
+            .updates("reset_auth")
+            .sent(Sent::Never)
+            .read(Read::Never),
+        Key::new("database")
+            .field("database")
+            .decided("dbs", fixed_once_sent)
+            .sent(Sent::AfterCreate)
+            .read(Read::Never),
+        Key::new("maintenance_window").updates("maintenance").sent(Sent::AfterCreate),
+        // `14:00` comes back as `14:00:00`.
+        Key::new("maintenance_window.hour").satisfied_by(|declared, observed| {
+            declared
+                .as_str()
+                .zip(observed.as_str())
+                .is_some_and(|(short, long)| long.starts_with(short))
+        }),
+        Key::new("autoscale")
+            .updates("autoscale")
+            .read(Read::Directly)
+            .reset(Reset::To(r#"{"storage":{"enabled":false}}"#)),
+        Key::new("do_settings").updates("do_settings").reset(Reset::To(r#"{"service_cnames":[]}"#)),
+        Key::new("backup_restore").read(Read::Never),
+        Key::new("on_delete").field("on_delete").local(),
+    ])
+    .attributes(&[
+        Attribute::new("host", Sample::Host),
+        Attribute::new("port", Sample::Json("25060")),
+        Attribute::new("username", Sample::Json("\"doadmin\"")),
+        Attribute::new("password", Sample::Text).secret().changes_with(&["password_version"]),
+    ])
+    // The API description has no call that tags a database.
+    .marking(Marking::Fixed)
+    .identity(&["name"])
+    .holds_data()
+    .before_delete(on_delete)
+    .timeout(Duration::from_secs(60 * 60));
+
+impl Supports<Database> for Digitalocean {
+    type CustomConfig = DigitaloceanDatabaseCustomConfig;
+
+    fn lower(&self, database: &Database, parts: &mut Parts<'_>) -> Result<()> {
+        check(database, parts);
+        let rule = |peer: &Peer| match peer {
+            Peer::Cidr(range) => value!({ "type": "ip_addr", "value": range }),
+            Peer::Group(group) => value!({ "type": "tag", "value": group.output("tag") }),
+            Peer::Cluster(cluster) => value!({ "type": "k8s", "value": cluster.provider_id() }),
+        };
+        let own_range = || value!([{ "type": "ip_addr", "value": database.network.cidr() }]);
+        let body = value!({
+            "name": slug_name(parts),
+            "tags": tags::declared(parts),
+            "region": region(&database.network),
+            "private_network_uuid": database.network.provider_id(),
+            "engine": if database.engine == Engine::Postgres { "pg" } else { "mysql" },
+            "version": database.version,
+            "size": DATABASE_SIZES.pinned(&database.instance_type)?,
+            "num_nodes": if database.high_availability { 2 } else { 1 },
+            "storage_gb": database.storage_gb,
+            "rules": database.allow_from.as_ref().map_or_else(own_range, |peers| peers.iter().map(rule).collect()),
+            "database": database.database,
+            "password_version": database.password_version,
+            "on_delete": database.on_delete.as_str(),
+        });
+        let main = parts.main(Part::new(&DATABASE, body));
+        let told = ["username", "password", "host", "port"];
+        told.into_iter().for_each(|name| parts.output(name, main.attribute(name)));
+        parts.output(
+            "url",
+            database.url(told.map(|name| main.attribute(name)), database.database.to_value()),
+        );
+        Ok(())
+    }
+}
+
+fn check(database: &Database, parts: &mut Parts<'_>) {
+    refuse(
+        parts,
+        database.password.is_some(),
+        "password",
+        "remove it: DigitalOcean makes the password, and `password_version` rotates it",
+    );
+    refuse(
+        parts,
+        database.backup_days != Database::DEFAULT_BACKUP_DAYS,
+        "backup_days",
+        "remove it: backups are always kept for 7 days",
+    );
+    refuse(
+        parts,
+        database.on_delete == DatabaseOnDelete::Snapshot,
+        "on_delete",
+        "use \"refuse\" or \"discard\": no backup outlives a cluster",
+    );
+    let is_empty = database.allow_from.as_ref().is_some_and(Vec::is_empty);
+    refuse(
+        parts,
+        is_empty,
+        "allow_from: []",
+        "allow at least one peer: with no rule, DigitalOcean lets everyone connect",
+    );
+}
+
+fn cannot_retag(_: &Change<'_>) -> Verdict {
+    let error = Error::new("DigitalOcean's API cannot change the tags of a database");
+    Verdict::Refuse(error.help(
+        "make the same change in the control panel first, or list `tags` in `ignore_changes`",
+    ))
+}
+
+/// `body`, with the storage that `config` declares in the API's unit.
+fn with_storage(body: &Json, config: &Json) -> Json {
+    let mebibytes =
+        config.get("storage_gb").and_then(Json::as_u64).map(|size| size.saturating_mul(1024));
+    reshaped(body, json!({ "storage_size_mib": mebibytes }))
+}
+
+pub(super) struct Databases;
+
+#[async_trait]
+impl Rest<Ocean> for Databases {
+    fn kind(&self) -> &'static Kind {
+        &DATABASE
+    }
+
+    fn envelope(&self) -> Envelope {
+        Envelope::new("database", "databases")
+    }
+
+    fn collection(&self, _: &Ocean, _: &Json) -> ApiResult<Path> {
+        Ok(Path::new("databases"))
+    }
+
+    fn object(&self, _: &Ocean, item: &Json) -> ApiResult<Object> {
+        let storage = item.get("storage_size_mib").and_then(Json::as_u64).map(|size| size / 1024);
+        let mut object = tags::observed(text(item, "id")?, item, json!({ "storage_gb": storage }));
+        // A token without `database:view_credentials` sees no password, and the stored one stays.
+        for (name, key) in [("host", "host"), ("username", "user"), ("password", "password")] {
+            told(&mut object, name, text(item, &format!("private_connection.{key}")).ok());
+        }
+        object.attributes.extend(
+            item.pointer("/private_connection/port").map(|port| ("port".to_owned(), port.clone())),
+        );
+        let status = text(item, "status")?;
+        Ok(object.health(if status == "online" { Health::Ready } else { Health::Pending(status) }))
+    }
+
+    fn create_body(&self, cloud: &Ocean, create: &Create<'_>) -> ApiResult<Json> {
+        let mut body = with_storage(create.body, create.config);
+        cloud.put_mark(&mut body, create.mark);
+        Ok(body)
+    }
+
+    /// This list is not paged, and is `null` when it is empty.
+    async fn list(&self, cloud: &Ocean, listing: &Listing<'_>) -> ApiResult<Page> {
+        let reply: Json = cloud
+            .client()
+            .get(tags::of_stack(self.collection(cloud, listing.scope)?, listing.stack))
+            .await?;
+        let objects = items(&reply, "databases").iter().map(|item| self.object(cloud, item));
+        Ok(Page::new(objects.collect::<ApiResult<_>>()?, None))
+    }
+
+    async fn read(&self, cloud: &Ocean, target: &Target<'_>) -> ApiResult<Option<Object>> {
+        let Some(mut object) = plain::read(self, cloud, target).await? else { return Ok(None) };
+        for (key, call) in [("rules", "firewall"), ("autoscale", "autoscale")] {
+            if target.config.get(key).is_some()
+                && let Some(reply) =
+                    cloud.client().get_opt::<Json>(self.path(cloud, target)?.join(call)).await?
+            {
+                set(
+                    &mut object.config,
+                    key,
+                    reply.get(key).filter(|it| !it.is_null()).cloned().unwrap_or(json!([])),
+                );
+            }
+        }
+        Ok(Some(object))
+    }
+
+    /// Its mark finds it, and never its name.
+    async fn find(&self, _: &Ocean, _: &Json) -> ApiResult<Option<Object>> {
+        Ok(None)
+    }
+
+    async fn create(&self, cloud: &Ocean, create: &Create<'_>) -> ApiResult<Created> {
+        tags::create(self, cloud, create).await
+    }
+
+    async fn update(&self, cloud: &Ocean, update: &Update<'_>) -> ApiResult<Step> {
+        let (path, declared) = (self.path(cloud, &update.target)?, update.target.config);
+        let inside = |key| declared.get(key).cloned().unwrap_or_default();
+        let body = match update.route {
+            "reset_auth" => {
+                let user = path
+                    .join("users")
+                    .segment(text(&update.observed.config, "private_connection.user")?);
+                return cloud.change(Method::POST, user.join("reset_auth"), &json!({})).await;
+            }
+            "dbs" if items(&update.observed.config, "db_names").contains(&inside("database")) => {
+                return Ok(Step::Settling);
+            }
+            "dbs" => {
+                return cloud
+                    .change(Method::POST, path.join("dbs"), &json!({ "name": inside("database") }))
+                    .await;
+            }
+            "upgrade" => pick(declared, &["version"]),
+            "resize" => with_storage(&pick(declared, &["size", "num_nodes"]), declared),
+            "firewall" => pick(declared, &["rules"]),
+            "maintenance" => inside("maintenance_window"),
+            "autoscale" => inside("autoscale"),
+            "do_settings" => pick(declared, &["do_settings"]),
+            _ => return Err(unknown_route(update)),
+        };
+        cloud.change(Method::PUT, path.join(update.route), &body).await
+    }
+
+    async fn delete(
+        &self,
+        cloud: &Ocean,
+        target: &Target<'_>,
+        observed: &Object,
+    ) -> ApiResult<Step> {
+        tags::delete(self, cloud, target, observed).await
+    }
+}

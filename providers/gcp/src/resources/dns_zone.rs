@@ -1,0 +1,112 @@
+//! `DnsZone`: a managed zone.
+
+use kyku::config::Untyped;
+use kyku::provider::{
+    ApiError, ApiResult, Attribute, Key, Kind, Object, Part, Parts, Reset, Sample, Step,
+    async_trait, forms,
+};
+use kyku::resources::{DnsZone, ExistingDnsZone};
+use kyku::{Json, Result, Supports, value};
+use kyku_http::Method;
+use kyku_http::rest::items;
+
+use super::{LABELS, NAME, fact, labels, name, patched};
+use crate::api::names::last;
+use crate::api::patch::{get, set};
+use crate::api::{Carrier, Collection, Google, Place, Quirks, Service};
+use crate::{Gcp, GcpDnsZoneCustomConfig};
+
+const NAME_SERVERS: &str = "name_servers";
+
+pub(super) static ZONE: Kind = Kind::new("managed_zone")
+    .keys(&[
+        NAME,
+        LABELS,
+        Key::new("dnsName").field("domain").replaces().canonical(forms::dns_name),
+        patched("description"),
+        patched("dnssecConfig").reset(Reset::To(r#"{"state":"off"}"#)),
+        patched("cloudLoggingConfig").reset(Reset::To(r#"{"enableLogging":false}"#)),
+        patched("privateVisibilityConfig"),
+        patched("forwardingConfig"),
+    ])
+    .attributes(&[Attribute::new(NAME_SERVERS, Sample::Json(r#"["ns1.invalid", "ns2.invalid"]"#))])
+    .identity(&["name"])
+    .holds_data();
+
+pub(super) static ZONES: Collection =
+    Collection::new(&ZONE, Service::Dns, Place::Project, "managedZones")
+        .marked(Carrier::Labels("labels"))
+        .quirks(&Zones);
+
+impl Supports<DnsZone> for Gcp {
+    type CustomConfig = GcpDnsZoneCustomConfig;
+
+    fn lower(&self, zone: &DnsZone, parts: &mut Parts<'_>) -> Result<()> {
+        let body = value!({ "name": name(parts, 63), "labels": labels(parts), "dnsName": format!("{}.", zone.domain()), "description": "Managed by Kyku" });
+        let zone = parts.main(Part::new(&ZONE, body));
+        parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+        Ok(())
+    }
+}
+
+impl Supports<ExistingDnsZone> for Gcp {
+    type CustomConfig = Untyped;
+
+    fn lower(&self, zone: &ExistingDnsZone, parts: &mut Parts<'_>) -> Result<()> {
+        let query = value!({ "dnsName": format!("{}.", zone.domain()), "name": zone.provider_id.as_deref().map(last) });
+        let zone = parts.main(Part::lookup(&ZONE, query));
+        parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+        Ok(())
+    }
+}
+
+struct Zones;
+
+#[async_trait]
+impl Quirks for Zones {
+    fn observe(&self, zone: Object) -> ApiResult<Option<Object>> {
+        let servers: Json = items(&zone.facts, "nameServers").iter().map(forms::dns_name).collect();
+        Ok(Some(zone.attribute(NAME_SERVERS, servers)))
+    }
+
+    async fn find(
+        &self,
+        of: &Collection,
+        google: &Google,
+        config: &Json,
+    ) -> ApiResult<Option<Object>> {
+        let mut found = of.all(google, config).await?;
+        let is_it = |zone: &Object| {
+            config.get("name").map_or(fact(zone, "visibility") != "private", |name| {
+                name == get(&zone.config, "name")
+            })
+        };
+        found.retain(|zone| is_it(zone) && get(&zone.facts, "dnsName") == get(config, "dnsName"));
+        if found.len() > 1 {
+            let names: Vec<_> = found.iter().map(|zone| last(&zone.id)).collect();
+            return Err(ApiError::fatal(format!(
+                "several zones have that domain: {}",
+                names.join(", ")
+            ))
+            .help("give one as `provider_id`"));
+        }
+        Ok(found.pop())
+    }
+
+    /// A patch is checked as if it were a whole zone.
+    async fn send_patch(
+        &self,
+        of: &Collection,
+        google: &Google,
+        id: &str,
+        current: &Json,
+        mut patch: Json,
+    ) -> ApiResult<Step> {
+        for key in ["name", "dnsName", "description"] {
+            if patch.get(key).is_none() {
+                set(&mut patch, key, get(current, key).clone());
+            }
+        }
+        of.send(google, id, Method::PATCH, of.path(id), &patch).await
+    }
+}

@@ -1,0 +1,264 @@
+//! `Vm`: an instance.
+
+use kyku::provider::{
+    ApiResult, Attribute, Change, Health, Key, Kind, List, Object, Part, Parts, Read, Reset,
+    Sample, Sent, Step, Update, Verdict, async_trait, decide,
+};
+use kyku::resources::Vm;
+use kyku::{Json, Result, Supports, Value, value};
+use kyku_http::Method;
+use kyku_http::rest::{items, pick, text};
+use serde_json::json;
+
+use super::volume::{DISKS, zonal};
+use super::{
+    LABELS, NAME, REGION, ZONE, attachment, fact, labels, name, refuse, region, told, unprotected,
+};
+use crate::api::names::last;
+use crate::api::patch::{applied, get, set};
+use crate::api::{Carrier, Collection, Google, Insert, Quirks};
+use crate::catalog::{IMAGES, SIZES};
+use crate::{Gcp, GcpVmCustomConfig};
+
+/// The identity's roles decide, not the scopes.
+const EVERY_SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
+
+const fn while_stopped(key: &'static str, method: &'static str) -> Key {
+    Key::new(key)
+        .decided(method, if_stopped)
+        .note("a stopped machine is changed in place, and a running one is replaced")
+}
+
+/// Each route is the name of the instance's method.
+pub(super) static INSTANCE: Kind = Kind::new("instance")
+    .keys(&[
+        NAME,
+        LABELS,
+        REGION,
+        ZONE,
+        Key::new("disks").list(List::ByPosition),
+        Key::new("disks.*.initializeParams").read(Read::Never),
+        Key::new("disks.0.initializeParams.sourceImage")
+            .field("image")
+            .replaces()
+            .read(Read::Never),
+        Key::new("disk_gb")
+            .field("disk_gb")
+            .decided("resize", decide::grows_only)
+            .one_way()
+            .sent(Sent::Never)
+            .reset(Reset::Impossible),
+        Key::new("networkInterfaces").list(List::ByPosition),
+        Key::new("networkInterfaces.0.subnetwork").field("network").replaces(),
+        Key::new("networkInterfaces.0.accessConfigs")
+            .field("public")
+            .replaces()
+            .list(List::ByPosition),
+        Key::new("ssh_keys")
+            .field("ssh_keys")
+            .replaces()
+            .sent(Sent::Never)
+            .read(Read::Never)
+            .list(List::Set),
+        Key::new("user_data").field("user_data").replaces().sent(Sent::Never).read(Read::Never),
+        Key::new("tags.items").field("security_groups").updates("setTags").list(List::Set),
+        Key::new("metadata.items")
+            .updates("setMetadata")
+            .reset(Reset::Omit)
+            .read(Read::Always)
+            .list(List::Keyed("key")),
+        Key::new("deletionProtection").updates("setDeletionProtection").reset(Reset::To("false")),
+        while_stopped("machineType", "setMachineType").field("instance_type"),
+        while_stopped("serviceAccounts", "setServiceAccount").field("identity"),
+        while_stopped("scheduling", "setScheduling"),
+        while_stopped("minCpuPlatform", "setMinCpuPlatform"),
+        while_stopped("shieldedInstanceConfig", "updateShieldedInstanceConfig"),
+    ])
+    .attributes(&[
+        Attribute::new("public_ip", Sample::Ip),
+        Attribute::new("private_ip", Sample::Ip),
+    ])
+    .identity(&["region", "zone", "name"])
+    .before_delete(|removal| unprotected(removal.observed, "deletionProtection"));
+
+pub(super) static INSTANCES: Collection =
+    Collection::zonal(&INSTANCE, "instances").marked(Carrier::Labels("labels")).quirks(&Instances);
+
+impl Supports<Vm> for Gcp {
+    type CustomConfig = GcpVmCustomConfig;
+
+    fn lower(&self, vm: &Vm, parts: &mut Parts<'_>) -> Result<()> {
+        refuse(parts, vm.disk_gb.is_some_and(|size| size < 10), "disk_gb", "use 10 or more");
+        let lacks_cloud_init =
+            vm.user_data.is_some() && IMAGES.resolve(&vm.image)?.contains("/debian-cloud/");
+        let instead = "Google's Debian has no cloud-init: use Ubuntu, or a `startup-script` in `custom_config: { metadata: { items: .. } }`";
+        refuse(parts, lacks_cloud_init, "user_data", instead);
+        let accounts = vm
+            .identity
+            .iter()
+            .map(|identity| value!({ "email": identity.output("email"), "scopes": [EVERY_SCOPE] }));
+        let body = value!({
+            "name": name(parts, 63),
+            "labels": labels(parts),
+            "region": region(&vm.network),
+            "zone": vm.zone,
+            "machineType": SIZES.pinned(&vm.instance_type)?,
+            "disks": [{ "boot": true, "autoDelete": true, "initializeParams": { "sourceImage": IMAGES.pinned(&vm.image)? } }],
+            "disk_gb": vm.disk_gb,
+            "networkInterfaces": [{
+                "subnetwork": vm.network.output("subnetwork"),
+                "accessConfigs": vm.public.then(|| value!([{ "type": "ONE_TO_ONE_NAT" }])),
+            }],
+            "tags": { "items": vm.security_groups.iter().map(|group| group.output("tag")).collect::<Value>() },
+            "serviceAccounts": accounts.collect::<Value>(),
+            "ssh_keys": vm.ssh_keys.iter().map(|key| key.output("line")).collect::<Value>(),
+            "user_data": vm.user_data,
+        });
+        // It boots only once its firewalls, its way out and its permissions stand.
+        let router =
+            vm.network.declared().filter(|vpc| vpc.nat).map(|_| vm.network.output("router"));
+        let rules = vm.security_groups.iter().map(|group| group.output("rules"));
+        let needed: Value =
+            rules.chain(router).chain(vm.identity.iter().map(|it| it.output("bindings"))).collect();
+        let instance = parts.main(Part::new(&INSTANCE, body).after(needed));
+        for volume in &vm.volumes {
+            attachment::lower(volume, &instance, parts);
+        }
+        for name in ["private_ip"].into_iter().chain(vm.public.then_some("public_ip")) {
+            parts.output(name, instance.attribute(name));
+        }
+        Ok(())
+    }
+}
+
+fn if_stopped(change: &Change<'_>) -> Verdict {
+    if fact(change.observed, "status") == "TERMINATED" {
+        return Verdict::UpdateNoting("the machine stays stopped".to_owned());
+    }
+    Verdict::Replace("the machine is running, so it is replaced and its disk is lost; stop it first to change it in place".to_owned())
+}
+
+/// The user's metadata, and the entries that portable fields make.
+fn metadata(config: &Json) -> Vec<Json> {
+    let keys: Vec<_> = items(config, "ssh_keys").iter().filter_map(Json::as_str).collect();
+    let own = [
+        ("ssh-keys", keys.join("\n")),
+        ("user-data", text(config, "user_data").unwrap_or_default()),
+    ];
+    let own = own
+        .into_iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(key, value)| json!({ "key": key, "value": value }));
+    items(config, "metadata.items").iter().cloned().chain(own).collect()
+}
+
+/// The call replaces all metadata, so the entries that the user never declared go along.
+fn updated_metadata(update: &Update<'_>) -> Json {
+    let declared = items(update.target.config, "metadata.items");
+    let is_ours = |entry: &Json| {
+        declared
+            .iter()
+            .chain(items(update.previous, "metadata.items"))
+            .any(|ours| ours.get("key") == entry.get("key"))
+    };
+    items(&update.observed.facts, "metadata.items")
+        .iter()
+        .filter(|entry| !is_ours(entry))
+        .chain(declared)
+        .cloned()
+        .collect()
+}
+
+struct Instances;
+
+#[async_trait]
+impl Quirks for Instances {
+    fn observe(&self, mut vm: Object) -> ApiResult<Option<Object>> {
+        let (size, disk) = (
+            last(fact(&vm, "machineType")).to_owned(),
+            get(&vm.facts, "disks.0.diskSizeGb").clone(),
+        );
+        set(&mut vm.config, "machineType", size);
+        set(&mut vm.config, "disk_gb", disk);
+        for (name, keys) in [
+            ("private_ip", "networkInterfaces.0.networkIP"),
+            ("public_ip", "networkInterfaces.0.accessConfigs.0.natIP"),
+        ] {
+            let address = get(&vm.facts, keys).clone();
+            told(&mut vm, name, address);
+        }
+        let health = match fact(&vm, "status") {
+            "RUNNING" | "TERMINATED" | "SUSPENDED" => Health::Ready,
+            other => Health::Pending(other.to_lowercase()),
+        };
+        Ok(Some(vm.health(health)))
+    }
+
+    async fn prepare(&self, _: &Google, insert: &mut Insert<'_>) -> ApiResult<()> {
+        let (id, config, body) = (insert.id, insert.config, &mut insert.body);
+        set(body, "machineType", zonal(id, "machineTypes", &text(config, "machineType")?));
+        set(body, "metadata.items", metadata(config));
+        if let Ok(size) = text(config, "disk_gb") {
+            set(body, "disks.0.initializeParams.diskSizeGb", size);
+        }
+        for index in 0..items(config, "disks").len() {
+            let keys = format!("disks.{index}.initializeParams.diskType");
+            if let Some(name) = get(config, &keys).as_str() {
+                set(body, &keys, zonal(id, "diskTypes", name));
+            }
+        }
+        Ok(())
+    }
+
+    async fn update(
+        &self,
+        of: &Collection,
+        google: &Google,
+        update: &Update<'_>,
+    ) -> ApiResult<Step> {
+        let (id, declared, current) =
+            (update.target.id, update.target.config, &update.observed.facts);
+        let body = match update.route {
+            "resize" => {
+                let size = json!({ "sizeGb": text(declared, "disk_gb")? });
+                return DISKS
+                    .call(google, fact(update.observed, "disks.0.source"), "resize", &size)
+                    .await;
+            }
+            route @ "setDeletionProtection" => {
+                let path = of
+                    .path(id)
+                    .join(route)
+                    .query("deletionProtection", *get(declared, "deletionProtection") == true);
+                return of.send(google, id, Method::POST, path, &Json::Null).await;
+            }
+            route @ "updateShieldedInstanceConfig" => {
+                return of
+                    .send(
+                        google,
+                        id,
+                        Method::PATCH,
+                        of.path(id).join(route),
+                        get(declared, "shieldedInstanceConfig"),
+                    )
+                    .await;
+            }
+            "setTags" => {
+                json!({ "items": items(declared, "tags.items"), "fingerprint": get(current, "tags.fingerprint") })
+            }
+            "setMetadata" => {
+                json!({ "items": updated_metadata(update), "fingerprint": get(current, "metadata.fingerprint") })
+            }
+            "setMachineType" => {
+                json!({ "machineType": zonal(id, "machineTypes", &text(declared, "machineType")?) })
+            }
+            "setServiceAccount" => {
+                items(declared, "serviceAccounts").first().cloned().unwrap_or(json!({}))
+            }
+            "setScheduling" => applied(get(current, "scheduling"), get(declared, "scheduling")),
+            "setMinCpuPlatform" => pick(declared, &["minCpuPlatform"]),
+            _ => return of.patch(google, update).await,
+        };
+        of.call(google, id, update.route, &body).await
+    }
+}

@@ -1,0 +1,116 @@
+//! `Volume`: a zonal disk.
+
+use kyku::provider::{
+    ApiResult, Health, Key, Kind, List, Object, Part, Parts, Read, Reset, Step, Update,
+    async_trait, decide,
+};
+use kyku::resources::Volume;
+use kyku::{Result, Supports, Value, value};
+use kyku_http::Method;
+use kyku_http::rest::{pick, text};
+
+use super::{LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, labels, name, region};
+use crate::api::names::{leading, same_meaning};
+use crate::api::patch::set;
+use crate::api::{Carrier, Collection, Google, Insert, Quirks};
+use crate::{Gcp, GcpVolumeCustomConfig};
+
+pub(super) static DISK: Kind = Kind::new("disk")
+    .keys(&[
+        NAME,
+        LABELS,
+        REGION,
+        ZONE,
+        Key::new("sizeGb").field("size_gb").decided("resize", decide::grows_only).one_way(),
+        Key::new("type").satisfied_by(same_meaning),
+        // A family comes back as the image that it stood for.
+        Key::new("sourceImage").read(Read::Never),
+        Key::new("sourceSnapshot").satisfied_by(same_meaning),
+        Key::new("provisionedIops").updates("provisionedIops"),
+        Key::new("provisionedThroughput").updates("provisionedThroughput"),
+        Key::new("accessMode").updates("accessMode").reset(Reset::To("\"READ_WRITE_SINGLE\"")),
+        Key::new("resourcePolicies").list(List::Set),
+        Key::new("on_delete").field("on_delete").local(),
+    ])
+    .attributes(&[SHORT_NAME])
+    .identity(&["region", "zone", "name"])
+    .holds_data()
+    .before_delete(decide::on_delete);
+
+pub(super) static DISKS: Collection =
+    Collection::zonal(&DISK, "disks").marked(Carrier::Labels("labels")).quirks(&Disks);
+
+impl Supports<Volume> for Gcp {
+    type CustomConfig = GcpVolumeCustomConfig;
+
+    fn lower(&self, volume: &Volume, parts: &mut Parts<'_>) -> Result<()> {
+        let body = value!({
+            "name": name(parts, 63),
+            "labels": labels(parts),
+            "region": region(&volume.network),
+            "zone": volume.zone,
+            "sizeGb": volume.size_gb.to_string(),
+            "on_delete": volume.on_delete.as_str(),
+        });
+        let disk = parts.main(Part::new(&DISK, body));
+        parts.output("name", disk.attribute("name"));
+        parts.output(
+            "device",
+            Value::concat(vec![value!("/dev/disk/by-id/google-"), disk.attribute("name")]),
+        );
+        Ok(())
+    }
+}
+
+/// A short name, as the link to it in the zone of the object `id`. A link stays as it is.
+pub(super) fn zonal(id: &str, collection: &str, name: &str) -> String {
+    if name.contains('/') {
+        name.to_owned()
+    } else {
+        format!("{}/{collection}/{name}", leading(id, 4))
+    }
+}
+
+struct Disks;
+
+#[async_trait]
+impl Quirks for Disks {
+    fn observe(&self, disk: Object) -> ApiResult<Option<Object>> {
+        let health = match fact(&disk, "status") {
+            "READY" => Health::Ready,
+            "FAILED" => Health::Failed("Google could not create it".to_owned()),
+            other => Health::Pending(other.to_lowercase()),
+        };
+        Ok(Some(disk.health(health)))
+    }
+
+    async fn prepare(&self, _: &Google, insert: &mut Insert<'_>) -> ApiResult<()> {
+        if let Ok(name) = text(insert.config, "type") {
+            set(&mut insert.body, "type", zonal(insert.id, "diskTypes", &name));
+        }
+        Ok(())
+    }
+
+    async fn update(
+        &self,
+        of: &Collection,
+        google: &Google,
+        update: &Update<'_>,
+    ) -> ApiResult<Step> {
+        let (id, declared) = (update.target.id, update.target.config);
+        match update.route {
+            "labels" => of.patch(google, update).await,
+            "resize" => of.call(google, id, "resize", &pick(declared, &["sizeGb"])).await,
+            key => {
+                of.send(
+                    google,
+                    id,
+                    Method::PATCH,
+                    of.path(id).query("paths", key),
+                    &pick(declared, &["name", key]),
+                )
+                .await
+            }
+        }
+    }
+}

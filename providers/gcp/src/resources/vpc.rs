@@ -1,0 +1,217 @@
+//! `Vpc`: a network, its one subnetwork, and a router for `nat`.
+
+use kyku::config::Untyped;
+use kyku::provider::{
+    ApiError, ApiResult, Attribute, Change, Key, Kind, List, Marking, Object, Part, PartRef, Parts,
+    Read, Reset, Sample, Step, Update, Verdict, async_trait, forms,
+};
+use kyku::resources::{ExistingVpc, Lookup, Vpc};
+use kyku::{Error, Json, Result, Supports, value};
+use kyku_http::rest::{items, pick};
+
+use super::vm::INSTANCES;
+use super::{
+    FIXED_DESCRIPTION, NAME, NAMING, PATCH, SHORT_NAME, fact, name, patched, place, refuse, told,
+};
+use crate::api::names::last;
+use crate::api::patch::{get, set};
+use crate::api::{Collection, Google, Quirks};
+use crate::catalog::REGIONS;
+use crate::{Gcp, GcpVpcCustomConfig};
+
+pub(super) static NETWORK: Kind = Kind::new("network")
+    .keys(&[
+        NAME,
+        // They are the subnetwork's, and replace the whole as on every cloud.
+        place("cidr", "cidr"),
+        place("location", "region"),
+        FIXED_DESCRIPTION,
+        patched("routingConfig").reset(Reset::To(r#"{"routingMode":"REGIONAL"}"#)),
+        patched("networkFirewallPolicyEnforcementOrder")
+            .reset(Reset::To("\"AFTER_CLASSIC_FIREWALL\"")),
+        Key::new("mtu")
+            .decided("mtu", all_are_stopped)
+            .reset(Reset::To("1460"))
+            .read(Read::Directly)
+            .note("every machine in the network must be stopped"),
+    ])
+    .attributes(&[SHORT_NAME])
+    .marking(Marking::Fixed)
+    .identity(&["name"]);
+
+pub(super) static SUBNETWORK: Kind = Kind::new("subnetwork")
+    .keys(&[
+        NAME,
+        place("region", "region"),
+        Key::new("ipCidrRange").field("cidr").replaces().canonical(forms::cidr),
+        FIXED_DESCRIPTION,
+        Key::new("privateIpGoogleAccess")
+            .updates("setPrivateIpGoogleAccess")
+            .reset(Reset::To("false")),
+        Key::new("secondaryIpRanges")
+            .updates(PATCH)
+            .reset(Reset::To("[]"))
+            .list(List::Keyed("rangeName")),
+        Key::new("logConfig").updates("logConfig").reset(Reset::To(r#"{"enable":false}"#)),
+    ])
+    .attributes(&[SHORT_NAME, Attribute::new("cidr", Sample::Copy("ipCidrRange"))])
+    .marking(Marking::Fixed)
+    .scope(&["region"])
+    .identity(&["region", "name"]);
+
+static ROUTER: Kind = Kind::new("router")
+    .keys(&[NAME, place("region", "region"), patched("nats").list(List::Keyed("name"))])
+    .marking(Marking::Fixed)
+    .scope(&["region"])
+    .identity(&["region", "name"]);
+
+pub(super) static NETWORKS: Collection =
+    Collection::compute(&NETWORK, "networks").quirks(&Networks);
+pub(super) static SUBNETWORKS: Collection =
+    Collection::compute(&SUBNETWORK, "subnetworks").quirks(&Subnetworks);
+pub(super) static ROUTERS: Collection = Collection::compute(&ROUTER, "routers");
+
+impl Supports<Vpc> for Gcp {
+    type CustomConfig = GcpVpcCustomConfig;
+
+    fn lower(&self, vpc: &Vpc, parts: &mut Parts<'_>) -> Result<()> {
+        refuse(
+            parts,
+            !(8..=29).contains(&vpc.cidr.parse()?.1),
+            "cidr",
+            "use a range from /29 to /8",
+        );
+        let region = REGIONS.pinned(&vpc.region)?;
+        let body = value!({ "name": name(parts, 63), "autoCreateSubnetworks": false, "cidr": vpc.cidr, "location": region });
+        let network = parts.main(Part::new(&NETWORK, body));
+        let body = value!({ "name": parts.name(NAMING), "region": region, "network": network, "ipCidrRange": vpc.cidr });
+        let subnetwork =
+            parts.add("subnetwork", Part::new(&SUBNETWORK, body).configured_by("subnetwork"));
+        if vpc.nat {
+            let nat = value!({ "name": "nat", "natIpAllocateOption": "AUTO_ONLY", "sourceSubnetworkIpRangesToNat": "ALL_SUBNETWORKS_ALL_IP_RANGES" });
+            let body = value!({ "name": parts.name_with("nat", NAMING), "region": region, "network": network, "nats": [nat] });
+            let router = parts.add("router", Part::new(&ROUTER, body));
+            parts.output("router", router);
+        }
+        outputs(&network, &subnetwork, parts);
+        Ok(())
+    }
+}
+
+impl Supports<ExistingVpc> for Gcp {
+    type CustomConfig = Untyped;
+
+    fn lower(&self, vpc: &ExistingVpc, parts: &mut Parts<'_>) -> Result<()> {
+        let (Lookup::Id(given) | Lookup::Name(given)) = vpc.lookup()?;
+        let network = parts.main(Part::lookup(&NETWORK, value!({ "name": last(given) })));
+        let query = value!({ "region": REGIONS.resolve(&vpc.region)?, "network": network });
+        let subnetwork = parts.add("subnetwork", Part::lookup(&SUBNETWORK, query));
+        outputs(&network, &subnetwork, parts);
+        Ok(())
+    }
+}
+
+fn outputs(network: &PartRef, subnetwork: &PartRef, parts: &mut Parts<'_>) {
+    parts.output("name", network.attribute("name"));
+    parts.output("subnetwork", subnetwork);
+    parts.output("subnetwork_name", subnetwork.attribute("name"));
+    parts.output("cidr", subnetwork.attribute("cidr"));
+}
+
+fn all_are_stopped(change: &Change<'_>) -> Verdict {
+    let running: Vec<_> =
+        items(&change.observed.facts, "running").iter().filter_map(Json::as_str).collect();
+    if running.is_empty() {
+        return Verdict::Update;
+    }
+    let error = Error::new(format!(
+        "the MTU cannot change while machines in the network run: {}",
+        running.join(", ")
+    ));
+    Verdict::Refuse(error.help("stop them yourself, then apply again: Kyku never does"))
+}
+
+struct Networks;
+
+#[async_trait]
+impl Quirks for Networks {
+    async fn complete(
+        &self,
+        google: &Google,
+        config: &Json,
+        mut network: Object,
+    ) -> ApiResult<Object> {
+        if config.get("mtu").is_some() {
+            let is_inside = |vm: &Object| {
+                items(&vm.facts, "networkInterfaces")
+                    .iter()
+                    .any(|nic| *get(nic, "network") == *network.id)
+            };
+            let all = INSTANCES.all(google, &Json::Null).await?;
+            let running: Json = all
+                .iter()
+                .filter(|vm| is_inside(vm) && fact(vm, "status") != "TERMINATED")
+                .map(|vm| last(&vm.id))
+                .collect();
+            set(&mut network.facts, "running", running);
+        }
+        Ok(network)
+    }
+}
+
+struct Subnetworks;
+
+#[async_trait]
+impl Quirks for Subnetworks {
+    fn observe(&self, mut subnetwork: Object) -> ApiResult<Option<Object>> {
+        let range = get(&subnetwork.facts, "ipCidrRange").clone();
+        told(&mut subnetwork, "cidr", range);
+        Ok(Some(subnetwork))
+    }
+
+    /// A lookup gives no name: it wants the network's one ordinary subnetwork in the region.
+    async fn find(
+        &self,
+        of: &Collection,
+        google: &Google,
+        config: &Json,
+    ) -> ApiResult<Option<Object>> {
+        if config.get("name").is_some() {
+            return of.named(google, config).await;
+        }
+        let mut found = of.all(google, config).await?;
+        found.retain(|it| {
+            get(&it.facts, "network") == get(config, "network")
+                && matches!(fact(it, "purpose"), "PRIVATE" | "")
+        });
+        if found.len() > 1 {
+            let names: Vec<_> = found.iter().map(|it| last(&it.id)).collect();
+            return Err(ApiError::fatal(format!(
+                "the network has several subnetworks in that region: {}",
+                names.join(", ")
+            ))
+            .help("look up a network with one, or declare a `Vpc`"));
+        }
+        Ok(found.pop())
+    }
+
+    async fn update(
+        &self,
+        of: &Collection,
+        google: &Google,
+        update: &Update<'_>,
+    ) -> ApiResult<Step> {
+        match update.route {
+            route @ "setPrivateIpGoogleAccess" => {
+                of.call(
+                    google,
+                    update.target.id,
+                    route,
+                    &pick(update.target.config, &["privateIpGoogleAccess"]),
+                )
+                .await
+            }
+            _ => of.patch(google, update).await,
+        }
+    }
+}

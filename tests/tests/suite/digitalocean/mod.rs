@@ -1,0 +1,3 @@
+//! The DigitalOcean provider, on its fake.
+
+mod conformance;

@@ -1,0 +1,3 @@
+//! The Google Cloud provider, on its fake.
+
+mod conformance;
