@@ -29,6 +29,12 @@ pub(super) fn apply(inputs: Inputs<'_>, plan: &mut Plan) {
         else {
             continue;
         };
+        let was_cut_short = || {
+            inputs.state.lost_creates.iter().any(|lost| lost.address == step.address.to_string())
+        };
+        if node.kind.revives && was_cut_short() {
+            continue;
+        }
         if let Some(stray) = strays.get(&(Mark::id_of(&step.address).as_str(), node.kind.name)) {
             let message = format!(
                 "the {} {} has this stack's tag and this id, but is not in state",

@@ -24,6 +24,13 @@ macro_rules! checked_keys {
             pub(super) fn new(keys: BTreeMap<String, Value>) -> Self {
                 Self { keys, pair: PhantomData }
             }
+
+            /// Sets one key without a macro. As with a quoted key, `validate` checks it and rustc does not.
+            #[must_use]
+            pub fn with(mut self, key: impl Into<String>, value: impl ToValue) -> Self {
+                self.keys.insert(key.into(), value.to_value());
+                self
+            }
         }
 
         impl<R, P> Default for $name<R, P> {

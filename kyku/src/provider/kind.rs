@@ -27,6 +27,8 @@ pub struct Kind {
     pub config_root: &'static str,
     /// Whether a create is preceded by [`Api::find`](super::Api::find).
     pub look_first: bool,
+    /// Whether a create can take up an object that an earlier one left.
+    pub revives: bool,
     /// Whether deleting it loses data.
     pub holds_data: bool,
     /// Whether the cloud refuses to delete it while something uses it.
@@ -89,6 +91,7 @@ impl Kind {
             identity: &[],
             config_root: "",
             look_first: false,
+            revives: false,
             holds_data: false,
             held_while_used: false,
             repair: None,
@@ -145,6 +148,13 @@ impl Kind {
     /// The cloud's create would silently take over an object of the same name, so look first.
     pub const fn look_first(mut self) -> Self {
         self.look_first = true;
+        self
+    }
+
+    /// Its create brings back an object that this stack deleted, and marks it only afterwards. One
+    /// that a crash left with its old mark then does not block the create, which finishes the work.
+    pub const fn revives(mut self) -> Self {
+        self.revives = true;
         self
     }
 

@@ -33,6 +33,8 @@ pub const PASSPHRASE: &str = "a passphrase for tests only";
 pub struct Project {
     dir: TempDir,
     variables: BTreeMap<String, String>,
+    /// Arguments that every run gets.
+    flags: Vec<String>,
     /// What every run has printed, except those asked to show secrets.
     transcript: Arc<Mutex<Vec<Run>>>,
 }
@@ -44,13 +46,14 @@ impl Project {
     pub fn new(stack: &str) -> Self {
         let dir = TempDir::new().unwrap();
         let home = dir.path().display().to_string();
-        Self { dir, variables: BTreeMap::new(), transcript: Arc::default() }.envs([
-            ("KYKU_TEST_STACK", stack),
-            ("KYKU_PASSPHRASE", PASSPHRASE),
-            ("KYKU_TIME_SCALE", "0.01"),
-            ("AWS_EC2_METADATA_DISABLED", "true"),
-            ("HOME", &home),
-        ])
+        Self { dir, variables: BTreeMap::new(), flags: Vec::new(), transcript: Arc::default() }
+            .envs([
+                ("KYKU_TEST_STACK", stack),
+                ("KYKU_PASSPHRASE", PASSPHRASE),
+                ("KYKU_TIME_SCALE", "0.01"),
+                ("AWS_EC2_METADATA_DISABLED", "true"),
+                ("HOME", &home),
+            ])
     }
 
     /// The example of this name, whose stages are in `edits/<name>.toml`.
@@ -67,6 +70,20 @@ impl Project {
         self.variables
             .extend(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
         self
+    }
+
+    /// Adds arguments, separated by spaces, to every run.
+    #[must_use]
+    pub fn flags(mut self, line: &str) -> Self {
+        self.flags.extend(line.split_whitespace().map(str::to_owned));
+        self
+    }
+
+    /// The same stack and settings in an empty directory, as on a colleague's machine.
+    pub fn elsewhere(&self) -> Self {
+        let mut other = Self::new("").envs(self.variables.clone());
+        other.flags.clone_from(&self.flags);
+        other
     }
 
     /// Sets a variable for the runs from now on.
@@ -98,7 +115,7 @@ impl Project {
     pub fn command(&self) -> Command {
         let binary = env::var_os("CARGO_BIN_EXE_stacks");
         let mut command = Command::new(binary.expect("cargo runs the test, with `engine` on"));
-        command.current_dir(&self.dir).env_clear().envs(&self.variables);
+        command.current_dir(&self.dir).env_clear().envs(&self.variables).args(&self.flags);
         command
     }
 

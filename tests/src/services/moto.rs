@@ -71,7 +71,7 @@ impl Moto {
             "root_device_type": "ebs",
         }]);
         fs::write(scratch.path().join("amis.json"), images.to_string()).unwrap();
-        let server = python(&scratch, SERVER)
+        let server = python(&scratch, &[include_str!("moto_corrections.py"), SERVER].concat())
             .env("MOTO_AMIS_PATH", scratch.path().join("amis.json"))
             .env("MOTO_IAM_LOAD_MANAGED_POLICIES", "true")
             .env("MOTO_ENABLE_AMI_VALIDATION", "1")

@@ -7,12 +7,19 @@
 mod aws;
 #[cfg(feature = "digitalocean")]
 mod digitalocean;
+#[cfg(feature = "everything")]
+mod fleet;
 #[cfg(feature = "gcp")]
 mod gcp;
 #[cfg(feature = "hetzner")]
 mod hetzner;
+#[cfg(feature = "everything")]
+mod keys;
 #[cfg(feature = "kubernetes")]
 mod kubernetes;
+#[cfg(feature = "hetzner")]
+mod lifecycle;
+mod local;
 mod pairs;
 
 use kyku::{Result, Stack};
@@ -31,6 +38,13 @@ const TOPICS: &[&[Entry]] = &[
     hetzner::STACKS,
     #[cfg(feature = "kubernetes")]
     kubernetes::STACKS,
+    #[cfg(feature = "everything")]
+    fleet::STACKS,
+    #[cfg(feature = "everything")]
+    keys::STACKS,
+    #[cfg(feature = "hetzner")]
+    lifecycle::STACKS,
+    local::STACKS,
 ];
 
 pub fn find(name: &str) -> Option<fn(&Stack, &str) -> Result<()>> {

@@ -2,8 +2,12 @@
 
 #[cfg(feature = "aws")]
 mod aws;
+#[cfg(feature = "everything")]
+mod clouds;
 #[cfg(feature = "digitalocean")]
 mod digitalocean;
+#[cfg(feature = "hetzner")]
+mod engine;
 mod fakes;
 #[cfg(feature = "gcp")]
 mod gcp;

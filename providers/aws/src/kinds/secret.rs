@@ -39,6 +39,7 @@ pub(crate) static SECRET: Kind = Kind::new("secret")
     ])
     .attributes(&[Attribute::new("version", Sample::Text).changes_with(&["SecretString"])])
     .identity(&["Name"])
+    .revives()
     .holds_data()
     .settle(SETTLE);
 

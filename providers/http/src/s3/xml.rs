@@ -10,7 +10,6 @@ use super::Service;
 use crate::reply::unexpected;
 use crate::{Dialect, Refusal, Request, StatusCode};
 
-const NAMESPACE: &str = "http://s3.amazonaws.com/doc/2006-03-01/";
 /// The parser recurses, and no reply of S3's nests more than a few levels.
 const MAX_DEPTH: usize = 32;
 
@@ -41,17 +40,12 @@ impl Dialect for &'static Service {
     }
 }
 
-/// The document in `body`, whose root is the element `root`. Servers name the root of a success in
-/// several ways, so any other in S3's namespace will do.
+/// The document in `body`, whose root must be the element `root`.
 pub(super) fn parse<'a>(body: &'a [u8], root: &str) -> ApiResult<Document<'a>> {
     let text = str::from_utf8(body).ok().filter(|text| is_shallow(text));
     let document = text.and_then(|text| Document::parse(text).ok());
     document
-        .filter(|document| {
-            let tag = document.root_element().tag_name();
-            tag.name() == root
-                || (tag.namespace() == Some(NAMESPACE) && ![root, tag.name()].contains(&"Error"))
-        })
+        .filter(|document| document.root_element().tag_name().name() == root)
         .ok_or_else(|| unexpected(&format!("it is not an S3 `{root}` document")))
 }
 
@@ -92,7 +86,8 @@ pub(super) fn element(name: &str, text: &str) -> String {
 
 /// Gives `request` the document `root` around `inner`, with the checksum that some calls insist on.
 pub(super) fn with_document(request: Request, root: &str, inner: &str) -> Request {
-    let body = format!(r#"<{root} xmlns="{NAMESPACE}">{inner}</{root}>"#);
+    let body =
+        format!(r#"<{root} xmlns="http://s3.amazonaws.com/doc/2006-03-01/">{inner}</{root}>"#);
     with_checksum(request, "application/xml", body)
 }
 

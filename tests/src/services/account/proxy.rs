@@ -38,11 +38,7 @@ impl Traffic {
 
     fn serve(&self, method: &Method, uri: &Uri, mut headers: HeaderMap, body: &Bytes) -> Reply {
         static CLIENT: LazyLock<Client> = LazyLock::new(|| {
-            #[allow(
-                deprecated,
-                reason = "ring lacks post-quantum key exchange, and is the one provider linked"
-            )]
-            let _ = rustls::crypto::ring::default_provider().install_default();
+            crate::install_crypto();
             Client::builder().no_proxy().timeout(None).build().unwrap()
         });
         let call = Call::new(method, uri, &headers, body);

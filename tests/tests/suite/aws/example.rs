@@ -50,7 +50,7 @@ fn the_example_is_planned_and_rehearsed_with_no_account() {
     let project = Project::example("aws-web").envs([("AWS_ENDPOINT_URL", "http://127.0.0.1:9")]);
     assert_eq!(project.plan().summary.create, 13);
     project.run("apply --sandbox --auto-approve").success();
-    project.run("plan --sandbox").success().says("No changes.");
+    project.run("plan --sandbox").success().says("No changes (simulated)");
 }
 
 fn stored_url(account: &Account) -> String {

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::{Duration, SystemTime};
 
 use kyku_tests::services::account::{Account, Call, Reply};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{changes, named, networked, the, with_network};
 
@@ -166,7 +166,10 @@ fn a_secret_that_awaits_deletion_is_restored_only_if_it_is_ours() {
     project.stage("update").converge();
     let current = account.look("secretsmanager.get_secret_value(SecretId='one')");
     assert_eq!(current["SecretString"], "the second canary");
-    assert_eq!(project.outputs()["version"], current["VersionId"]);
+    assert_eq!(
+        project.run("state show subject --json").json::<Value>()[0]["outputs"]["version"],
+        current["VersionId"]
+    );
 
     project.destroy();
     account.boto(

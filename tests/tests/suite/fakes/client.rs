@@ -13,8 +13,7 @@ pub const PUBLIC_KEY: &str =
 pub const FINGERPRINT: &str = "0f:a2:0a:d7:38:3e:65:45:08:6b:63:84:1c:ff:dc:ba";
 
 pub fn http_client() -> Client {
-    #[allow(deprecated, reason = "ring is the one crypto provider of the workspace")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    kyku_tests::install_crypto();
     Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
 }
 

@@ -84,10 +84,10 @@ fn an_object_that_is_not_ours_is_refused_until_it_is_imported() {
     let Some(site) = Site::new() else { return };
     site.kubectl("create configmap kept --from-literal a=theirs");
     let project = site.project("kubernetes/renamed");
-    let refusal = project.run("apply --auto-approve").failure().says("import old").text();
+    let id = format!("{}/kept", site.namespace);
+    project.run("apply --auto-approve").failure().says("`import`").says(&id);
     assert_eq!(site.get("configmap/kept")["data"]["a"], "theirs");
-    let command = refusal.split('`').find(|quoted| quoted.starts_with("import ")).unwrap();
-    project.run(command).success().says("theirs");
+    project.run(&format!("import old {id}")).success().says("theirs");
     project.converge();
     assert_eq!(site.get("configmap/kept")["data"]["a"], "b");
 }

@@ -14,19 +14,7 @@ use axum::serve::ListenerExt;
 use kyku_tests::conformance::MutationHook;
 use kyku_tests::fake::Flow;
 use kyku_tests::services::Cluster;
-use serde_json::Value;
 use tokio::sync::oneshot;
-
-#[derive(Clone, Debug)]
-pub struct Request {
-    pub method: Method,
-    pub uri: Uri,
-    pub token: Option<String>,
-}
-
-/// A status and a body, to answer with in the server's place.
-pub type Canned = (u16, Value);
-type Rule = Box<dyn FnMut(&Request) -> Option<Canned> + Send>;
 
 /// Passes requests on as the administrator. It stops, closing every connection, when dropped.
 pub struct Proxy {
@@ -38,13 +26,12 @@ pub struct Proxy {
 struct Shared {
     cluster: Cluster,
     client: reqwest::Client,
-    requests: Mutex<Vec<Request>>,
-    rule: Mutex<Option<Rule>>,
+    requests: Mutex<Vec<String>>,
     hook: Mutex<Option<MutationHook>>,
 }
 
 pub fn certificate(cluster: &Cluster) -> reqwest::Certificate {
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    kyku_tests::install_crypto();
     reqwest::Certificate::from_pem(cluster.certificate_authority.as_bytes()).unwrap()
 }
 
@@ -58,7 +45,6 @@ impl Proxy {
             cluster: cluster.clone(),
             client: client.build().unwrap(),
             requests: Mutex::default(),
-            rule: Mutex::default(),
             hook: Mutex::default(),
         });
         let app = Router::new().fallback(pass_on).with_state(Arc::clone(&shared));
@@ -77,13 +63,7 @@ impl Proxy {
 
     /// The requests since the last call, as `METHOD /path`.
     pub fn take_requests(&self) -> Vec<String> {
-        let mut requests = self.shared.requests.lock().unwrap();
-        requests.drain(..).map(|it| format!("{} {}", it.method, it.uri.path())).collect()
-    }
-
-    /// From now on `rule` sees each request first, and may answer it.
-    pub fn intercept(&self, rule: impl FnMut(&Request) -> Option<Canned> + Send + 'static) {
-        *self.shared.rule.lock().unwrap() = Some(Box::new(rule));
+        std::mem::take(&mut self.shared.requests.lock().unwrap())
     }
 
     pub fn after_mutation(&self, hook: Option<MutationHook>) {
@@ -98,23 +78,16 @@ async fn pass_on(
     mut headers: HeaderMap,
     body: Bytes,
 ) -> Response {
-    let bearer = headers.remove(header::AUTHORIZATION);
-    let token = bearer.map(|it| it.to_str().unwrap().trim_start_matches("Bearer ").to_owned());
-    let request = Request { method: method.clone(), uri: uri.clone(), token };
-    let canned = shared.rule.lock().unwrap().as_mut().and_then(|rule| rule(&request));
-    shared.requests.lock().unwrap().push(request);
-    if let Some((status, body)) = canned {
-        let reply =
-            Response::builder().status(status).header(header::CONTENT_TYPE, "application/json");
-        return reply.body(body.to_string().into()).unwrap();
-    }
-
+    shared.requests.lock().unwrap().push(format!("{method} {}", uri.path()));
+    headers.remove(header::AUTHORIZATION);
     headers.remove(header::HOST);
     let onward = shared.client.request(method.clone(), format!("{}{uri}", shared.cluster.server));
     let onward = onward.headers(headers).bearer_auth(&shared.cluster.token).body(body);
     let reply = onward.send().await.unwrap();
     if method != Method::GET && reply.status().is_success() {
-        let label = format!("{method} {}", uri.path());
+        // Each try of Helm's writes a record with the next number.
+        let label =
+            format!("{method} {}", uri.path().trim_end_matches(|c: char| c.is_ascii_digit()));
         let flow = shared.hook.lock().unwrap().as_mut().map(|hook| hook(&label));
         if flow == Some(Flow::Abandon) {
             // A `helm` that outlives its killed parent gets no further, as if it had died too.

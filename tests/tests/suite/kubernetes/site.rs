@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use kyku_tests::conformance::{Backend, MutationHook};
 use kyku_tests::project::Project;
@@ -159,16 +159,6 @@ impl Drop for Site {
                 self.admin.send(Method::DELETE, &format!("{path}/{name}"), None);
             }
         }
-    }
-}
-
-/// Waits for something that the cluster or another process is about to do.
-#[track_caller]
-pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(120), "it never happened that {what}");
-        thread::sleep(Duration::from_millis(50));
     }
 }
 

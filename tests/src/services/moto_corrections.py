@@ -1,0 +1,58 @@
+# Where moto departs from AWS's API reference in a way that stops a test, this makes it follow.
+from moto.ec2.models.instances import Instance
+from moto.ec2.models.nat_gateways import NatGatewayBackend
+from moto.ec2.responses.key_pairs import KeyPairs
+from moto.eks.models import EKSBackend
+from moto.s3.responses import S3Response
+
+
+def corrects(owner):
+    def install(correction):
+        original = getattr(owner, correction.__name__)
+        setattr(owner, correction.__name__, lambda *args, **kwargs: correction(original, *args, **kwargs))
+    return install
+
+
+@corrects(Instance)
+def prep_nics(original, self, *args, **kwargs):
+    """An instance's groups are those of its first interface."""
+    original(self, *args, **kwargs)
+    self.security_groups = self.security_groups or list(self.nics[0].group_set)
+
+
+@corrects(KeyPairs)
+def delete_key_pair(original, self):
+    """A key pair can be deleted by its id."""
+    for name, pair in list(self.ec2_backend.key_pairs.items()):
+        if pair.id == self._get_param("KeyPairId"):
+            self.ec2_backend.delete_key_pair(name)
+    return original(self)
+
+
+@corrects(NatGatewayBackend)
+def delete_nat_gateway(original, self, nat_gateway_id):
+    """Deleting a gateway disassociates its address."""
+    gateway = original(self, nat_gateway_id)
+    for address in self.addresses:
+        if address.eni is gateway._eni:
+            self.disassociate_address(association_id=address.association_id)
+    return gateway
+
+
+@corrects(EKSBackend)
+def tag_resource(original, self, resource_arn, tags):
+    """A node group can be tagged."""
+    for cluster in self.clusters.values():
+        for group in cluster.nodegroups.values():
+            if group.arn == resource_arn:
+                return group.tags.update(tags)
+    return original(self, resource_arn, tags)
+
+
+@corrects(S3Response)
+def get_bucket_versioning(original, self):
+    """The reply's root is `VersioningConfiguration`."""
+    status, headers, body = original(self)
+    text = body if isinstance(body, str) else body.decode()
+    headers = {name: value for name, value in headers.items() if name.lower() != "content-length"}
+    return status, headers, text.replace("GetBucketVersioningResponse", "VersioningConfiguration")

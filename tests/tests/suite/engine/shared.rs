@@ -1,0 +1,123 @@
+//! State in a bucket on moto, behind a proxy that makes its conditional puts atomic.
+
+use std::fs;
+
+use kyku_tests::conformance::Backend;
+use kyku_tests::eventually;
+use kyku_tests::fake::{Fake, Flow, Moment};
+use kyku_tests::project::Project;
+use kyku_tests::services::account::Account;
+use serde_json::Value;
+
+use super::locks::{hold, minutes_ago, release, twenty_applies_take_turns};
+
+/// Bucket names are shared by all accounts.
+fn shared(project: Project) -> Option<(Account, Project)> {
+    let account = Account::open()?;
+    account.boto(&format!("s3.create_bucket(Bucket='state-{}')", account.id()));
+    let project = project
+        .envs(account.env())
+        .envs([("KYKU_STATE_DIR", format!("s3://state-{}/shop", account.id()))]);
+    Some((account, project))
+}
+
+fn get(account: &Account, name: &str) -> Value {
+    account.look(&format!(
+        "json.load(s3.get_object(Bucket='state-{}', Key='shop/{name}')['Body'])",
+        account.id()
+    ))
+}
+
+fn put(account: &Account, name: &str, content: &Value) {
+    account.boto(&format!(
+        "s3.put_object(Bucket='state-{}', Key='shop/{name}', Body={:?})",
+        account.id(),
+        content.to_string()
+    ));
+}
+
+#[test]
+fn of_twenty_applies_no_two_hold_the_lock() {
+    let Some((_account, project)) = shared(Project::new("local/witness")) else { return };
+    twenty_applies_take_turns(project.envs([("KYKU_TIME_SCALE", "0.3")]));
+}
+
+#[test]
+fn a_live_holder_keeps_its_record_fresh_and_a_dead_ones_goes_stale() {
+    let Some((account, mut project)) = shared(Project::new("local/witness")) else { return };
+    let holder = hold(&mut project, "first");
+    let first = get(&account, "kyku.lock");
+    eventually("the record is refreshed", || {
+        get(&account, "kyku.lock")["timestamp"] != first["timestamp"]
+    });
+    holder.kill();
+    release(&project);
+    project.stage("second").run("apply --auto-approve").failure().says("locked by");
+    let mut record = first;
+    record["timestamp"] = minutes_ago(6).into();
+    put(&account, "kyku.lock", &record);
+    project.converge();
+}
+
+#[test]
+fn a_holder_that_lost_the_lock_or_fell_behind_overwrites_nothing() {
+    let Some((account, project)) = shared(Project::new("local/witness")) else { return };
+    let mut project = project.envs([("KYKU_TIME_SCALE", "1")]);
+    project.apply();
+    let (holder, mut state) = (hold(&mut project, "first"), get(&account, "state.json"));
+    state["editedBy"] = "someone else".into();
+    put(&account, "state.json", &state);
+    release(&project);
+    holder.wait().failure().says("changed by someone else");
+
+    let holder = hold(&mut project, "second");
+    let state = get(&account, "state.json");
+    project.run("force-unlock").success();
+    release(&project);
+    holder.wait().failure().says("lost the state lock");
+    assert_eq!(get(&account, "state.json"), state);
+}
+
+#[test]
+fn another_machine_recovers_a_crashed_run() {
+    let (Some((_account, project)), Some(fake)) =
+        (shared(Project::example("quickstart")), Fake::hetzner())
+    else {
+        return;
+    };
+    let project = project.envs(fake.env());
+    let apply = project.spawn("apply --auto-approve --parallelism 1");
+    let victim = apply.clone();
+    fake.on_mutation(move |moment, request| {
+        if moment == Moment::After && request.operation == "create_server" {
+            victim.kill();
+        }
+        Flow::Continue
+    });
+    assert_eq!(apply.wait().code, None);
+    fake.clear_faults();
+
+    let other = project.elsewhere();
+    other.run("force-unlock").success();
+    other.converge();
+    let token = other.outputs()["app_token"].as_str().unwrap().to_owned();
+    let creates = fake.requests_to("create_server");
+    assert!(creates.len() == 2 && creates.iter().all(|it| it.body.to_string().contains(&token)));
+    assert!(project.files().is_empty() && other.files().is_empty());
+}
+
+#[test]
+fn push_and_pull_move_state_in_and_out() {
+    let Some((account, remote)) = shared(super::vault()) else { return };
+    let local = super::vault();
+    local.apply();
+    remote.run_args(&["state", "push", local.path(".kyku/state.json").to_str().unwrap()]).success();
+    remote.assert_settled();
+    assert_eq!(Some(remote.run("state pull").success().stdout), local.state());
+
+    local.destroy();
+    fs::copy(local.path(".kyku/state.json"), remote.path("emptied")).unwrap();
+    remote.run("state push emptied").failure().says("--force");
+    assert!(get(&account, "state.json")["resources"]["calm"].is_object());
+    remote.run("plan --state-dir s3://no-such-bucket/x").failure().says("help:");
+}
