@@ -5,6 +5,9 @@
 
 pub mod conformance;
 pub mod fake;
+pub mod live;
+#[cfg(all(doctest, feature = "everything"))]
+mod manual;
 pub mod model;
 pub mod project;
 pub mod services;

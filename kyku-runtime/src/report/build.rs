@@ -167,6 +167,7 @@ fn part(inputs: Inputs<'_>, step: &Step) -> PartChange {
             .extend(step.differences.iter().map(|difference| FieldChange::new(kind, difference))),
         None => {}
     }
+    fields.sort_by(|a, b| a.name.cmp(&b.name));
     let retained = (is_forgotten && step.note.is_none())
         .then(|| "the old object is left as it is, because of `retain`".to_owned());
     PartChange {

@@ -189,11 +189,19 @@ fn transition(name: &str, old: &Json, new: &Json) -> String {
     }
 }
 
-fn changed_pieces(part: &PartChange, field: &FieldChange) -> Vec<String> {
+/// The portable field's name, with the cloud's key where the value is in the cloud's own shape.
+fn label(part: &PartChange, FieldChange { name, path, old, new, .. }: &FieldChange) -> String {
     // Several keys can carry one portable field, and their own names then tell them apart.
-    let is_shared = part.fields.iter().filter(|other| other.name == field.name).count() > 1;
-    let name = if is_shared { &field.path } else { &field.name };
-    let whole = transition(name, &field.old, &field.new);
+    if part.fields.iter().filter(|other| other.name == *name).count() > 1 {
+        return path.clone();
+    }
+    let is_native = [old, new].iter().any(|side| side.is_object() || side[0].is_object());
+    if is_native && name != path { format!("{name} ({path})") } else { name.clone() }
+}
+
+fn changed_pieces(part: &PartChange, field: &FieldChange) -> Vec<String> {
+    let name = label(part, field);
+    let whole = transition(&name, &field.old, &field.new);
     let mut pieces = Vec::new();
     if whole.len() > ONE_LINE && !field.old.is_null() && !field.new.is_null() {
         differing(String::new(), &structured(&field.old), &structured(&field.new), &mut pieces);

@@ -1,7 +1,7 @@
 //! Every test stack and every example in one infra binary, so that they link once.
 //!
 //! `KYKU_TEST_STACK` chooses one, and `KYKU_TEST_STAGE` one of its edits. Tests run it through
-//! `kyku_tests::project::Project`.
+//! `kyku_tests::project::Project`. With no stack chosen, it is the check of a real account.
 
 #[path = "../stacks/mod.rs"]
 mod stacks;
@@ -17,7 +17,9 @@ use std::process::ExitCode;
 type Example = (&'static str, &'static str, fn() -> ExitCode);
 
 fn main() -> ExitCode {
-    let name = env::var("KYKU_TEST_STACK").expect("KYKU_TEST_STACK names a stack");
+    let Ok(name) = env::var("KYKU_TEST_STACK") else {
+        return kyku_tests::live::main(|name| stacks::find(name).is_some());
+    };
     let stage = env::var("KYKU_TEST_STAGE").unwrap_or_else(|_| "base".to_owned());
     if let Some(example) = name.strip_prefix("examples/") {
         let found =

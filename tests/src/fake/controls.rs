@@ -125,11 +125,6 @@ impl Fake {
     pub fn on_mutation(&self, hook: impl FnMut(Moment, &Request) -> Flow + Send + 'static) {
         self.state.lock().controls.hook = Some(Arc::new(Mutex::new(hook)));
     }
-
-    /// Undoes [`Fake::on_mutation`].
-    pub fn remove_hook(&self) {
-        self.state.lock().controls.hook = None;
-    }
 }
 
 /// Timing, limits and access.
@@ -172,11 +167,6 @@ impl Fake {
     pub fn limit_rate_of(&self, operation: &str, burst: u32, refill: Duration) {
         let limit = RateLimit::new(Some(operation.to_owned()), burst, refill);
         self.state.lock().controls.rate_limits.push(limit);
-    }
-
-    /// Uses up all that the rate limits allow just now, as another client of the account might.
-    pub fn spend_rate_limits(&self) {
-        self.state.lock().controls.rate_limits.iter_mut().for_each(RateLimit::spend);
     }
 
     /// Makes new asynchronous operations end at the `polls`-th read of the operation or its object.

@@ -78,10 +78,6 @@ impl RateLimit {
         Self { operation, burst, refill, full_at: Instant::now() }
     }
 
-    pub fn spend(&mut self) {
-        self.full_at = Instant::now() + self.refill * self.burst;
-    }
-
     /// Counts one request, unless the bucket is empty.
     pub fn take(&mut self) -> Quota {
         let now = Instant::now();

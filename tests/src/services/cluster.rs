@@ -22,6 +22,12 @@ pub struct Cluster {
 }
 
 impl Cluster {
+    /// The certificate that a client must trust.
+    pub fn certificate(&self) -> reqwest::Certificate {
+        crate::install_crypto();
+        reqwest::Certificate::from_pem(self.certificate_authority.as_bytes()).unwrap()
+    }
+
     /// The running cluster. If there is none, [`skip`]s and returns `None`.
     pub fn find() -> Option<Self> {
         let cluster = Self::running();

@@ -3,6 +3,7 @@
 pub mod account;
 mod cluster;
 mod moto;
+mod relay;
 mod storage;
 
 use std::env;
@@ -11,6 +12,7 @@ use std::process::Command;
 
 pub use cluster::Cluster;
 pub use moto::Moto;
+pub use relay::Relay;
 pub use storage::WithStorage;
 
 /// Where `.ci/services` keeps them: `KYKU_SERVICES_DIR`, else `kyku` in the user's cache.

@@ -22,6 +22,7 @@ pub const STACKS: &[Entry] = &[
     ("any/lookups", on_cloud!(lookups)),
     ("any/record", on_cloud!(record)),
     ("any/mistakes", on_cloud!(mistakes)),
+    ("any/providers", providers),
 ];
 
 /// What every cloud offers.
@@ -135,5 +136,15 @@ fn mistakes<P: Cloud>(_: &Stack, cloud: &Scope<P>, _: &str) -> Result<()> {
         resource Vm { id: "sized", network: &network, instance_type: "smal", image: "ubuntu-24.04", disk_gb: 5, public: false };
         resource Vm { id: "named", name: "Not a name!", network: &network, instance_type: "small", image: "debian-12", tags: { "a b": "c" }, public: false };
     }
+    Ok(())
+}
+
+/// No resource, and every provider, for `schema`.
+fn providers(stack: &Stack, _: &str) -> Result<()> {
+    stack.provider(kyku_aws::Aws::from_env());
+    stack.provider(kyku_digitalocean::Digitalocean::from_env());
+    stack.provider(kyku_gcp::Gcp::from_env());
+    stack.provider(kyku_hetzner::Hetzner::from_env());
+    stack.provider(kyku_kubernetes::Kubernetes::from_env());
     Ok(())
 }

@@ -182,7 +182,7 @@ fn reader(stack: &Stack, stage: &str) -> Result<()> {
     let other = stack.other(variable("OTHER"));
     stack.output(
         "theirs",
-        other.output::<String>(if stage == "misspelt" { "plane" } else { "plain" }),
+        other.output::<String>(if stage == "misspelt" { "plan" } else { "plain" }),
     );
     stack.output("their_login", other.output::<String>("login"));
     Ok(())

@@ -61,6 +61,21 @@ pub fn replaced<T>(stage: &str, base: T, edited: T) -> T {
     if stage == "replace" { edited } else { base }
 }
 
+/// On a real account, the domain that may be used, which can be empty.
+pub fn live_domain() -> Option<String> {
+    std::env::var(kyku_tests::live::DOMAIN_VARIABLE).ok()
+}
+
+/// This domain, except on a real account, which refuses those that are reserved for examples.
+pub fn domain(example: &str) -> String {
+    live_domain().unwrap_or_else(|| example.to_owned())
+}
+
+/// This size, except on a real account, where everything is small.
+pub fn size(name: &'static str) -> &'static str {
+    if live_domain().is_some() { "small" } else { name }
+}
+
 /// A setting that the test gives, or else nothing.
 pub fn variable(name: &str) -> String {
     std::env::var(name).unwrap_or_default()

@@ -2,7 +2,7 @@
 
 use kyku::prelude::*;
 
-use super::{OTHER_PUBLIC_KEY, PUBLIC_KEY, replaced, updated};
+use super::{OTHER_PUBLIC_KEY, PUBLIC_KEY, domain, live_domain, replaced, size, updated};
 
 pub fn network<P: Supports<Vpc>>(cloud: &Scope<P>) -> Handle<Vpc, P> {
     infra! { cloud => resource Vpc { id: "network", cidr: "10.0.0.0/16", region: "eu-central" } }
@@ -98,13 +98,19 @@ where
     let vpc = network(cloud);
     infra! { cloud =>
         let [a, b] = ["a", "b"].map(|id| resource Vm { id, network: &vpc, instance_type: "small", image: "ubuntu-24.04" });
-        let zone = resource DnsZone { id: "zone", domain: "example.com" };
-        let secure = Listener::https(443, Tls::managed(&zone, [updated(stage, "www.example.com", "shop.example.com")]));
+        // A real cloud issues no certificate until the zone is delegated to it.
+        let is_secure = live_domain().is_none();
+        let web = if is_secure {
+            let zone = resource DnsZone { id: "zone", domain: "example.com" };
+            Listener::https(443, Tls::managed(&zone, [updated(stage, "www.example.com", "shop.example.com")]))
+        } else {
+            Listener::http(80)
+        };
         resource LoadBalancer {
             id: "subject",
             network: &vpc,
-            listeners: [replaced(stage, secure, Listener::tcp(443)).to(updated(stage, 8080, 9090))],
-            redirect_http: replaced(stage, true, false),
+            listeners: [replaced(stage, web, Listener::tcp(443)).to(updated(stage, 8080, 9090))],
+            redirect_http: replaced(stage, is_secure, false),
             targets: [updated(stage, &a, &b)],
             health_path: updated(stage, None, Some("/ready")),
             public: replaced(stage, true, false),
@@ -124,7 +130,7 @@ pub fn database<P: Supports<Vpc> + Supports<Database>>(
             network: &vpc,
             engine: replaced(stage, "postgres", "mysql"),
             version: replaced(stage, "16", "8"),
-            instance_type: updated(stage, "small", "medium"),
+            instance_type: updated(stage, "small", size("medium")),
             password_version: updated(stage, 1, 2),
             on_delete: "discard",
         };
@@ -137,7 +143,7 @@ pub fn dns_zone<P: Supports<Vpc> + Supports<DnsZone>>(cloud: &Scope<P>, stage: &
     infra! { cloud =>
         resource DnsZone {
             id: "subject",
-            domain: replaced(stage, "Example.com.", "example.org"),
+            domain: domain(replaced(stage, "Example.com.", "example.org")),
             tags: { "team": updated(stage, "web", "data") },
         };
     }
@@ -149,7 +155,7 @@ pub fn dns_record<P: Supports<DnsZone> + Supports<DnsRecord>>(
     stage: &str,
 ) -> Result<()> {
     infra! { cloud =>
-        let zone = resource DnsZone { id: "zone", domain: "example.com" };
+        let zone = resource DnsZone { id: "zone", domain: domain("example.com") };
         resource DnsRecord {
             id: "subject",
             zone: &zone,
@@ -182,7 +188,7 @@ pub fn kubernetes_cluster<P: Supports<Vpc> + Supports<KubernetesCluster>>(
     infra! { cloud =>
         let vpc = resource Vpc { id: "network", cidr: "10.0.0.0/16", region: replaced(stage, "eu-central", "us-east") };
         let main = NodePool { name: "main", count: updated(stage, 2, 3) };
-        let more = NodePool { name: "more", instance_type: "large", max_count: 5 };
+        let more = NodePool { name: "more", instance_type: size("large"), max_count: 5 };
         resource KubernetesCluster {
             id: "subject",
             network: &vpc,

@@ -15,4 +15,6 @@ mod gcp;
 mod hetzner;
 #[cfg(feature = "kubernetes")]
 mod kubernetes;
+#[cfg(feature = "everything")]
+mod manual;
 mod services;

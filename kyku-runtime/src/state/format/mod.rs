@@ -3,6 +3,8 @@
 
 mod block;
 mod fields;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;

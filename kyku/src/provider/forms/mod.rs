@@ -37,11 +37,6 @@ pub fn lower_case(json: &Json) -> Json {
     respell(json, |text| Some(text.to_lowercase()))
 }
 
-/// A number as text, for a cloud that takes one and returns the other.
-pub fn number_as_text(json: &Json) -> Json {
-    json.as_number().map_or_else(|| json.clone(), |number| number.to_string().into())
-}
-
 /// Text as the URL's user, password or path segment that means it.
 pub fn percent_encode(text: &str) -> String {
     let encode = |byte: u8| match byte {

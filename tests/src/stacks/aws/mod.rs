@@ -44,7 +44,10 @@ fn network(aws: &Scope<Aws>) -> Handle<Vpc, Aws> {
     infra! { aws => resource Vpc { id: "network", cidr: "10.0.0.0/16", region: "us-east" } }
 }
 
-/// The network that every account starts with. It saves a test some thirty calls.
+/// The network that a test's account starts with, which saves some thirty calls. A real one has none.
 fn default_network(aws: &Scope<Aws>) -> Handle<Vpc, Aws> {
+    if super::live_domain().is_some() {
+        return network(aws);
+    }
     infra! { aws => resource ExistingVpc { id: "network", name: "ready-made", region: "us-east" } }
 }

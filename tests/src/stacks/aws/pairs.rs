@@ -3,7 +3,7 @@
 use kyku::prelude::*;
 
 use super::{default_network, network, provider};
-use crate::stacks::{OTHER_PUBLIC_KEY, PUBLIC_KEY, replaced, updated};
+use crate::stacks::{OTHER_PUBLIC_KEY, PUBLIC_KEY, domain, replaced, size, updated};
 
 pub fn vpc(stack: &Stack, stage: &str) -> Result<()> {
     infra! { provider(stack) =>
@@ -112,7 +112,7 @@ pub fn database(stack: &Stack, stage: &str) -> Result<()> {
             engine: "postgres",
             version: "16",
             storage_gb: updated(stage, 20, 30),
-            instance_type: updated(stage, "small", "medium"),
+            instance_type: updated(stage, "small", size("medium")),
             database: replaced(stage, "app", "shop"),
             on_delete: "discard",
         };
@@ -124,7 +124,7 @@ pub fn dns_zone(stack: &Stack, stage: &str) -> Result<()> {
     infra! { provider(stack) =>
         resource DnsZone {
             id: "subject",
-            domain: replaced(stage, "example.com", "example.org"),
+            domain: domain(replaced(stage, "example.com", "example.org")),
             tags: { "team": updated(stage, "web", "data") },
         };
     }

@@ -4,7 +4,9 @@ mod crashes;
 mod examples;
 mod faults;
 mod keys;
+mod live;
 mod particulars;
+mod requests;
 mod scenarios;
 
 use kyku_tests::conformance::Backend;

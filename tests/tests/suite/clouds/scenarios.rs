@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kyku_tests::conformance::{Backend, apply_through_crashes};
-use kyku_tests::fake::{Fake, Flow, Moment, Vendor};
+use kyku_tests::fake::{Flow, Moment, Vendor};
 use kyku_tests::project::Project;
 use serde_json::{Value, json};
 use snapbox::assert_data_eq;
@@ -21,7 +21,6 @@ on_each_fake!(
     only_a_stopped_server_is_resized_in_place,
     what_is_looked_up_is_used_and_left_alone,
     validate_names_what_would_work,
-    a_no_op_plan_asks_as_much_for_thirty_servers_as_for_two,
 );
 
 /// The collections of machines and of records.
@@ -191,16 +190,4 @@ fn validate_names_what_would_work(vendor: Vendor) {
         std::path::absolute(format!("tests/suite/clouds/snapshots/mistakes-{}.txt", name(vendor)))
             .unwrap();
     assert_data_eq!(errors, snapbox::Data::read_from(&file, None));
-}
-
-fn a_no_op_plan_asks_as_much_for_thirty_servers_as_for_two(vendor: Vendor) {
-    let Some((fake, mut project)) = on(vendor, "any/server") else { return };
-    let requests = |fake: &Fake, project: &mut Project, count: &str| {
-        project.set("COUNT", count).apply();
-        fake.clear_requests();
-        project.assert_settled();
-        fake.requests().len()
-    };
-    let counts = ["2", "30"].map(|count| requests(&fake, &mut project, count));
-    assert!(counts[0] == counts[1] && counts[0] <= 6, "{counts:?}");
 }

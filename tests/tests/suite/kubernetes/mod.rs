@@ -5,5 +5,4 @@ mod example;
 mod failures;
 mod helm;
 mod objects;
-mod proxy;
 pub mod site;

@@ -8,12 +8,10 @@ use std::time::Duration;
 
 use kyku_tests::conformance::{Backend, MutationHook};
 use kyku_tests::project::Project;
-use kyku_tests::services::Cluster;
+use kyku_tests::services::{Cluster, Relay};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
-
-use super::proxy::{Proxy, certificate};
 
 /// The address that Services and Ingresses are given.
 pub const BALANCER_IP: &str = "192.0.2.10";
@@ -22,7 +20,7 @@ pub const BALANCER_IP: &str = "192.0.2.10";
 /// the cluster has the namespace's name in its own, and is deleted with it.
 pub struct Site {
     pub cluster: Cluster,
-    pub proxy: Proxy,
+    pub proxy: Relay,
     pub namespace: String,
     admin: Admin,
     scratch: TempDir,
@@ -32,7 +30,7 @@ impl Site {
     pub fn new() -> Option<Self> {
         let cluster = Cluster::find()?;
         let site = Self {
-            proxy: Proxy::start(&cluster),
+            proxy: Relay::to_cluster(&cluster),
             namespace: format!("t{:012x}", fastrand::u64(..) >> 16),
             admin: Admin::new(&cluster),
             scratch: TempDir::new().unwrap(),
@@ -171,7 +169,7 @@ struct Admin {
 
 impl Admin {
     fn new(cluster: &Cluster) -> Self {
-        let client = reqwest::blocking::Client::builder().tls_certs_only([certificate(cluster)]);
+        let client = reqwest::blocking::Client::builder().tls_certs_only([cluster.certificate()]);
         Self { cluster: cluster.clone(), client: client.no_proxy().build().unwrap() }
     }
 

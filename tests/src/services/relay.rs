@@ -1,49 +1,61 @@
-//! A plain-HTTP front for the real API server, through which a test sees and disturbs requests.
+//! A plain-HTTP front for a real server, through which requests are seen and disturbed.
 
 use std::future::{IntoFuture, pending};
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
+use super::Cluster;
+use crate::conformance::MutationHook;
+use crate::fake::Flow;
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::{HeaderMap, Method, Uri, header};
 use axum::response::Response;
 use axum::serve::ListenerExt;
-use kyku_tests::conformance::MutationHook;
-use kyku_tests::fake::Flow;
-use kyku_tests::services::Cluster;
 use tokio::sync::oneshot;
 
-/// Passes requests on as the administrator. It stops, closing every connection, when dropped.
-pub struct Proxy {
+/// Passes requests on. It stops, closing every connection, when dropped.
+pub struct Relay {
+    /// Where it listens.
     pub url: String,
     shared: Arc<Shared>,
     _stop: oneshot::Sender<()>,
 }
 
 struct Shared {
-    cluster: Cluster,
+    server: String,
+    delay: Mutex<Duration>,
     client: reqwest::Client,
     requests: Mutex<Vec<String>>,
     hook: Mutex<Option<MutationHook>>,
 }
 
-pub fn certificate(cluster: &Cluster) -> reqwest::Certificate {
-    kyku_tests::install_crypto();
-    reqwest::Certificate::from_pem(cluster.certificate_authority.as_bytes()).unwrap()
-}
+impl Relay {
+    /// For a plain-HTTP server.
+    pub fn to(server: &str) -> Self {
+        Self::start(server, reqwest::Client::builder().tls_certs_only([]))
+    }
 
-impl Proxy {
-    pub fn start(cluster: &Cluster) -> Self {
+    /// For the API server, which it calls as the administrator.
+    pub fn to_cluster(cluster: &Cluster) -> Self {
+        let token = format!("Bearer {}", cluster.token).parse().unwrap();
+        let headers = HeaderMap::from_iter([(header::AUTHORIZATION, token)]);
+        let client = reqwest::Client::builder().tls_certs_only([cluster.certificate()]);
+        Self::start(&cluster.server, client.default_headers(headers))
+    }
+
+    fn start(server: &str, client: reqwest::ClientBuilder) -> Self {
+        crate::install_crypto();
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([certificate(cluster)]);
         let shared = Arc::new(Shared {
-            cluster: cluster.clone(),
-            client: client.build().unwrap(),
+            server: server.to_owned(),
+            delay: Mutex::default(),
+            client: client.no_proxy().build().unwrap(),
             requests: Mutex::default(),
             hook: Mutex::default(),
         });
@@ -66,6 +78,12 @@ impl Proxy {
         std::mem::take(&mut self.shared.requests.lock().unwrap())
     }
 
+    /// Holds each request back for this long.
+    pub fn set_delay(&self, delay: Duration) {
+        *self.shared.delay.lock().unwrap() = delay;
+    }
+
+    /// Sets the hook, or removes it.
     pub fn after_mutation(&self, hook: Option<MutationHook>) {
         *self.shared.hook.lock().unwrap() = hook;
     }
@@ -79,10 +97,17 @@ async fn pass_on(
     body: Bytes,
 ) -> Response {
     shared.requests.lock().unwrap().push(format!("{method} {}", uri.path()));
-    headers.remove(header::AUTHORIZATION);
+    let delay = *shared.delay.lock().unwrap();
+    if !delay.is_zero() {
+        tokio::time::sleep(delay).await;
+    }
+    // moto tells the service from the signature. A bearer token gives way to the administrator's.
+    if headers.get(header::AUTHORIZATION).is_some_and(|it| it.as_bytes().starts_with(b"Bearer")) {
+        headers.remove(header::AUTHORIZATION);
+    }
     headers.remove(header::HOST);
-    let onward = shared.client.request(method.clone(), format!("{}{uri}", shared.cluster.server));
-    let onward = onward.headers(headers).bearer_auth(&shared.cluster.token).body(body);
+    let onward = shared.client.request(method.clone(), format!("{}{uri}", shared.server));
+    let onward = onward.headers(headers).body(body);
     let reply = onward.send().await.unwrap();
     if method != Method::GET && reply.status().is_success() {
         // Each try of Helm's writes a record with the next number.

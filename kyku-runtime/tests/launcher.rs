@@ -1,0 +1,96 @@
+//! The `kyku` launcher, with a script in the place of `cargo`.
+
+#![cfg(unix)]
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+fn kyku(directory: &Path, args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kyku"));
+    command.current_dir(directory).args(args).env("PATH", directory);
+    command
+}
+
+#[track_caller]
+fn refusal(directory: &Path, args: &[&str]) -> String {
+    let output = kyku(directory, args).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// A directory with the infra crate `shop`, and in that a `cargo` that runs `script`.
+fn scaffolded(script: &str) -> TempDir {
+    let home = TempDir::new().unwrap();
+    assert!(
+        kyku(home.path(), &["init", "shop", "--provider", "Hetzner"])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    // A file that this process wrote could still be open in a child that another test has forked.
+    let (source, cargo) = (home.path().join("script"), home.path().join("shop/cargo"));
+    fs::write(&source, format!("#!/bin/sh\n{script}\n")).unwrap();
+    assert!(Command::new("cp").args([&source, &cargo]).status().unwrap().success());
+    fs::set_permissions(cargo, fs::Permissions::from_mode(0o755)).unwrap();
+    home
+}
+
+#[test]
+fn arguments_and_the_exit_code_pass_through() {
+    let home = scaffolded(r#"shift 4; printf '[%s]' "$@"; exit 2"#);
+    let output =
+        kyku(&home.path().join("shop"), &["plan", "--target", "a b", "--help"]).output().unwrap();
+    assert_eq!(
+        (output.status.code(), &*output.stdout),
+        (Some(2), &b"[plan][--target][a b][--help]"[..])
+    );
+}
+
+#[test]
+fn no_process_stands_between_a_signal_and_the_run() {
+    let home = scaffolded("echo $$");
+    let mut child =
+        kyku(&home.path().join("shop"), &["apply"]).stdout(Stdio::piped()).spawn().unwrap();
+    let id = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    assert_eq!(id, child.id().to_string());
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn init_overwrites_nothing() {
+    let home = scaffolded("");
+    let main = home.path().join("shop/src/main.rs");
+    fs::write(&main, "mine").unwrap();
+    assert!(
+        refusal(home.path(), &["init", "shop", "--provider", "aws"]).contains("has files in it")
+    );
+    assert_eq!(fs::read_to_string(main).unwrap(), "mine");
+}
+
+#[test]
+fn a_bad_init_says_what_would_work_and_writes_nothing() {
+    let home = TempDir::new().unwrap();
+    for (args, expected) in [
+        (&["init", "9 lives", "--provider", "gcp"][..], "with a letter first"),
+        (&["init", "shop", "--provider", "azure"], "possible values: aws, digitalocean"),
+        (&["init", "shop", "--provider", "gcp", "--path", "."], "is not a checkout of Kyku"),
+    ] {
+        let message = refusal(home.path(), args);
+        assert!(message.contains(expected), "{message}");
+    }
+    assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn no_other_crate_is_run() {
+    let home = TempDir::new().unwrap();
+    assert!(refusal(home.path(), &["plan"]).contains("kyku init NAME"));
+    fs::write(home.path().join("Cargo.toml"), "[package]\nname = \"game\"\n").unwrap();
+    assert!(refusal(home.path(), &["destroy"]).contains("not in an infra crate"));
+}

@@ -1,0 +1,105 @@
+//! One tool in a scratch directory, with a state of its own.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use kyku_tests::project::PASSPHRASE;
+use tempfile::TempDir;
+
+use crate::measure::{Cost, median, once, run};
+
+#[derive(Clone)]
+pub enum Tool {
+    /// Its column's name, and its binary.
+    Kyku(&'static str, PathBuf),
+    Terraform,
+    OpenTofu,
+}
+
+pub static RIVALS: [Tool; 2] = [Tool::Terraform, Tool::OpenTofu];
+
+impl Tool {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Kyku(name, _) => name,
+            Self::Terraform => "Terraform",
+            Self::OpenTofu => "OpenTofu",
+        }
+    }
+}
+
+pub struct Site<'a> {
+    tool: &'a Tool,
+    directory: TempDir,
+    variables: Vec<(String, String)>,
+    sandbox: bool,
+}
+
+impl<'a> Site<'a> {
+    /// For `count` objects. The rivals are given `configuration`.
+    pub fn new(tool: &'a Tool, configuration: &str, count: usize) -> Self {
+        let mut site = Self {
+            tool,
+            directory: TempDir::new().unwrap(),
+            variables: Vec::new(),
+            sandbox: false,
+        };
+        site.set(&["COUNT", "TF_VAR_objects"], &count.to_string());
+        if !matches!(tool, Tool::Kyku(..)) {
+            let mirror = kyku_tests::services::dir().join("rivals/plugins");
+            let settings = format!(
+                "provider_installation {{\n  filesystem_mirror {{ path = {mirror:?} }}\n}}\n"
+            );
+            fs::write(site.directory.path().join("settings.tfrc"), settings).unwrap();
+            fs::write(site.directory.path().join("main.tf"), configuration).unwrap();
+            run(&mut site.command("init"));
+        }
+        site
+    }
+
+    /// Gives each of these variables the value.
+    pub fn set(&mut self, names: &[&str], value: &str) {
+        self.variables.extend(names.iter().map(|name| ((*name).to_owned(), value.to_owned())));
+    }
+
+    /// From now on, Kyku runs in its sandbox.
+    pub fn sandboxed(self) -> Self {
+        Self { sandbox: matches!(self.tool, Tool::Kyku(..)), ..self }
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let (mut command, line) = match self.tool {
+            Tool::Kyku(_, binary) => (Command::new(binary), format!("{line} --state-dir .kyku")),
+            Tool::Terraform => (Command::new("terraform"), line.replace("--", "-")),
+            Tool::OpenTofu => (
+                Command::new(kyku_tests::services::dir().join("rivals/bin/tofu")),
+                line.replace("--", "-"),
+            ),
+        };
+        command
+            .args(line.split(' '))
+            .args(self.sandbox.then_some("--sandbox"))
+            .current_dir(&self.directory);
+        command.envs(self.variables.iter().cloned()).envs([
+            ("CHECKPOINT_DISABLE", "1"),
+            ("AWS_EC2_METADATA_DISABLED", "true"),
+            ("TF_CLI_CONFIG_FILE", "settings.tfrc"),
+            ("KYKU_PASSPHRASE", PASSPHRASE),
+        ]);
+        command
+    }
+
+    pub fn apply(&self) -> Cost {
+        once(&self.command("apply --auto-approve --parallelism=10"), 0)
+    }
+
+    /// One plan, which must find nothing to do.
+    pub fn plan_once(&self) -> Cost {
+        once(&self.command("plan --detailed-exitcode --parallelism=10"), 0)
+    }
+
+    pub fn plan(&self) -> Cost {
+        median(|| self.plan_once())
+    }
+}

@@ -1,0 +1,16 @@
+use kyku::prelude::*;
+use kyku_hetzner::{Hetzner, HetznerVmCustomConfig};
+
+pub fn declare(stack: &Stack) {
+    infra! { stack.provider(Hetzner::from_env()) =>
+        let keys = custom_config!(HetznerVmCustomConfig { automount: true });
+        resource Vpc {
+            id: "main",
+            cidr: "10.0.0.0/16",
+            region: "eu-central",
+            custom_config: keys,
+        };
+    }
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use kyku::prelude::*;
+
+#[derive(Resource)]
+#[resource(module)]
+pub struct Site(pub String);
+
+fn main() {}

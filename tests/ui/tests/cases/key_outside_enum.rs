@@ -1,0 +1,16 @@
+use kyku::prelude::*;
+use kyku_hetzner::Hetzner;
+
+pub fn declare(stack: &Stack) {
+    infra! { stack.provider(Hetzner::from_env()) =>
+        let vpc = resource Vpc { id: "main", cidr: "10.0.0.0/16", region: "eu-central" };
+        resource LoadBalancer {
+            id: "front",
+            network: &vpc,
+            listeners: [Listener::http(80)],
+            custom_config: { algorithm: { type: "round_robbin" } },
+        };
+    }
+}
+
+fn main() {}
