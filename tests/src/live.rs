@@ -163,7 +163,12 @@ impl Check<'_> {
             self.run("base", &["destroy", "--auto-approve"])?;
             let left: Value =
                 serde_json::from_slice(&self.run("base", &["import", "--strays", "--json"])?)?;
-            match [&left["imported"], &left["strays"]].map(|it| it.as_array().map(Vec::len)) {
+            // A local part, such as Google's SSH key, is in no cloud, and always imports.
+            let is_remote =
+                |it: &&Value| !it["providerId"].as_str().is_some_and(|id| id.starts_with("local-"));
+            match [&left["imported"], &left["strays"]]
+                .map(|it| Some(it.as_array()?.iter().filter(is_remote).count()))
+            {
                 [Some(0), Some(0)] => Ok(fs::remove_dir_all(&self.state)?),
                 _ => Result::Err(format!("destroy left objects: {left}").into()),
             }

@@ -316,7 +316,9 @@ impl<'a> Walk<'a> {
         match on_change {
             OnChange::Record => {}
             OnChange::Replace if is_empty => return,
-            _ if is_there => difference.note = Some("the cloud has this already".to_owned()),
+            _ if is_there => {
+                difference.note = Some("what the cloud has meets this already".to_owned())
+            }
             OnChange::Update(_) | OnChange::Decide(..)
                 if values.declared.is_none()
                     && !is_list_item

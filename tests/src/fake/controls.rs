@@ -169,6 +169,11 @@ impl Fake {
         self.state.lock().controls.rate_limits.push(limit);
     }
 
+    /// Uses up all that the rate limits allow just now, as another client of the account might.
+    pub fn spend_rate_limits(&self) {
+        self.state.lock().controls.rate_limits.iter_mut().for_each(RateLimit::spend);
+    }
+
     /// Makes new asynchronous operations end at the `polls`-th read of the operation or its object.
     /// An object that stays in use for a while after its last user refuses as many deletes.
     ///

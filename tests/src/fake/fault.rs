@@ -78,6 +78,10 @@ impl RateLimit {
         Self { operation, burst, refill, full_at: Instant::now() }
     }
 
+    pub fn spend(&mut self) {
+        self.full_at = Instant::now() + self.refill * self.burst;
+    }
+
     /// Counts one request, unless the bucket is empty.
     pub fn take(&mut self) -> Quota {
         let now = Instant::now();
@@ -103,7 +107,7 @@ impl Quota {
     /// What goes with an injected 429, after which the very next request may pass.
     pub fn momentarily_exceeded() -> Self {
         Self {
-            limit: 1,
+            limit: 3600,
             remaining: 0,
             exceeded: true,
             until_next: Duration::ZERO,

@@ -1,4 +1,5 @@
 # Where moto departs from AWS's API reference in a way that stops a test, this makes it follow.
+import xmltodict
 from moto.ec2.models.instances import Instance
 from moto.ec2.models.nat_gateways import NatGatewayBackend
 from moto.ec2.responses.key_pairs import KeyPairs
@@ -56,3 +57,14 @@ def get_bucket_versioning(original, self):
     text = body if isinstance(body, str) else body.decode()
     headers = {name: value for name, value in headers.items() if name.lower() != "content-length"}
     return status, headers, text.replace("GetBucketVersioningResponse", "VersioningConfiguration")
+
+
+@corrects(S3Response)
+def _bucket_response_put(original, self, request, bucket_name, querystring):
+    """A create's tags are put on the bucket."""
+    reply = original(self, request, bucket_name, querystring)
+    if not querystring and self.body:
+        settings = xmltodict.parse(self.body, force_list=("Tag",))["CreateBucketConfiguration"]
+        if tags := (settings.get("Tags") or {}).get("Tag"):
+            self.backend.put_bucket_tagging(bucket_name, {it["Key"]: it["Value"] or "" for it in tags})
+    return reply

@@ -5,7 +5,9 @@ use kyku::prelude::*;
 use super::{OTHER_PUBLIC_KEY, PUBLIC_KEY, domain, live_domain, replaced, size, updated};
 
 pub fn network<P: Supports<Vpc>>(cloud: &Scope<P>) -> Handle<Vpc, P> {
-    infra! { cloud => resource Vpc { id: "network", cidr: "10.0.0.0/16", region: "eu-central" } }
+    // A test's AWS account is inspected in one region.
+    let region = if super::variable("CLOUD") == "aws" { "us-east" } else { "eu-central" };
+    infra! { cloud => resource Vpc { id: "network", cidr: "10.0.0.0/16", region } }
 }
 
 pub fn vpc<P: Supports<Vpc>>(

@@ -130,7 +130,12 @@ struct Member {
 
 fn request(config: &Json, value: &str) -> ApiResult<Json> {
     let fields = serde_json::to_value(Fields::of(&text(config, "type")?, value))?;
-    Ok(reshaped(&reshaped(config, json!({ "domain": null, "values": null })), fields))
+    let mut body = reshaped(&reshaped(config, json!({ "domain": null, "values": null })), fields);
+    // DigitalOcean's description requires these two of NS, SRV and TXT records too, if only as null.
+    for key in ["flags", "tag"] {
+        body[key] = body[key].take();
+    }
+    Ok(body)
 }
 
 fn values(config: &Json) -> impl Iterator<Item = &str> {

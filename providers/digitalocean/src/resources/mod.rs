@@ -112,9 +112,16 @@ fn region(network: &Ref<Vpc>) -> Value {
 /// The name of an object that takes letters, digits, `.` and `-`.
 fn host_name(parts: &mut Parts<'_>) -> Value {
     let is_legal = |name: &str| {
-        name.len() <= 255 && name.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c))
+        (2..=255).contains(&name.len())
+            && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c))
     };
-    name(parts, is_legal, "use up to 255 letters, digits, `.` and `-`")
+    name(
+        parts,
+        is_legal,
+        "use 2 to 255 letters, digits, `.` and `-`, with a letter or a digit first",
+    );
+    parts.name(NAMING.at_least(2))
 }
 
 /// The name of an object that takes lower-case letters, digits and `-`.

@@ -115,11 +115,15 @@ fn convert(document: &Value, schema: &Value, within: &[&str]) -> Value {
 fn by_tag(discriminator: &Value, convert: impl Fn(&Value) -> Value) -> Value {
     let key = discriminator["propertyName"].text();
     let alternative = |(tag, target): (&String, &Value)| {
-        json!({
-            "required": [key],
-            "properties": { key: { "enum": [tag] } },
-            "allOf": [convert(&json!({ "$ref": target }))],
-        })
+        let mut schema = convert(&json!({ "$ref": target }));
+        // DigitalOcean maps and documents `change_backup_policy`, and leaves it out of the base's enum.
+        if let Some(Value::Array(tags)) =
+            schema.pointer_mut(&format!("/allOf/0/properties/{key}/enum"))
+            && !tags.iter().any(|known| known == tag)
+        {
+            tags.push(tag.as_str().into());
+        }
+        json!({ "required": [key], "properties": { key: { "enum": [tag] } }, "allOf": [schema] })
     };
     fields(&discriminator["mapping"]).map(alternative).collect()
 }

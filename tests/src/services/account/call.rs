@@ -77,9 +77,11 @@ impl Call {
 
     /// Whether it can change anything.
     pub fn mutates(&self) -> bool {
-        !["Describe", "List", "Get", "GET ", "HEAD "]
-            .iter()
-            .any(|read| self.action.starts_with(read))
+        let is_tag_list = self.action == "POST /2013-04-01/tags/hostedzone";
+        !is_tag_list
+            && !["Describe", "List", "Get", "GET ", "HEAD "]
+                .iter()
+                .any(|read| self.action.starts_with(read))
     }
 
     /// The parameter of this name, if it has one.

@@ -18,7 +18,7 @@ fn one_request_in_five_goes_wrong(vendor: Vendor) {
     project.apply();
     for seed in 0..3 {
         let (fake, mut project) = on(vendor, "any/fleet").unwrap();
-        project.set("KYKU_HTTP_TIMEOUT", "2s");
+        project.set("KYKU_HTTP_TIMEOUT", "2");
         fake.hang_for(Duration::from_millis(if seed == 0 { 5000 } else { 50 }));
         fake.chaos(Chaos::new(seed, 0.2));
         project.converge();

@@ -95,7 +95,12 @@ fn a_database_grows_and_rises_in_place_and_is_kept_until_it_may_go() {
         project.set("STORAGE", "50").set("VERSION", "17").set("KEEP", "yes").set("FENCED", "yes");
         assert_eq!(project.converge().actions(), [("subject", "update")]);
         project.run("destroy --auto-approve").failure().says("on_delete");
-        project.set("STORAGE", "40").run("plan").failure().says("cannot shrink");
+        let shrunk = project.set("STORAGE", "40").run("plan");
+        // Cloud SQL grows its storage by itself, so there the size is a minimum.
+        match vendor {
+            Vendor::Gcp => shrunk.success().says("meets this already"),
+            _ => shrunk.failure().says("cannot shrink"),
+        };
         project
             .set("STORAGE", "50")
             .set("VERSION", "16")

@@ -48,5 +48,12 @@ fn twenty_resources_take_these_on_aws() {
     project.apply();
     account.calls();
     project.assert_settled();
-    assert_pinned("aws", account.calls().into_iter().map(|call| call.action));
+    assert_pinned(
+        "aws",
+        account.calls().into_iter().map(|call| match call.service.as_str() {
+            // Its paths hold ids.
+            "route53" => call.service,
+            _ => call.action,
+        }),
+    );
 }

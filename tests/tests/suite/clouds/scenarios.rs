@@ -78,7 +78,9 @@ fn an_imported_server_is_kept_and_a_later_edit_shows(vendor: Vendor) {
     project.apply();
     let id = project.provider_id("web-0");
     project.run("state rm web-0").success();
-    project.run_args(&["import", "web-0", &id]).success().says("user_data").says("ssh_keys");
+    // Google returns a machine's script and keys, but not its image.
+    let unchecked = if vendor == Vendor::Gcp { "image" } else { "user_data" };
+    project.run_args(&["import", "web-0", &id]).success().says("not checked").says(unchecked);
     project.assert_settled();
     assert_eq!(project.stage("rescripted").plan().action("web-0"), Some("replace"));
 }
@@ -148,7 +150,8 @@ fn a_record_is_found_on_the_last_page_of_a_large_zone(vendor: Vendor) {
 fn forty_slow_servers_fit_a_rate_limit(vendor: Vendor) {
     let Some((fake, mut project)) = on(vendor, "any/server") else { return };
     fake.operations_take(4);
-    fake.limit_rate(20, Duration::from_millis(15));
+    fake.limit_rate(3600, Duration::from_millis(10));
+    fake.spend_rate_limits();
     project.set("COUNT", "40").run("apply --auto-approve").success().says("rate limit");
     assert_eq!((fake.count(sorts(vendor).0), project.records().len()), (40, 43));
 }

@@ -288,7 +288,10 @@ fn devices(body: &Json, root: Option<&str>) -> Vec<Json> {
     if let Some(size) = body.get("RootVolumeSize") {
         let declared = devices.iter().position(|device| device["DeviceName"].as_str() == root);
         let device = declared.map(|position| devices.remove(position)).unwrap_or_default();
-        let disk = with(&device["Ebs"], json!({ "VolumeSize": size }));
+        // Nothing tracks a root disk, so unless the user says otherwise it goes with its instance.
+        let goes_too = device["Ebs"]["DeleteOnTermination"] != false;
+        let disk =
+            with(&device["Ebs"], json!({ "VolumeSize": size, "DeleteOnTermination": goes_too }));
         devices.insert(0, with(&device, json!({ "DeviceName": root, "Ebs": disk })));
     }
     devices
