@@ -17,8 +17,9 @@ pub trait Declare {
 }
 
 /// Finishes a builder. As a function, unlike a method, it makes rustc say which bound is unmet.
+/// Returning `B::Declared` would make it say so twice.
 #[track_caller]
-pub fn finish<B: Declare>(builder: B) -> B::Declared {
+pub fn finish<D, B: Declare<Declared = D>>(builder: B) -> D {
     builder.declare()
 }
 

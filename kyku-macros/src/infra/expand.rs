@@ -31,12 +31,14 @@ impl Block<'_> {
             setters.extend(quote_spanned!(setter.span()=> .#setter(#value)));
         }
         let (kyku, errors) = (self.kyku.at(span), parsed.errors);
-        let builder = Ident::new("builder", Span::mixed_site().located_at(span));
+        // No code of the user's sees this name. With hygiene, errors would point at the whole block.
+        let builder = Ident::new("__builder", span);
+        let own = Span::mixed_site().located_at(span);
         let calls = quote_spanned!(span=> #resource::builder(#scope) #setters);
         // The builder is bound first, so that an error about it as a whole points at the type alone.
         let argument = quote_spanned!(span=> #kyku::__private::finish(#builder));
-        let block = quote_spanned!(builder.span()=> { #errors let #builder = #calls; #argument });
-        quote_spanned!(builder.span()=> ::core::convert::identity(#block))
+        let block = quote_spanned!(own=> { #errors let #builder = #calls; #argument });
+        quote_spanned!(own=> ::core::convert::identity(#block))
     }
 
     fn field_value(&self, key: &Ident, value: &[TokenTree], resource: &TokenStream) -> TokenStream {

@@ -22,11 +22,12 @@ use simulator::Simulator;
 use crate::crypto::mask;
 use crate::state::AccountRecord;
 
+type Connection = Rc<tokio::sync::OnceCell<ApiResult<Rc<Cloud>>>>;
+
 pub struct Clouds {
     sandbox: bool,
     /// By provider key and settings: a cluster that is replaced has two connections in one run.
-    connections:
-        RefCell<HashMap<(Arc<str>, String), Rc<tokio::sync::OnceCell<ApiResult<Rc<Cloud>>>>>>,
+    connections: RefCell<HashMap<(Arc<str>, String), Connection>>,
     issuers: Arc<Issuers>,
     /// Stands for every cloud in the sandbox, and elsewhere for parts that exist in state alone.
     simulator: Rc<Cloud>,

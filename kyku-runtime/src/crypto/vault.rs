@@ -81,12 +81,14 @@ impl Meta {
     }
 }
 
+type Plaintext = Zeroizing<Vec<u8>>;
+
 /// The key of one state file.
 pub struct Vault {
     cipher: Aes256Gcm,
     meta: Meta,
     /// The last plaintext and ciphertext at each binding, so that an unchanged secret keeps its ciphertext.
-    seen: RefCell<HashMap<String, (Zeroizing<Vec<u8>>, String)>>,
+    seen: RefCell<HashMap<String, (Plaintext, String)>>,
 }
 
 impl Vault {

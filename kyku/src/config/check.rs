@@ -62,7 +62,11 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn value(&mut self, value: &mut Value, shape: Shape, path: &KeyPath, hidden: bool) {
         let hidden = hidden || shape.is_sensitive();
-        if let Some(rule) = shape.limits().and_then(|limits| limits.broken_by(value)) {
+        // A number's range says nothing of the length of a text.
+        let is_number =
+            matches!(shape.bare(), Shape::Integer | Shape::Number | Shape::IntegerAsText);
+        let limits = shape.limits().filter(|_| !is_number || value.as_str().is_none());
+        if let Some(rule) = limits.and_then(|limits| limits.broken_by(value)) {
             self.warn(format!("`{path}` should {rule}"), SENT_AS_IS);
         }
         match (shape.bare(), value) {

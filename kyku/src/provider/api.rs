@@ -173,6 +173,7 @@ pub struct Update<'a> {
 /// How far a call got.
 #[derive(Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "it is returned once per request, and never stored")]
 pub enum Step {
     /// It is finished. With the object from the reply, the engine need not read it.
     Done(Option<Object>),

@@ -59,7 +59,8 @@ pub enum Peer {
 /// What [`Rule::from`] and [`Rule::to`] take.
 #[diagnostic::on_unimplemented(
     message = "a peer is a CIDR range, a `&SecurityGroup` or a `&KubernetesCluster`",
-    label = "this is none of them"
+    label = "this is none of them",
+    note = "a range must be known when declaring: pass its text, not an output"
 )]
 pub trait IntoPeer {
     /// The peer.

@@ -83,7 +83,7 @@ fn commas_inside_a_value_do_not_end_it() {
                 id: ["a", "b"].iter().fold(String::new(), |all, next| all + next),
                 tags: BTreeMap::<&str, &str>::from([("k", "v")]),
                 versioning: 1 < "22".len(),
-                public: true || "x".is_empty(),
+                public: "x".len() > 1 || "x".starts_with('x'),
                 region: <String as From<&str>>::from("r"),
             };
         }

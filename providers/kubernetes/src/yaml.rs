@@ -120,19 +120,29 @@ struct Holes(Vec<Value>);
 const HOLE: &str = "0xf6b796b750";
 const FIRST_HOLE: u64 = 0xf6b7_96b7_5000_0000;
 const INDEX_DIGITS: usize = 6;
+/// Ends a hole that would otherwise make another number with its neighbours.
+const END: char = 'z';
 
 impl Holes {
     fn cut(template: &Value) -> (String, Self) {
-        let (mut text, mut holes) = (String::new(), Vec::new());
+        let (mut text, mut holes, mut is_open) = (String::new(), Vec::new(), false);
         for piece in template.pieces() {
-            match piece.known() {
-                Some(Json::String(known)) => text.push_str(&known),
-                Some(known) => text.push_str(&known.to_string()),
-                None => {
-                    let _ = write!(text, "{HOLE}{:0INDEX_DIGITS$x}", holes.len());
-                    holes.push(piece);
-                }
+            let (next, is_hole) = match piece.known() {
+                Some(Json::String(known)) => (known, false),
+                Some(known) => (known.to_string(), false),
+                None => (format!("{HOLE}{:0INDEX_DIGITS$x}", holes.len()), true),
+            };
+            if next.is_empty() {
+                continue;
             }
+            if is_open && next.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_') {
+                text.push(END);
+            }
+            let is_signed = is_hole && text.ends_with(['-', '+']);
+            text.push_str(&next);
+            text.extend(is_signed.then_some(END));
+            is_open = is_hole && !is_signed;
+            holes.extend(is_hole.then_some(piece));
         }
         (text, Self(holes))
     }
@@ -170,6 +180,7 @@ impl Holes {
         let mut pieces = vec![chunks.next().to_value()];
         for chunk in chunks {
             let hole = chunk.split_at_checked(INDEX_DIGITS).and_then(|(index, rest)| {
+                let rest = rest.strip_prefix(END).unwrap_or(rest);
                 Some([self.get(u64::from_str_radix(index, 16).ok()?)?, rest.to_value()])
             });
             pieces.extend(hole.unwrap_or_else(|| [HOLE, chunk].map(ToValue::to_value)));
@@ -251,13 +262,19 @@ mod tests {
 
     #[test]
     fn outputs_and_secrets_stay_leaves() {
-        let text = "whole: $\nquoted: '$'\ninside: a$b\ntwo: $$\ndigit: $0\nplain: 1 # $";
+        let text = "whole: $\nquoted: '$'\ninside: a$b\ntwo: $$\ndigit: $0\nsigned: -$z\nlast: $z\nplain: 1 # $";
         let document = with_secrets(text).unwrap().remove(0).value;
         let shown = |key| format!("{:?}", document.get(key).unwrap());
         assert_eq!(shown("whole"), "Deferred(<secret>)");
         assert_eq!(shown("plain"), "Number(Number(1))");
-        for (key, expected) in [("quoted", "$"), ("inside", "a$b"), ("two", "$$"), ("digit", "$0")]
-        {
+        for (key, expected) in [
+            ("quoted", "$"),
+            ("inside", "a$b"),
+            ("two", "$$"),
+            ("digit", "$0"),
+            ("signed", "-$z"),
+            ("last", "$z"),
+        ] {
             assert_eq!(shown(key), "Deferred(<derived>)", "{key}");
             let pieces = document.get(key).unwrap().pieces();
             let text: String = pieces.iter().map(|piece| piece.as_str().unwrap_or("$")).collect();

@@ -61,7 +61,7 @@ where
             "Database" => {
                 let database = resource Database {
                     id: "subject",
-                    network: &pairs::network(cloud),
+                    network: pairs::network(cloud),
                     engine: "postgres",
                     version: version("16"),
                     storage_gb: variable("STORAGE").parse::<u32>().ok(),
@@ -75,7 +75,7 @@ where
             "KubernetesCluster" => {
                 let size = if variable("POOL") == "large" { "large" } else { "medium" };
                 let main = NodePool { name: "main", instance_type: size };
-                resource KubernetesCluster { id: "subject", network: &pairs::network(cloud), version: version("1.33"), node_pools: [main], custom_config: keys() };
+                resource KubernetesCluster { id: "subject", network: pairs::network(cloud), version: version("1.33"), node_pools: [main], custom_config: keys() };
             }
             _ => return common(cloud, name),
         }

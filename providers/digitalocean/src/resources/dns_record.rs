@@ -133,7 +133,7 @@ fn request(config: &Json, value: &str) -> ApiResult<Json> {
     let mut body = reshaped(&reshaped(config, json!({ "domain": null, "values": null })), fields);
     // DigitalOcean's description requires these two of NS, SRV and TXT records too, if only as null.
     for key in ["flags", "tag"] {
-        body[key] = body[key].take();
+        body.as_object_mut().map(|body| body.entry(key).or_insert(Json::Null));
     }
     Ok(body)
 }

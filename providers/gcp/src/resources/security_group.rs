@@ -103,9 +103,10 @@ fn allowances(rules: &[Rule], direction: &str, parts: &mut Parts<'_>) -> BTreeMa
             ),
         }
     }
+    type Peers<'a> = (&'a Rule, Vec<Value>, Vec<Value>);
     let firewall = |((protocol, ports, is_ipv6), (rule, ranges, tags)): (
         (&str, _, bool),
-        (&Rule, Vec<Value>, Vec<Value>),
+        Peers<'_>,
     )| {
         let ports = Option::map(ports, |ports: kyku::resources::Ports| ports.to_string());
         let words = [Some(direction), Some(protocol), ports.as_deref(), is_ipv6.then_some("v6")];

@@ -1,14 +1,13 @@
 use kyku::prelude::*;
-use kyku_hetzner::Hetzner;
+use kyku_gcp::Gcp;
 
 pub fn declare(stack: &Stack) {
-    infra! { stack.provider(Hetzner::from_env()) =>
-        let vpc = resource Vpc { id: "main", cidr: "10.0.0.0/16", region: "eu-central" };
-        resource LoadBalancer {
-            id: "front",
-            network: &vpc,
-            listeners: [Listener::http(80)],
-            part_config: { service: { proxy_protocol: true } },
+    infra! { stack.provider(Gcp::from_env()) =>
+        resource Vpc {
+            id: "main",
+            cidr: "10.0.0.0/16",
+            region: "eu-central",
+            part_config: { subnetwork: { privateIpGoogleAcess: true } },
         };
     }
 }

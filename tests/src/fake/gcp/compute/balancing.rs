@@ -13,7 +13,7 @@ use crate::fake::world::World;
 
 pub(super) const KINDS: &[Kind] = &[
     Kind {
-        labels: Labels::OnlyBySetLabels,
+        labels: Labels::OnlyAfterCreate,
         complete: complete_address,
         ..Kind::new("addresses", "address")
     },
@@ -54,7 +54,7 @@ pub(super) const KINDS: &[Kind] = &[
             "backendService",
         ],
         fingerprinted: true,
-        labels: Labels::OnlyBySetLabels,
+        labels: Labels::OnlyAfterCreate,
         complete: complete_forwarding_rule,
         ..Kind::new("forwardingRules", "forwardingRule")
     },

@@ -114,7 +114,7 @@ pub(super) fn create(world: &mut World, place: &Place, mut object: Value) -> Ans
         "labelFingerprint": (kind.labels != Labels::None).then(|| fresh_tag(world)),
         "params": null,
     }));
-    if kind.labels == Labels::OnlyBySetLabels {
+    if kind.labels == Labels::OnlyAfterCreate {
         object.unset("labels");
     }
     (kind.complete)(world, place, &mut object)?;

@@ -37,7 +37,7 @@ enum Labels {
     None,
     FromCreate,
     /// Those in a create request are dropped.
-    OnlyBySetLabels,
+    OnlyAfterCreate,
 }
 
 impl Kind {
