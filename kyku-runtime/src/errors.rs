@@ -8,8 +8,9 @@ pub struct Errors(pub Vec<Error>);
 pub type Outcome<T> = Result<T, Errors>;
 
 impl Errors {
-    /// Succeeds if there are none.
-    pub fn check(errors: Vec<Error>) -> Outcome<()> {
+    /// Succeeds if there are none. A line in a loop can give the same one many times.
+    pub fn check(mut errors: Vec<Error>) -> Outcome<()> {
+        errors.dedup();
         if errors.is_empty() { Ok(()) } else { Err(Self(errors)) }
     }
 }

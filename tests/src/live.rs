@@ -1,6 +1,6 @@
 //! The conformance stacks, on an account of the user's own.
 //!
-//! It takes the steps of [`conformance`](crate::conformance) that need no second client: create,
+//! It takes the steps of [`conformance`](mod@crate::conformance) that need no second client: create,
 //! import, update, replace and destroy, each followed by a plan that must be empty.
 
 use std::collections::BTreeSet;

@@ -87,6 +87,11 @@ impl Passphrase {
         &self.source
     }
 
+    /// Whether it starts or ends with white space, which is easily there by accident.
+    pub fn is_padded(&self) -> bool {
+        self.text.trim().len() != self.text.len()
+    }
+
     pub fn weakness(&self) -> Option<Error> {
         (self.text.chars().count() < ADVISED_CHARS).then(|| {
             Error::new("the passphrase has fewer than 16 characters, and anyone with the state file can guess at it offline")

@@ -128,7 +128,11 @@ impl Vault {
             "wrong passphrase: the one from {} does not open this state",
             passphrase.source()
         ))
-        .help("use the passphrase that this environment was last applied or rekeyed with"))
+        .help(if passphrase.is_padded() {
+            "it starts or ends with white space, which counts: remove that if it is no part of it"
+        } else {
+            "use the passphrase that this environment was last applied or rekeyed with"
+        }))
     }
 
     pub fn meta(&self) -> &Meta {

@@ -189,14 +189,19 @@ fn transition(name: &str, old: &Json, new: &Json) -> String {
     }
 }
 
-/// The portable field's name, with the cloud's key where the value is in the cloud's own shape.
+/// The portable field's name, with the cloud's key where the value may be in the cloud's own shape or unit.
 fn label(part: &PartChange, FieldChange { name, path, old, new, .. }: &FieldChange) -> String {
     // Several keys can carry one portable field, and their own names then tell them apart.
     if part.fields.iter().filter(|other| other.name == *name).count() > 1 {
         return path.clone();
     }
-    let is_native = [old, new].iter().any(|side| side.is_object() || side[0].is_object());
-    if is_native && name != path { format!("{name} ({path})") } else { name.clone() }
+    let is_native =
+        [old, new].iter().any(|side| side.is_number() || side.is_object() || side[0].is_object());
+    if is_native && !path.ends_with(name.as_str()) {
+        format!("{name} ({path})")
+    } else {
+        name.clone()
+    }
 }
 
 fn changed_pieces(part: &PartChange, field: &FieldChange) -> Vec<String> {

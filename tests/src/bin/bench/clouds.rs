@@ -26,6 +26,29 @@ fn bare(request: &reqwest::blocking::RequestBuilder) -> Cost {
     })
 }
 
+/// What as many creates take the relay and the server, with no tool around them.
+fn bare_creates(relay: &Relay, namespace: &str) -> Cost {
+    let client =
+        reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+    let create = || {
+        let name = format!("bare-{:016x}", fastrand::u64(..));
+        let url = format!(
+            "{}/api/v1/namespaces/{namespace}/configmaps/{name}?fieldManager=bare",
+            relay.url
+        );
+        let body = json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": name }, "data": { "setting": "value" } });
+        let request = client.patch(url).header("content-type", "application/apply-patch+yaml");
+        request.body(body.to_string()).send().unwrap().error_for_status().unwrap().bytes().unwrap();
+    };
+    let started = Instant::now();
+    std::thread::scope(|scope| {
+        for _ in 0..PARALLELISM {
+            scope.spawn(|| (0..OBJECTS / PARALLELISM as usize).for_each(|_| create()));
+        }
+    });
+    Cost { time: started.elapsed(), kibibytes: 0 }
+}
+
 pub fn aws(rivals: &[Tool]) {
     let tools = InfraCrate::new("aws").contenders(include_str!("../../../bench/aws.rs"), rivals);
     table::comparison(&tools);
@@ -111,6 +134,12 @@ pub fn kubernetes(rivals: &[Tool]) {
     table::line(&format!(
         "Kyku's requests, {PARALLELISM} at a time, need {limit} at least; its apply took {:.2}× that.",
         cost.over(limit)
+    ));
+    relay.set_delay(DELAY);
+    let bare = median(|| bare_creates(&relay, &namespaces[0]));
+    table::line(&format!(
+        "A bare client takes {bare} for the creates alone, and Kyku {:.2}× that.",
+        cost.over(bare)
     ));
     for namespace in &namespaces {
         cluster.kubectl(&["delete", "namespace", "--wait=false", namespace]);

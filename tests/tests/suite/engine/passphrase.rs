@@ -22,6 +22,8 @@ fn a_file_opens_state_however_it_was_saved() {
         project.set("KYKU_PASSPHRASE_FILE", "file").run(SHOW).success();
     }
     project.set("KYKU_PASSPHRASE_FILE", "missing.txt").run(SHOW).failure().says("missing.txt");
+    fs::write(project.path("padded"), format!("{PASSPHRASE} \n")).unwrap();
+    project.set("KYKU_PASSPHRASE_FILE", "padded").run(SHOW).failure().says("white space");
     fs::write(project.path("blank"), "\n").unwrap();
     project.set("KYKU_PASSPHRASE_FILE", "blank").run(SHOW).failure().says("empty");
 }
