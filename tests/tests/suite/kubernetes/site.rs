@@ -121,6 +121,8 @@ impl Backend for Site {
             ("KUBECONFIG".to_owned(), kubeconfig.display().to_string()),
             ("PATH".to_owned(), self.cluster.bin().display().to_string()),
             ("TEST_NAMESPACE".to_owned(), self.namespace.clone()),
+            // It names the stack. With one name, tests would see each other's namespaces as strays.
+            ("CARGO_PKG_NAME".to_owned(), self.namespace.clone()),
         ]
     }
 
