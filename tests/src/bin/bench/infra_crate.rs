@@ -30,6 +30,12 @@ impl InfraCrate {
             .arg(home().join("target"));
         run(init.args(["--", "init", "--provider", provider, "--path", "."]).arg(this.directory()));
         fs::copy(checkout().join("Cargo.lock"), this.directory().join("Cargo.lock")).unwrap();
+        if provider == "aws" {
+            // Optimising it takes over twenty minutes on two cores.
+            let lines = "\n[profile.release.package]\naws-sdk-ec2 = { opt-level = 0 }\n";
+            let manifest = this.directory().join("Cargo.toml");
+            fs::write(&manifest, fs::read_to_string(&manifest).unwrap() + lines).unwrap();
+        }
         this
     }
 
