@@ -98,9 +98,11 @@ impl<P> Scope<P> {
         mut options: Options,
         info: &'static ResourceInfo,
         location: &'static Location<'static>,
-        build: impl FnOnce(&Scope<P>) -> T,
-    ) -> (ResourceId, T) {
-        let id = self.claim(&mut options, location).unwrap_or_else(ResourceId::invalid);
+        build: impl FnOnce(&Scope<P>) -> Option<T>,
+    ) -> (ResourceId, Option<T>) {
+        let Some(id) = self.claim(&mut options, location) else {
+            return (ResourceId::invalid(), None);
+        };
         let inner = Scope { prefix: format!("{id}/"), inherited: Rc::new(options), ..self.clone() };
         self.declarations.borrow_mut().modules.insert(id.clone(), info);
         let outer = CURRENT_MODULE.replace(inner.prefix.clone());
