@@ -193,7 +193,8 @@ impl Tries<'_> {
                 events(Event::Throttled(&cloud.key));
                 pause = asked.map_or(pause, |asked| asked.max(pause));
             }
-            Failure::InUse => {}
+            // The cloud answered, so a long wait does not add up the failures along it.
+            Failure::InUse => self.failures = 0,
             Failure::Unreachable | Failure::OutcomeUnknown => {
                 self.failures += 1;
                 if self.failures
