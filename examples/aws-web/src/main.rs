@@ -12,7 +12,7 @@ const APP_PORT: u16 = 8080;
 
 fn main() -> ExitCode {
     kyku_runtime::main(|stack| {
-        let aws = stack.provider(Aws::from_env().region("us-east").default_tag("app", "web"));
+        let aws = stack.provider(Aws::from_env().region("us-east").tag("app", "web"));
         let is_prod = stack.env() == "prod";
 
         infra! { aws =>

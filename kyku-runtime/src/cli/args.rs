@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Parser, Subcommand};
 
 use super::commands::{apply, graph, import, output, plan, schema, state};
@@ -54,9 +55,9 @@ pub enum Command {
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
 pub struct Shared {
-    /// The environment, which has a state of its own
-    #[arg(long, global = true, default_value = "default", value_name = "NAME")]
-    pub env: String,
+    /// The environment, which has a state of its own [default: default]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub env: Option<String>,
     /// Simulate every cloud, with a separate state
     #[arg(long, global = true)]
     pub sandbox: bool,
@@ -64,7 +65,7 @@ pub struct Shared {
     #[arg(long, global = true)]
     pub json: bool,
     /// Where state is: a directory, s3://BUCKET/PREFIX or gs://BUCKET/PREFIX [env: KYKU_STATE_DIR]
-    #[arg(long, global = true, value_name = "PLACE")]
+    #[arg(long, global = true, value_name = "PLACE", value_parser = NonEmptyStringValueParser::new())]
     pub state_dir: Option<String>,
     /// A file that holds the passphrase; KYKU_PASSPHRASE and KYKU_PASSPHRASE_FILE come first
     #[arg(long, global = true, value_name = "FILE")]

@@ -59,7 +59,7 @@ pub fn main(declare: Declare<'_>) -> ExitCode {
 }
 
 fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -> Outcome<Exit> {
-    let env = EnvName::parse(&shared.env)?;
+    let env = shared.env.as_deref().map(EnvName::parse).transpose()?.unwrap_or_default();
     // The process is about to end, and freeing a large stack piece by piece would only delay that.
     let program = &*Box::leak(Box::new(Program::declare(&default_name(), &env, declare)));
     let given = shared

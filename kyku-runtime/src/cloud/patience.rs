@@ -1,10 +1,9 @@
 //! Retrying, paging and waiting, for every cloud.
 
-use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use kyku::provider::{
-    ApiError, ApiResult, Failure, Kind, Listing, Marking, Object, Operation, Target,
+    ApiError, ApiResult, Failure, Kind, Listing, Marking, Object, Operation, Target, every_page,
 };
 use kyku::{Error, Json};
 
@@ -18,7 +17,6 @@ const UNREACHABLE_TRIES: u32 = 4;
 const UNKNOWN_TRIES: u32 = 8;
 /// How long a call outside any step may be put off by a rate limit.
 const READ_TIMEOUT: Duration = Duration::from_secs(15 * 60);
-const MAX_PAGES: usize = 100_000;
 
 /// One step's calls to one cloud, and how long they may take.
 #[derive(Clone, Copy)]
@@ -88,18 +86,12 @@ impl<'a> Patience<'a> {
         scope: &Json,
         stack: &str,
     ) -> ApiResult<Vec<Object>> {
-        let (mut objects, mut seen, mut next) = (Vec::new(), HashSet::new(), None::<String>);
-        loop {
+        every_page(|next| async move {
             let listing = Listing::new(kind, scope, stack, next.as_deref());
             let page = self.call(|| self.cloud.api.list(&listing)).await?;
-            objects.extend(page.objects);
-            let Some(token) = page.next else { return Ok(objects) };
-            if seen.len() >= MAX_PAGES || !seen.insert(token.clone()) {
-                return Err(ApiError::fatal(format!("the list of each {} never ends", kind.name))
-                    .help("check the provider's endpoint"));
-            }
-            next = Some(token);
-        }
+            Ok((page.objects, page.next))
+        })
+        .await
     }
 
     /// What a create with this token, sent `age` ago, made.

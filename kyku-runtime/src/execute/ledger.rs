@@ -46,8 +46,8 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// Writes state if it has changed, and leaves only the open creates in the journal. With
-    /// `goes_on`, the journal is then ready for more.
+    /// Writes state if it has changed, and leaves in the journal only the open creates and the
+    /// generated secrets that they may hold. With `goes_on`, it is then ready for more.
     pub async fn save(&self, goes_on: bool) -> Result<()> {
         let text = format::render(&self.state.borrow(), self.vault)?;
         if *self.saved.borrow() != text
@@ -58,6 +58,10 @@ impl<'a> Ledger<'a> {
         let mut lines = String::new();
         if goes_on || !self.intents.borrow().is_empty() {
             lines = journal::header(&text, &self.state.borrow())?;
+            // State has these too, but git can put another state in its place before the next run.
+            for (key, secret) in &self.state.borrow().generated {
+                lines += &Entry::Generated(key.clone(), secret.clone()).line(self.vault)?;
+            }
             for (address, record) in self.intents.borrow().values() {
                 lines += &Entry::Intent(address.clone(), record.clone()).line(self.vault)?;
             }
@@ -76,7 +80,7 @@ impl<'a> Ledger<'a> {
         let line = entry.line(self.vault)?;
         // Whatever else a power cut takes, the next run can read from the cloud again.
         let is_durable = match &entry {
-            Entry::Intent(..) | Entry::Generated(..) => true,
+            Entry::Intent(..) => true,
             Entry::Created(_, record) => record.has_secret(),
             _ => false,
         };

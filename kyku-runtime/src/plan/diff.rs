@@ -1,14 +1,14 @@
 //! The three-way diff of one part: declared, last applied and observed, on declared keys only.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
-use kyku::provider::{
-    Change, KeyPath, Kind, List, Object, OnChange, Reset, Segment, Sent, Verdict,
-};
+use kyku::provider::{Change, KeyPath, Kind, Object, OnChange, Reset, Segment, Sent, Verdict};
 use kyku::{Error, Json};
 
-use super::compare::{Match, normal, same, same_scalar, satisfied};
+use super::compare::{Match, normal, same, satisfied};
 use super::ignore;
+use super::names::name_of;
+use super::pairs::{Values, pairs};
 use crate::crypto::sensitive::conceal;
 use crate::data::Data;
 
@@ -29,6 +29,21 @@ pub struct Difference {
     pub drift: bool,
     pub one_way: bool,
     pub note: Option<String>,
+}
+
+impl Difference {
+    /// One that changes state alone.
+    pub fn new(path: &KeyPath, old: Option<Data>, new: Option<Data>) -> Self {
+        Self {
+            path: path.clone(),
+            old,
+            new,
+            effect: Effect::Record,
+            drift: false,
+            one_way: false,
+            note: None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -93,14 +108,6 @@ pub fn diff(sides: &Sides<'_>) -> Diff {
     walk.diff
 }
 
-/// What each side has at one path.
-#[derive(Clone, Copy)]
-struct Values<'a> {
-    declared: Option<&'a Data>,
-    last: Option<&'a Data>,
-    observed: Option<&'a Json>,
-}
-
 struct Walk<'a> {
     sides: &'a Sides<'a>,
     ignored: Vec<String>,
@@ -154,7 +161,7 @@ impl<'a> Walk<'a> {
                 }
             }
             (Some(Data::List(declared)), Some(Data::List(last))) => {
-                match self.pairs(path, declared, last, values.observed) {
+                match pairs(self.sides.kind, path, declared, last, values.observed) {
                     Some(pairs) => {
                         for (index, item) in pairs {
                             let is_kept = item.declared.is_some()
@@ -172,64 +179,6 @@ impl<'a> Walk<'a> {
             }
             _ => self.leaf(path, values),
         }
-    }
-
-    /// The items of a list side by side, if it is one whose items are compared one by one.
-    fn pairs(
-        &self,
-        path: &KeyPath,
-        declared: &'a [Data],
-        last: &'a [Data],
-        observed: Option<&'a Json>,
-    ) -> Option<Vec<(usize, Values<'a>)>> {
-        let observed = observed.and_then(Json::as_array).map_or(&[][..], Vec::as_slice);
-        let by = match self.sides.kind.list_at(path) {
-            List::Keyed(by) => by,
-            List::ByPosition => {
-                let at = |index| {
-                    (
-                        index,
-                        Values {
-                            declared: declared.get(index),
-                            last: last.get(index),
-                            observed: observed.get(index),
-                        },
-                    )
-                };
-                return Some((0..declared.len().max(last.len())).map(at).collect());
-            }
-            _ => return None,
-        };
-        let keys = |items: &'a [Data]| {
-            let keys: Vec<&Json> =
-                items.iter().map(|item| item.get(by)?.clear()).collect::<Option<_>>()?;
-            (keys.iter().collect::<HashSet<_>>().len() == keys.len()).then_some(keys)
-        };
-        let (new, old) = (keys(declared)?, keys(last)?);
-        // Where order has a meaning, as among init containers, a new order is a change of the whole.
-        if !new
-            .iter()
-            .filter(|key| old.contains(key))
-            .eq(old.iter().filter(|key| new.contains(key)))
-        {
-            return None;
-        }
-        let seen = |key: &Json| {
-            observed.iter().find(|item| item.get(by).is_some_and(|other| same_scalar(key, other)))
-        };
-        let kept = new.iter().zip(declared).enumerate().map(|(index, (key, item))| {
-            let last = old.iter().zip(last).find(|(other, _)| *other == key).map(|(_, item)| item);
-            (index, Values { declared: Some(item), last, observed: seen(key) })
-        });
-        // A removed item is placed after the declared ones, where its path names no other.
-        let removed = old.iter().zip(last).filter(|(key, _)| !new.contains(key)).enumerate();
-        let removed = removed.map(|(index, (key, item))| {
-            (
-                declared.len() + index,
-                Values { declared: None, last: Some(item), observed: seen(key) },
-            )
-        });
-        Some(kept.chain(removed).collect())
     }
 
     fn leaf(&mut self, path: &KeyPath, values: Values<'a>) {
@@ -292,7 +241,7 @@ impl<'a> Walk<'a> {
         let is_hidden =
             matches!(values.declared, Some(Data::Secret(_) | Data::Unknown { secret: true }));
         let old = values.last.cloned().map(|last| if is_hidden { last.hidden() } else { last });
-        let mut difference = self.difference(path, old, values.declared.cloned());
+        let mut difference = Difference::new(path, old, values.declared.cloned());
         let reset = kind.rule(path, |key| key.reset).unwrap_or(Reset::Impossible);
         if let (None, Reset::To(default)) = (values.declared, reset) {
             difference.new = serde_json::from_str::<Json>(default).ok().map(Data::from);
@@ -304,10 +253,17 @@ impl<'a> Walk<'a> {
                 .is_some_and(|(new, json)| normal(kind, path, new) == normal(kind, path, json))
         };
         let is_readable = kind.rule(path, |key| key.read) != Some(kyku::provider::Read::Never);
-        let is_there = (is_readable && is(values.observed.cloned()))
-            || (cloud == Match::Same
+        // A size or a version that the cloud exceeds is met, unless the edit itself lowers it.
+        let is_met = || {
+            cloud == Match::Same
                 && !matches!(on_change, OnChange::Replace)
-                && new.as_ref().is_some_and(|json| !json.is_object() && !json.is_array()))
+                && new.as_ref().is_some_and(|json| !json.is_object() && !json.is_array())
+                && self
+                    .judge(&mut difference.clone(), Values { observed: None, ..values }, on_change)
+                    .is_ok()
+        };
+        let is_there = (is_readable && is(values.observed.cloned()))
+            || is_met()
             || (values.declared.is_none()
                 && values.observed.is_none()
                 && is(values.last.and_then(Data::reveal)));
@@ -356,7 +312,7 @@ impl<'a> Walk<'a> {
         });
         let mut difference = Difference {
             drift: is_certain,
-            ..self.difference(path, old, values.declared.cloned())
+            ..Difference::new(path, old, values.declared.cloned())
         };
         let judged = self.judge(&mut difference, Values { last: None, ..values }, on_change);
         match difference.effect {
@@ -364,18 +320,6 @@ impl<'a> Walk<'a> {
             Effect::Replace => self.diff.unfixable.push(difference),
             Effect::Update(_) => self.diff.differences.push(difference),
             Effect::Record => {}
-        }
-    }
-
-    fn difference(&self, path: &KeyPath, old: Option<Data>, new: Option<Data>) -> Difference {
-        Difference {
-            path: path.clone(),
-            old,
-            new,
-            effect: Effect::Record,
-            drift: false,
-            one_way: false,
-            note: None,
         }
     }
 
@@ -419,25 +363,4 @@ impl<'a> Walk<'a> {
         difference.one_way &= difference.effect != Effect::Replace;
         Ok(())
     }
-}
-
-/// The portable field that the key at `path` carries.
-pub fn field_of(kind: &Kind, path: &KeyPath) -> Option<&'static str> {
-    kind.rule(path, |key| key.field)
-}
-
-/// What the user calls the key at `path`.
-pub fn name_of(kind: &Kind, path: &KeyPath) -> String {
-    let row = kind.keys.iter().rev().find(|key| key.field.is_some() && path.is_within(key.pattern));
-    let Some((row, field)) = row.and_then(|row| Some((row, row.field?))) else {
-        return path.to_string();
-    };
-    let depth = if path.matches(row.pattern) { usize::MAX } else { row.pattern.split('.').count() };
-    let inner = path.segments().iter().skip(depth).fold(KeyPath::dotted(field), |name, segment| {
-        match segment {
-            Segment::Key(key) => name.key(key),
-            Segment::Index(index) => name.index(*index),
-        }
-    });
-    inner.to_string()
 }

@@ -4,7 +4,9 @@ mod compare;
 pub mod diff;
 mod guards;
 pub mod ignore;
+pub mod names;
 mod order;
+mod pairs;
 mod select;
 mod steps;
 

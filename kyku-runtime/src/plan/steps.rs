@@ -7,7 +7,8 @@ use kyku::provider::{Health, KeyPath, Mark, Marking, Object, OnChange};
 use kyku::{Error, Result};
 
 use super::compare::{Match, same};
-use super::diff::{Diff, Difference, Effect, Sides, diff, name_of};
+use super::diff::{Diff, Difference, Effect, Sides, diff};
+use super::names::name_of;
 use super::{Action, Inputs, Old, OutputChange, Plan, Step, Uncompared, guards, select};
 use crate::cloud::check_owner;
 use crate::data::Data;
@@ -270,15 +271,7 @@ impl Planner<'_> {
         step.differences.extend(options.into_iter().filter(|(_, old, new)| old != new).map(
             |(name, old, new)| {
                 let [old, new] = [old, new].map(|flag| Some(Data::Plain(flag.into())));
-                Difference {
-                    path: KeyPath::dotted(name),
-                    old,
-                    new,
-                    effect: Effect::Record,
-                    drift: false,
-                    one_way: false,
-                    note: None,
-                }
+                Difference::new(&KeyPath::dotted(name), old, new)
             },
         ));
         step.action = match () {

@@ -91,10 +91,17 @@ pub(super) async fn provider(
     }
 
     let (mut objects, mut unread) = (Vec::with_capacity(wanted.len()), Vec::new());
+    // What is seen inside another object comes first, while that is still in its list.
+    wanted.sort_by_key(|it| it.kind.seen_in.is_none());
     for Wanted { address, record, kind, list } in wanted {
-        let found = list
-            .and_then(|key| listed.get_mut(&key)?.remove(&record.id))
-            .filter(|object| !object.partial);
+        let found = match (list.and_then(|key| listed.get_mut(&key)), kind.seen_in) {
+            (None, _) => None,
+            (Some(objects), None) => objects.remove(&record.id),
+            (Some(parents), Some((_, view))) => parents
+                .get(&record.id)
+                .map_or(Ok(None), |parent| view(parent, &record.config.reveal_known()))?,
+        };
+        let found = found.filter(|object| !object.partial);
         let may_need_read =
             found.is_none() || kind.keys.iter().any(|key| key.read == Some(Read::Directly));
         match may_need_read.then(|| read_config(context, &world, address, record, kind)) {
@@ -134,6 +141,7 @@ pub(super) async fn provider(
 }
 
 fn want(lists: &mut Lists, kind: &'static Kind, config: &Data) -> Option<ListKey> {
+    let kind = kind.seen_in.map_or(kind, |(parent, _)| parent);
     let scope = scope_of(kind, config).filter(|_| kind.listed)?;
     let key = (kind.name, scope.to_string());
     lists.entry(key.clone()).or_insert((kind, scope));

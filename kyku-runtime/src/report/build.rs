@@ -11,7 +11,7 @@ use super::{
 };
 use crate::crypto::mask::{ENCRYPTED, mask};
 use crate::data::Data;
-use crate::plan::diff::{Difference, Effect};
+use crate::plan::diff::Difference;
 use crate::plan::{self, Inputs, Plan, Step};
 use crate::state::State;
 
@@ -188,20 +188,6 @@ fn additions(kind: &Kind, path: &KeyPath, data: &Data, fields: &mut Vec<FieldCha
             entries.iter().for_each(|(key, value)| additions(kind, &path.key(key), value, fields))
         }
         _ if data.is_empty() || data.is_null() => {}
-        _ => {
-            let (path, new) = (path.clone(), Some(data.clone()));
-            fields.push(FieldChange::new(
-                kind,
-                &Difference {
-                    path,
-                    old: None,
-                    new,
-                    effect: Effect::Record,
-                    drift: false,
-                    one_way: false,
-                    note: None,
-                },
-            ));
-        }
+        _ => fields.push(FieldChange::new(kind, &Difference::new(path, None, Some(data.clone())))),
     }
 }

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::crypto::mask::{ENCRYPTED, mask};
 use crate::data::Data;
-use crate::plan::diff::{Difference, Effect, field_of, name_of};
+use crate::plan::diff::{Difference, Effect};
+use crate::plan::names::{field_of, name_of};
 use crate::refresh::Stray;
 
 pub const UNKNOWN: &str = "(known after apply)";

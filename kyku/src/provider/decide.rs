@@ -40,10 +40,18 @@ fn version(json: &Json) -> Vec<u64> {
     numbers.unwrap_or_default().split(['.', '_']).map_while(|it| it.parse().ok()).collect()
 }
 
+/// Whether storage that the cloud grows by itself is at least as large as was declared.
+pub fn size_suffices(declared: &Json, observed: &Json) -> bool {
+    size(declared).zip(size(observed)).is_some_and(|(declared, observed)| declared <= observed)
+}
+
+fn size(json: &Json) -> Option<f64> {
+    text_of(json).parse().ok()
+}
+
 /// A size, as a number or as text, may grow in place, and never shrink.
 pub fn grows_only(change: &Change<'_>) -> Verdict {
-    let size = |json: Option<&Json>| text_of(json?).parse::<f64>().ok();
-    match (size(change.old), size(change.new)) {
+    match (change.old.and_then(size), change.new.and_then(size)) {
         (Some(old), Some(new)) if new < old => Verdict::Refuse(
             Error::new(format!("storage cannot shrink from {old} to {new}")).help(format!(
                 "declare at least {old}, or declare a smaller one beside it and copy the data over"

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Key, KeyPath, List, Object};
+use super::{ApiResult, Key, KeyPath, List, Object};
 use crate::{Json, Result};
 
 /// One sort of cloud object. Providers build each in a `static`.
@@ -19,6 +19,8 @@ pub struct Kind {
     pub marking: Marking,
     /// Whether [`Api::list`](super::Api::list) works for it.
     pub listed: bool,
+    /// The kind in whose list it is seen, and how.
+    pub seen_in: Option<(&'static Kind, View)>,
     /// The dotted keys that say where to list: a region, a zone, a namespace.
     pub scope: &'static [&'static str],
     /// The dotted keys whose values, together, no two objects can share.
@@ -42,6 +44,9 @@ pub struct Kind {
     /// How long one step may take, unless the declaration says.
     pub timeout: Duration,
 }
+
+/// Reads a part out of the object that it is a setting of, given the part's config.
+type View = fn(&Object, &Json) -> ApiResult<Option<Object>>;
 
 /// How an object shows whose it is, and so how a lost create is found again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +92,7 @@ impl Kind {
             attributes: &[],
             marking: Marking::Tags,
             listed: true,
+            seen_in: None,
             scope: &[],
             identity: &[],
             config_root: "",
@@ -123,6 +129,13 @@ impl Kind {
     /// [`Api::find`](super::Api::find).
     pub const fn unlisted(mut self) -> Self {
         self.listed = false;
+        self
+    }
+
+    /// It is a setting of the `parent` object that has the same id, so a refresh takes it from that
+    /// kind's list. `view` gets that object and the part's config. If it finds nothing, a read follows.
+    pub const fn seen_in(mut self, parent: &'static Kind, view: View) -> Self {
+        self.seen_in = Some((parent, view));
         self
     }
 

@@ -18,6 +18,8 @@ mod naming;
 mod object;
 mod pair;
 mod parts;
+pub mod placement;
+mod replies;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -38,6 +40,7 @@ pub use naming::Naming;
 pub use object::{Health, Object};
 pub use pair::Pair;
 pub use parts::{Part, PartRef, Parts};
+pub use replies::{MAX_REPLY_BYTES, check_xml_depth, every_page};
 
 use crate::config::ConfigType;
 pub use crate::path::{KeyPath, Segment};

@@ -2,6 +2,7 @@
 
 use kyku::provider::Catalog;
 
+/// A region decides which client makes a call, so it is not pinned in state: an entry never changes.
 pub(crate) static REGIONS: Catalog = Catalog::new(
     "region",
     &[

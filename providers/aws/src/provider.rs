@@ -13,7 +13,7 @@ use crate::{kinds, resources};
 /// Amazon Web Services.
 ///
 /// ```
-/// let aws = kyku_aws::Aws::from_env().region("eu-central").default_tag("team", "web");
+/// let aws = kyku_aws::Aws::from_env().region("eu-central").tag("team", "web");
 /// ```
 #[derive(Clone, Debug)]
 pub struct Aws {
@@ -44,7 +44,7 @@ impl Aws {
 
     /// Adds a tag for every object that can carry one. A resource's own `tags` override it.
     #[must_use]
-    pub fn default_tag(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+    pub fn tag(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         self.default_tags.insert(key.into(), value.into());
         self
     }

@@ -45,7 +45,7 @@ impl Connection {
     pub async fn new(region: Option<&str>, profile: Option<&str>) -> Self {
         let timeouts = TimeoutConfig::builder()
             .connect_timeout(Duration::from_secs(10))
-            .operation_attempt_timeout(Duration::from_secs(120));
+            .operation_attempt_timeout(wire::REPLY_TIMEOUT);
         let mut loader = aws_config::defaults(BehaviorVersion::latest())
             .http_client(http_client())
             // The engine retries, because only it can tell whether a lost create was carried out.

@@ -122,11 +122,7 @@ impl Cloud for Ocean {
     async fn poll(&self, operation: &Operation) -> ApiResult<bool> {
         match decode(&operation.0)? {
             Awaited::Action(id) => self.has_finished(id).await,
-            // It makes many requests, so on a bad line it needs more tries than one call gets.
-            Awaited::Sweep(sweep) => match sweep.run(self).await {
-                Err(error) if error.failure == kyku::provider::Failure::OutcomeUnknown => Ok(false),
-                outcome => outcome,
-            },
+            Awaited::Sweep(sweep) => sweep.run(self).await,
         }
     }
 

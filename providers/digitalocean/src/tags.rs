@@ -6,7 +6,9 @@
 
 use std::collections::BTreeMap;
 
-use kyku::provider::{ApiResult, Create, Created, Key, Mark, Object, Parts, Step, Target, Update};
+use kyku::provider::{
+    ApiResult, Create, Created, Failure, Key, Mark, Object, Parts, Step, Target, Update,
+};
 use kyku::{Error, Json, ToValue, Value};
 use kyku_http::rest::{Cloud, Rest, items, plain, reshaped, set};
 use kyku_http::{Method, Path, decode};
@@ -184,20 +186,29 @@ impl Sweep {
         }
         let _alone = cloud.tag_use.write().await;
         // A tag's count leaves clusters out. A token that may not list them leaves the tags alone.
-        let Ok(clusters) =
-            plain::all(&Clusters, cloud, Clusters.collection(cloud, &Json::Null)?).await
-        else {
-            return Ok(true);
-        };
+        let clusters =
+            match plain::all(&Clusters, cloud, Clusters.collection(cloud, &Json::Null)?).await {
+                Err(error) if error.failure == Failure::Fatal => return Ok(true),
+                listed => listed?,
+            };
         let on_clusters: Vec<_> = clusters.iter().flat_map(present).collect();
         for tag in self.tags.iter().filter(|tag| !on_clusters.contains(tag)) {
-            let path = Path::new("tags").segment(tag);
-            let reply: Option<Json> = client.get_opt(path.clone()).await?;
-            let count = reply.as_ref().and_then(|reply| reply.pointer("/tag/resources/count"));
-            if count.map(decode::<u64>).transpose()? == Some(0) {
-                client.delete::<Json>(path).await?;
+            match delete_if_unused(cloud, tag).await {
+                // So many requests need more tries on a bad line than one call gets.
+                Err(error) if error.failure == Failure::OutcomeUnknown => return Ok(false),
+                outcome => outcome?,
             }
         }
         Ok(true)
     }
+}
+
+async fn delete_if_unused(cloud: &Ocean, tag: &str) -> ApiResult<()> {
+    let path = Path::new("tags").segment(tag);
+    let reply: Option<Json> = cloud.client().get_opt(path.clone()).await?;
+    let count = reply.as_ref().and_then(|reply| reply.pointer("/tag/resources/count"));
+    if count.map(decode::<u64>).transpose()? == Some(0) {
+        cloud.client().delete::<Json>(path).await?;
+    }
+    Ok(())
 }

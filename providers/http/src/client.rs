@@ -15,7 +15,7 @@ use crate::{Bearer, Credentials, Dialect, Path, Reply, TokenSource};
 /// A base address, credentials and a dialect, around a connection pool.
 ///
 /// It follows no redirect, gives up on a request after 60 seconds (or `KYKU_HTTP_TIMEOUT`), and
-/// reads at most [`MAX_REPLY_BYTES`](crate::MAX_REPLY_BYTES).
+/// reads at most [`MAX_REPLY_BYTES`](kyku::provider::MAX_REPLY_BYTES).
 #[derive(Clone)]
 pub struct Client {
     base: String,

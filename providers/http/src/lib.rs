@@ -26,4 +26,3 @@ pub use limit::RateLimit;
 pub use path::Path;
 pub use reply::{Reply, decode};
 pub use settings::{setting, variable};
-pub use transport::MAX_REPLY_BYTES;

@@ -4,10 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use kyku::Error;
-use kyku::provider::{ApiError, ApiResult, Failure};
-
-/// The largest reply that is read. Past it, the call fails at once.
-pub const MAX_REPLY_BYTES: usize = 64 * 1024 * 1024;
+use kyku::provider::{ApiError, ApiResult, Failure, MAX_REPLY_BYTES};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const TIMEOUT_VARIABLE: &str = "KYKU_HTTP_TIMEOUT";

@@ -2,6 +2,7 @@
 
 pub mod account;
 mod cluster;
+mod loopback;
 mod moto;
 mod relay;
 mod storage;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 pub use cluster::Cluster;
+pub use loopback::Loopback;
 pub use moto::Moto;
 pub use relay::Relay;
 pub use storage::WithStorage;

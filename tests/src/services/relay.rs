@@ -1,28 +1,27 @@
 //! A plain-HTTP front for a real server, through which requests are seen and disturbed.
 
-use std::future::{IntoFuture, pending};
-use std::net::TcpListener;
+use std::fs;
+use std::future::pending;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::Duration;
 
-use super::Cluster;
-use crate::conformance::MutationHook;
-use crate::fake::Flow;
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::State;
-use axum::http::{HeaderMap, Method, Uri, header};
-use axum::response::Response;
-use axum::serve::ListenerExt;
-use tokio::sync::oneshot;
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+
+use super::{Cluster, Loopback};
+use crate::conformance::MutationHook;
+use crate::fake::Flow;
 
 /// Passes requests on. It stops, closing every connection, when dropped.
 pub struct Relay {
     /// Where it listens.
     pub url: String,
     shared: Arc<Shared>,
-    _stop: oneshot::Sender<()>,
+    _listener: Loopback,
 }
 
 struct Shared {
@@ -31,6 +30,7 @@ struct Shared {
     client: reqwest::Client,
     requests: Mutex<Vec<String>>,
     hook: Mutex<Option<MutationHook>>,
+    token_file: Mutex<Option<PathBuf>>,
 }
 
 impl Relay {
@@ -49,28 +49,17 @@ impl Relay {
 
     fn start(server: &str, client: reqwest::ClientBuilder) -> Self {
         crate::install_crypto();
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        listener.set_nonblocking(true).unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
         let shared = Arc::new(Shared {
             server: server.to_owned(),
             delay: Mutex::default(),
             client: client.no_proxy().build().unwrap(),
             requests: Mutex::default(),
             hook: Mutex::default(),
+            token_file: Mutex::default(),
         });
         let app = Router::new().fallback(pass_on).with_state(Arc::clone(&shared));
-        let (stop, stopped) = oneshot::channel();
-        thread::spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            runtime.unwrap().block_on(async {
-                let listener = tokio::net::TcpListener::from_std(listener).unwrap();
-                let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-                tokio::spawn(axum::serve(listener, app).into_future());
-                let _ = stopped.await;
-            });
-        });
-        Self { url, shared, _stop: stop }
+        let listener = Loopback::serve(app);
+        Self { url: listener.url.clone(), shared, _listener: listener }
     }
 
     /// The requests since the last call, as `METHOD /path`.
@@ -81,6 +70,11 @@ impl Relay {
     /// Holds each request back for this long.
     pub fn set_delay(&self, delay: Duration) {
         *self.shared.delay.lock().unwrap() = delay;
+    }
+
+    /// Refuses each request whose bearer token is not what this file holds at the time.
+    pub fn require_token_in(&self, file: impl Into<PathBuf>) {
+        *self.shared.token_file.lock().unwrap() = Some(file.into());
     }
 
     /// Sets the hook, or removes it.
@@ -100,6 +94,12 @@ async fn pass_on(
     let delay = *shared.delay.lock().unwrap();
     if !delay.is_zero() {
         tokio::time::sleep(delay).await;
+    }
+    if let Some(file) = &*shared.token_file.lock().unwrap() {
+        let wanted = format!("Bearer {}", fs::read_to_string(file).unwrap());
+        if headers.get(header::AUTHORIZATION).is_none_or(|given| *given != wanted) {
+            return StatusCode::UNAUTHORIZED.into_response();
+        }
     }
     // moto tells the service from the signature. A bearer token gives way to the administrator's.
     if headers.get(header::AUTHORIZATION).is_some_and(|it| it.as_bytes().starts_with(b"Bearer")) {

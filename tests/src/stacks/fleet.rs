@@ -135,6 +135,10 @@ fn mistakes<P: Cloud>(_: &Stack, cloud: &Scope<P>, _: &str) -> Result<()> {
         let network = resource Vpc { id: "network", cidr: "10.0.0.0/16", region: "eu-central", nat: true };
         resource Vm { id: "sized", network: &network, instance_type: "smal", image: "ubuntu-24.04", disk_gb: 5, public: false };
         resource Vm { id: "named", name: "Not a name!", network: &network, instance_type: "small", image: "debian-12", tags: { "a b": "c" }, public: false };
+        let west = resource Vpc { id: "west", cidr: "10.2.0.0/16", region: "us-west" };
+        let disk = resource Volume { id: "disk", network: &west, size_gb: 10 };
+        let group = resource SecurityGroup { id: "group", network: &west };
+        resource Vm { id: "astray", network: &network, instance_type: "small", image: "debian-12", volumes: [&disk], security_groups: [&group] };
     }
     Ok(())
 }

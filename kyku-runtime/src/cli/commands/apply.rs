@@ -46,7 +46,7 @@ pub fn read_saved(cli: &mut Cli) -> Result<()> {
         return Ok(());
     };
     let saved = Saved::read(path)?;
-    if (cli.shared.env != "default" && cli.shared.env != saved.environment)
+    if cli.shared.env.as_ref().is_some_and(|env| *env != saved.environment)
         || (cli.shared.sandbox && !saved.sandbox)
     {
         let place = if saved.sandbox { "in" } else { "outside" };
@@ -57,7 +57,7 @@ pub fn read_saved(cli: &mut Cli) -> Result<()> {
         ))
         .help("leave out `--env` and `--sandbox`, or plan again with them"));
     }
-    (cli.shared.env, cli.shared.sandbox) = (saved.environment.clone(), saved.sandbox);
+    (cli.shared.env, cli.shared.sandbox) = (Some(saved.environment.clone()), saved.sandbox);
     *slot = Some(saved);
     Ok(())
 }

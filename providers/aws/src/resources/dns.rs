@@ -10,6 +10,12 @@ use crate::kinds::route53::record::RECORD;
 use crate::kinds::route53::zone::ZONE;
 use crate::{Aws, AwsDnsRecordCustomConfig, AwsDnsZoneCustomConfig, tags};
 
+fn refuse_name(parts: &mut Parts<'_>, instead: &str) {
+    if parts.explicit_name().is_some() {
+        parts.error(unsupported("AWS", "name", instead));
+    }
+}
+
 fn outputs(zone: &PartRef, parts: &mut Parts<'_>) {
     for name in ["arn", "name_servers"] {
         parts.output(name, zone.attribute(name));
@@ -20,6 +26,7 @@ impl Supports<DnsZone> for Aws {
     type CustomConfig = AwsDnsZoneCustomConfig;
 
     fn lower(&self, zone: &DnsZone, parts: &mut Parts<'_>) -> Result<()> {
+        refuse_name(parts, "remove it: a zone's name is its `domain`");
         let body = value!({ "Name": zone.domain(), "Tags": tags::declared(parts) });
         outputs(&parts.main(Part::new(&ZONE, body)), parts);
         Ok(())
@@ -40,6 +47,7 @@ impl Supports<DnsRecord> for Aws {
     type CustomConfig = AwsDnsRecordCustomConfig;
 
     fn lower(&self, record: &DnsRecord, parts: &mut Parts<'_>) -> Result<()> {
+        refuse_name(parts, "remove it: a record's name is its `host`");
         let answer = match &record.target {
             Some(balancer) => value!({
                 "AliasTarget": {

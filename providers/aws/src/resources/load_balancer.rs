@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use kyku::provider::decide::unsupported;
+use kyku::provider::placement::check_groups;
 use kyku::provider::{Naming, Part, PartRef, Parts};
 use kyku::resources::{Listener, ListenerProtocol, LoadBalancer, Rule};
 use kyku::{Ref, Result, Supports, Value, value};
@@ -29,6 +30,7 @@ impl Lowering<'_> {
     fn firewalls(&self, parts: &mut Parts<'_>) -> [Value; 2] {
         let LoadBalancer { security_groups, listeners, public, redirect_http, network, .. } =
             self.balancer;
+        check_groups(network, security_groups, parts);
         if !security_groups.is_empty() {
             return ["provider_id", "rules"]
                 .map(|output| security_groups.iter().map(|group| group.output(output)).collect());

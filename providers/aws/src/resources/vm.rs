@@ -1,7 +1,7 @@
 //! `Vm`: an EC2 instance.
 
 use kyku::provider::decide::unsupported;
-use kyku::provider::{Part, Parts};
+use kyku::provider::{Part, Parts, placement};
 use kyku::resources::Vm;
 use kyku::{Error, Ref, Result, Supports, Value, value};
 
@@ -33,12 +33,8 @@ fn check(aws: &Aws, vm: &Vm, region: &str, parts: &mut Parts<'_>) {
             "keep it within 16 KiB, and have it fetch the rest",
         ));
     }
-    for volume in &vm.volumes {
-        if volume.declared().is_some_and(|it| Network::of(&it.network).region != region) {
-            let error = Error::new(format!("the volume `{}` is in another region", volume.id()));
-            parts.error(error.help("give both the same `network`"));
-        }
-    }
+    placement::check_volumes(vm, |network| Some(Network::of(network).region), parts);
+    placement::check_groups(&vm.network, &vm.security_groups, parts);
 }
 
 impl Supports<Vm> for Aws {

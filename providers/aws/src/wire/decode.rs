@@ -1,5 +1,6 @@
 //! A reply as JSON in the model's member names.
 
+use kyku::provider::check_xml_depth;
 use kyku::{Error, Json, Result};
 use roxmltree::{Document, Node};
 use serde_json::json;
@@ -15,11 +16,11 @@ pub(super) fn decode(operation: &Operation, body: &[u8]) -> Result<Json> {
         (Protocol::Json, _) => Ok(serde_json::from_str(text)?),
         (_, Some(Member(name, _, _, Shape::Text))) => Ok(json!({ *name: text })),
         (_, Some(Member(name, _, _, shape))) => {
-            Ok(json!({ *name: value(Document::parse(text)?.root_element(), shape) }))
+            Ok(json!({ *name: value(parse(text)?.root_element(), shape) }))
         }
         (_, None) if operation.output.is_empty() => Ok(json!({})),
         (protocol, None) => {
-            let document = Document::parse(text)?;
+            let document = parse(text)?;
             let root = document.root_element();
             // A proxy's page must not pass for an empty list either.
             let name = root.tag_name().name();
@@ -34,6 +35,11 @@ pub(super) fn decode(operation: &Operation, body: &[u8]) -> Result<Json> {
             Ok(structure(result.unwrap_or(root), operation.output))
         }
     }
+}
+
+fn parse(text: &str) -> Result<Document<'_>> {
+    check_xml_depth(text)?;
+    Ok(Document::parse(text)?)
 }
 
 fn children<'a>(node: Node<'a, 'a>, name: &str) -> impl Iterator<Item = Node<'a, 'a>> {

@@ -2,13 +2,14 @@
 
 use std::fmt;
 use std::pin::Pin;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use aws_config::{Region, SdkConfig};
 use aws_smithy_runtime_api::box_error::BoxError;
 use aws_smithy_runtime_api::client::interceptors::Intercept;
 use aws_smithy_runtime_api::client::interceptors::context::{
-    AfterDeserializationInterceptorContextRef, BeforeTransmitInterceptorContextMut,
+    BeforeDeserializationInterceptorContextMut, BeforeTransmitInterceptorContextMut,
 };
 use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::SdkError;
@@ -16,11 +17,16 @@ use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
 use aws_smithy_types::body::SdkBody;
 use aws_smithy_types::config_bag::ConfigBag;
 use aws_smithy_types::error::metadata::{ErrorMetadata, ProvideErrorMetadata};
-use kyku::Json;
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use kyku::provider::MAX_REPLY_BYTES;
+use kyku::{Error, Json};
 
 use super::decode::decode;
 use super::encode::{Body, Encoded, encode};
 use super::shape::Operation;
+
+/// How long the head of a reply may take, and then its body.
+pub(crate) const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// The failure of any operation.
 pub(crate) type SdkFailure = Box<SdkError<ErrorMetadata, HttpResponse>>;
@@ -55,10 +61,26 @@ pub(crate) async fn send(
     operation: &Operation,
     input: &Json,
 ) -> Result<kyku::Result<Json>, SdkFailure> {
-    let exchange = Exchange(Arc::new((encode(operation, input), OnceLock::new())));
+    let exchange = Exchange(Arc::new((encode(operation, input), Mutex::default())));
     let call = Call { config, region, exchange, input };
-    (operation.send)(&call).await?;
-    Ok(decode(operation, call.exchange.0.1.get().map_or(&[], Vec::as_slice)))
+    let outcome = (operation.send)(&call).await;
+    let reply = call.exchange.reply().take();
+    let body = match reply {
+        Some(body) => body,
+        None => outcome.map(|()| SdkBody::empty())?,
+    };
+    Ok(read(body).await.and_then(|bytes| decode(operation, &bytes)))
+}
+
+async fn read(body: SdkBody) -> kyku::Result<Vec<u8>> {
+    match tokio::time::timeout(REPLY_TIMEOUT, body.collect()).await? {
+        Ok(whole) => Ok(whole.to_bytes().into()),
+        Err(error) if error.is::<LengthLimitError>() => {
+            Err(Error::new(format!("it is over the limit of {} MiB", MAX_REPLY_BYTES >> 20))
+                .help("check AWS_ENDPOINT_URL"))
+        }
+        Err(error) => Err(Error::from(&*error)),
+    }
 }
 
 /// Erases an operation's types. This is all the code that is compiled for each one.
@@ -74,9 +96,15 @@ pub(super) fn sending<T, E: ProvideErrorMetadata>(
     })
 }
 
-/// The interceptor: what to add to the request, and the body of the reply.
+/// The interceptor: what to add to the request, and the unread body of a success.
 #[derive(Clone)]
-pub(super) struct Exchange(Arc<(Encoded, OnceLock<Vec<u8>>)>);
+pub(super) struct Exchange(Arc<(Encoded, Mutex<Option<SdkBody>>)>);
+
+impl Exchange {
+    fn reply(&self) -> MutexGuard<'_, Option<SdkBody>> {
+        self.0.1.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 impl fmt::Debug for Exchange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -99,13 +127,20 @@ impl Intercept for Exchange {
         merge(context.request_mut(), &self.0.0)
     }
 
-    fn read_after_deserialization(
+    // The SDK reads only refusals. Its types for a success would take long to fill, and go unused.
+    fn modify_before_deserialization(
         &self,
-        context: &AfterDeserializationInterceptorContextRef<'_>,
+        context: &mut BeforeDeserializationInterceptorContextMut<'_>,
         _: &RuntimeComponents,
         _: &mut ConfigBag,
     ) -> Result<(), BoxError> {
-        self.0.1.get_or_init(|| context.response().body().bytes().unwrap_or_default().to_vec());
+        let response = context.response_mut();
+        let body = SdkBody::from_body_1_x(Limited::new(response.take_body(), MAX_REPLY_BYTES));
+        if response.status().is_success() {
+            *self.reply() = Some(body);
+            return Err("the reply was taken".into());
+        }
+        *response.body_mut() = body;
         Ok(())
     }
 }

@@ -13,5 +13,5 @@ pub(crate) mod tables;
 #[cfg(all(test, feature = "full"))]
 mod tests;
 
-pub(crate) use exchange::{SdkFailure, send};
+pub(crate) use exchange::{REPLY_TIMEOUT, SdkFailure, send};
 pub(crate) use shape::Operation;

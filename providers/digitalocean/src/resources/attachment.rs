@@ -20,11 +20,22 @@ static ATTACHMENT: Kind = Kind::new("volume_attachment")
     .keys(&[Key::new("volume").replaces().sent(Sent::Never), Key::new("droplet_id").replaces()])
     .marking(Marking::Parent)
     .identity(&["volume"])
-    .unlisted();
+    .unlisted()
+    .seen_in(&super::volume::VOLUME, in_volume);
 
 pub(super) fn lower(volume: &Ref<Volume>, droplet: Value, parts: &mut Parts<'_>) {
     let body = value!({ "volume": volume.provider_id(), "droplet_id": droplet });
     parts.claim(volume.id(), "attachment", Part::new(&ATTACHMENT, body));
+}
+
+/// The attachment, if the volume is on the config's Droplet. One to another Droplet is not this one.
+fn in_volume(volume: &Object, config: &Json) -> ApiResult<Option<Object>> {
+    let droplet = items(&volume.config, "droplet_ids")
+        .iter()
+        .find(|id| Some(*id) == config.get("droplet_id"));
+    Ok(droplet.map(|droplet| {
+        Object::new(&volume.id, json!({ "volume": volume.id, "droplet_id": droplet }))
+    }))
 }
 
 pub(super) struct Attachments;
@@ -48,24 +59,20 @@ impl Rest<Ocean> for Attachments {
         Ok(Path::new("volumes"))
     }
 
+    /// The volume, not yet its attachment.
     fn object(&self, _: &Ocean, item: &Json) -> ApiResult<Object> {
-        let id = text(item, "id")?;
-        Ok(Object::new(
-            &id,
-            json!({ "volume": id, "droplet_id": items(item, "droplet_ids").first() }),
-        ))
+        Ok(Object::new(text(item, "id")?, item.clone()))
     }
 
     async fn read(&self, cloud: &Ocean, target: &Target<'_>) -> ApiResult<Option<Object>> {
         self.find(cloud, target.config).await
     }
 
-    /// An attachment to another Droplet is not this one.
     async fn find(&self, cloud: &Ocean, config: &Json) -> ApiResult<Option<Object>> {
         let found =
             plain::read(self, cloud, &Target::new(&ATTACHMENT, &text(config, "volume")?, config))
                 .await?;
-        Ok(found.filter(|object| object.config.get("droplet_id") == config.get("droplet_id")))
+        found.map_or(Ok(None), |volume| in_volume(&volume, config))
     }
 
     async fn create(&self, cloud: &Ocean, create: &Create<'_>) -> ApiResult<Created> {

@@ -50,7 +50,7 @@ impl Supports<LoadBalancer> for Digitalocean {
         let instead = "remove them: its firewalls apply to Droplets only; use `custom_config: { firewall: { .. } }`";
         refuse(parts, !balancer.security_groups.is_empty(), "security_groups", instead);
         let body = value!({
-            "name": host_name(parts),
+            "name": host_name(parts, 1),
             "region": region(&balancer.network),
             "vpc_uuid": balancer.network.provider_id(),
             "network": if balancer.public { "EXTERNAL" } else { "INTERNAL" },

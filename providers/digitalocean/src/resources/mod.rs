@@ -109,19 +109,16 @@ fn region(network: &Ref<Vpc>) -> Value {
     REGIONS.pinned(network.region()).unwrap_or_default()
 }
 
-/// The name of an object that takes letters, digits, `.` and `-`.
-fn host_name(parts: &mut Parts<'_>) -> Value {
+/// The name of an object that takes letters, digits, `.` and `-`, and at least `least` of them.
+fn host_name(parts: &mut Parts<'_>, least: usize) -> Value {
     let is_legal = |name: &str| {
-        (2..=255).contains(&name.len())
+        (least..=255).contains(&name.len())
             && name.starts_with(|c: char| c.is_ascii_alphanumeric())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c))
     };
-    name(
-        parts,
-        is_legal,
-        "use 2 to 255 letters, digits, `.` and `-`, with a letter or a digit first",
-    );
-    parts.name(NAMING.at_least(2))
+    let rule =
+        format!("use {least} to 255 letters, digits, `.` and `-`, with a letter or a digit first");
+    name(parts, NAMING.at_least(least), is_legal, &rule)
 }
 
 /// The name of an object that takes lower-case letters, digits and `-`.
@@ -131,17 +128,22 @@ fn slug_name(parts: &mut Parts<'_>) -> Value {
             && name.starts_with(|c: char| c.is_ascii_lowercase())
             && name.chars().all(is_slug_char)
     };
-    name(parts, is_legal, "use 3 to 63 lower-case letters, digits and `-`, with a letter first");
-    parts.name(NAMING.at_least(3))
+    let rule = "use 3 to 63 lower-case letters, digits and `-`, with a letter first";
+    name(parts, NAMING.at_least(3), is_legal, rule)
 }
 
-fn name(parts: &mut Parts<'_>, is_legal: impl Fn(&str) -> bool, rule: &str) -> Value {
+fn name(
+    parts: &mut Parts<'_>,
+    naming: Naming,
+    is_legal: impl Fn(&str) -> bool,
+    rule: &str,
+) -> Value {
     if let Some(name) =
         parts.explicit_name().filter(|name| name.trim().is_empty() || !is_legal(name))
     {
         parts.error(Error::new(format!("DigitalOcean cannot take the name {name:?}")).help(rule));
     }
-    parts.name(NAMING)
+    parts.name(naming)
 }
 
 /// Reports a portable field that is set, and that DigitalOcean has nothing for.

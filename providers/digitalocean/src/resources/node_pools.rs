@@ -28,7 +28,7 @@ pub(super) fn lower(pool: &NodePool, parts: &mut Parts<'_>) -> Result<Value> {
     );
     Ok(value!({
         "name": pool.name,
-        "size": SIZES.resolve(&pool.instance_type)?,
+        "size": SIZES.pinned(&pool.instance_type)?,
         "auto_scale": pool.max_count.is_some(),
         // The autoscaler's count is not drift.
         "count": pool.max_count.is_none().then_some(pool.count),

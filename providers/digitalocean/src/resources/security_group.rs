@@ -56,7 +56,7 @@ impl Supports<SecurityGroup> for Digitalocean {
         }
         let tag = group_tag::lower(parts);
         let body = value!({
-            "name": host_name(parts),
+            "name": host_name(parts, 2),
             "network": group.network.provider_id(),
             "tags": [tag],
             "inbound_rules": inbound,

@@ -28,7 +28,12 @@ impl Supports<SshKey> for Digitalocean {
 
     fn lower(&self, key: &SshKey, parts: &mut Parts<'_>) -> Result<()> {
         let key = key.key()?;
-        let name = name(parts, |name| name.chars().count() <= 255, "use 1 to 255 characters");
+        let name = name(
+            parts,
+            super::NAMING,
+            |name| name.chars().count() <= 255,
+            "use 1 to 255 characters",
+        );
         parts.main(Part::new(&SSH_KEY, value!({ "name": name, "public_key": key.to_string() })));
         parts.output("fingerprint", key.fingerprint());
         Ok(())

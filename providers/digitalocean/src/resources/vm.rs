@@ -3,7 +3,7 @@
 use kyku::provider::{
     ApiError, ApiResult, Attribute, Change, Create, Created, Health, Key, Kind, List, Listing,
     Mark, Object, Page, Part, Parts, Read, Reset, Sample, Sent, Step, Target, Update, Verdict,
-    async_trait, decide,
+    async_trait, decide, placement,
 };
 use kyku::resources::Vm;
 use kyku::{Error, Json, Ref, Result, Supports, Text, Value, value};
@@ -14,7 +14,7 @@ use serde_json::json;
 
 use super::{REGION, attachment, host_name, refuse, refuse_zone, region, told};
 use crate::api::Ocean;
-use crate::catalog::{IMAGES, SIZES};
+use crate::catalog::{IMAGES, REGIONS, SIZES};
 use crate::tags::{self, Retag, TAGS};
 use crate::{Digitalocean, DigitaloceanVmCustomConfig};
 
@@ -74,6 +74,7 @@ impl Supports<Vm> for Digitalocean {
 
     fn lower(&self, vm: &Vm, parts: &mut Parts<'_>) -> Result<()> {
         refuse_zone(parts, vm.zone);
+        placement::check_volumes(vm, |network| REGIONS.resolve(network.region()).ok(), parts);
         refuse(
             parts,
             vm.disk_gb.is_some(),
@@ -88,7 +89,7 @@ impl Supports<Vm> for Digitalocean {
             .is_some_and(|text| text.len() > MOST_USER_DATA);
         refuse(parts, is_long, "user_data", "shorten it to 64 KiB, or have it fetch the rest");
         let body = value!({
-            "name": host_name(parts),
+            "name": host_name(parts, 1),
             "tags": tags::declared(parts),
             "region": region(&vm.network),
             "vpc_uuid": vm.network.provider_id(),

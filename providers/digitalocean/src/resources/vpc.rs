@@ -61,7 +61,7 @@ impl Supports<Vpc> for Digitalocean {
                     .help("make another VPC the default first, or add `retain: true`"),
             );
         }
-        let body = value!({ "name": host_name(parts), "region": REGIONS.pinned(&vpc.region)?, "ip_range": vpc.cidr });
+        let body = value!({ "name": host_name(parts, 1), "region": REGIONS.pinned(&vpc.region)?, "ip_range": vpc.cidr });
         let vpc = parts.main(Part::new(&VPC, body));
         parts.output("cidr", vpc.attribute("cidr"));
         Ok(())

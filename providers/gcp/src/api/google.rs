@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use kyku::Json;
-use kyku::provider::{ApiError, ApiResult, Failure};
+use kyku::provider::{ApiError, ApiResult, every_page};
 use kyku_http::{Client, Method, Path, Request, decode, setting};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
@@ -132,25 +132,19 @@ impl Google {
         path: Path,
         key: &str,
     ) -> ApiResult<Vec<Json>> {
-        let api = self.api(service)?;
-        let (mut items, mut seen, mut token) = (Vec::new(), BTreeSet::new(), None);
-        loop {
-            let page = path.clone().query_opt("pageToken", token.as_ref());
-            let reply = api.send(Request::new(method.clone(), page)).await?;
-            if reply.is_not_found() && token.is_none() {
-                return Ok(items);
-            }
-            let page = ListPage::read(reply.json()?, key)?;
-            items.extend(page.items);
-            match page.next {
-                None => return Ok(items),
-                Some(next) if !seen.insert(next.clone()) => {
-                    let message = "Google Cloud's pages lead in a circle";
-                    return Err(ApiError::new(Failure::OutcomeUnknown, message));
+        let api = &self.api(service)?;
+        every_page(|token| {
+            let request =
+                Request::new(method.clone(), path.clone().query_opt("pageToken", token.as_ref()));
+            async move {
+                let reply = api.send(request).await?;
+                if reply.is_not_found() && token.is_none() {
+                    return Ok((Vec::new(), None));
                 }
-                next => token = next,
+                ListPage::read(reply.json()?, key).map(|page| (page.items, page.next))
             }
-        }
+        })
+        .await
     }
 }
 

@@ -9,20 +9,21 @@ use kyku::provider::{
 use kyku::resources::{Database, Engine, Peer};
 use kyku::{Json, Result, Supports, ToValue, Value, value};
 use kyku_http::Method;
-use kyku_http::rest::{items, text};
+use kyku_http::rest::{items, pick, text};
 use serde_json::json;
 
 use super::security_group::FIREWALL;
 use super::{
     NAME, NAMING, PATCH, fact, labels, name, patched, peering, refuse, region, told, unprotected,
 };
-use crate::api::names::whole;
+
 use crate::api::patch::get;
 use crate::api::{Carrier, Collection, Google, Place, Quirks, Service};
 use crate::catalog::DATABASE_SIZES;
 use crate::{Gcp, GcpDatabaseCustomConfig};
 
 const RESTARTS: &str = "the database restarts";
+const WITH_UPGRADE: &str = "it applies to the upgrades from then on";
 
 pub(super) static SQL_INSTANCE: Kind = Kind::new("sql_instance")
     .keys(&[
@@ -35,6 +36,14 @@ pub(super) static SQL_INSTANCE: Kind = Kind::new("sql_instance")
             .one_way()
             .note(RESTARTS),
         Key::new("maintenanceVersion").updates("maintenance").note(RESTARTS),
+        Key::new("skipPrecheck").local().note(WITH_UPGRADE),
+        Key::new("includeReplicasForMajorVersionUpgrade").local().note(WITH_UPGRADE),
+        Key::new("databaseCenterIntegration").updates(PATCH),
+        Key::new("databaseCenterIntegrationEnabled").updates(PATCH),
+        Key::new("nodeCount").updates(PATCH),
+        Key::new("sqlNetworkArchitecture").updates(PATCH).note(RESTARTS),
+        Key::new("switchTransactionLogsToCloudStorageEnabled").updates(PATCH).read(Read::Never),
+        patched("replicationCluster"),
         patched("settings"),
         Key::new("settings.userLabels").field("tags"),
         Key::new("settings.tier").field("instance_type").note(RESTARTS),
@@ -42,8 +51,7 @@ pub(super) static SQL_INSTANCE: Kind = Kind::new("sql_instance")
         Key::new("settings.dataDiskSizeGb")
             .field("storage_gb")
             .decided(PATCH, decide::grows_only)
-            // Storage grows by itself.
-            .satisfied_by(|declared, observed| whole(declared) <= whole(observed))
+            .satisfied_by(decide::size_suffices)
             .one_way()
             .reset(Reset::Impossible),
         Key::new("settings.ipConfiguration.privateNetwork").field("network").replaces(),
@@ -246,6 +254,11 @@ impl Quirks for SqlInstances {
                         of.send(google, id, Method::POST, databases, &json!({ "name": name })).await
                     }
                 }
+            }
+            "upgrade" => {
+                let keys =
+                    ["databaseVersion", "skipPrecheck", "includeReplicasForMajorVersionUpgrade"];
+                of.send(google, id, Method::PATCH, of.path(id), &pick(declared, &keys)).await
             }
             _ => of.patch(google, update).await,
         }

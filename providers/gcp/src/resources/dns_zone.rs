@@ -28,6 +28,7 @@ pub(super) static ZONE: Kind = Kind::new("managed_zone")
         patched("cloudLoggingConfig").reset(Reset::To(r#"{"enableLogging":false}"#)),
         patched("privateVisibilityConfig"),
         patched("forwardingConfig"),
+        patched("peeringConfig"),
     ])
     .attributes(&[Attribute::new(NAME_SERVERS, Sample::Json(r#"["ns1.invalid", "ns2.invalid"]"#))])
     .identity(&["name"])

@@ -2,7 +2,7 @@
 
 use kyku::provider::{
     ApiResult, Attribute, Change, Health, Key, Kind, List, Object, Part, Parts, Read, Reset,
-    Sample, Sent, Step, Update, Verdict, async_trait, decide,
+    Sample, Sent, Step, Update, Verdict, async_trait, decide, placement,
 };
 use kyku::resources::Vm;
 use kyku::{Json, Result, Supports, Value, value};
@@ -17,7 +17,7 @@ use super::{
 use crate::api::names::last;
 use crate::api::patch::{applied, get, set};
 use crate::api::{Carrier, Collection, Google, Insert, Quirks};
-use crate::catalog::{IMAGES, SIZES};
+use crate::catalog::{IMAGES, REGIONS, SIZES};
 use crate::{Gcp, GcpVmCustomConfig};
 
 /// The identity's roles decide, not the scopes.
@@ -89,6 +89,8 @@ impl Supports<Vm> for Gcp {
 
     fn lower(&self, vm: &Vm, parts: &mut Parts<'_>) -> Result<()> {
         refuse(parts, vm.disk_gb.is_some_and(|size| size < 10), "disk_gb", "use 10 or more");
+        placement::check_volumes(vm, |network| REGIONS.resolve(network.region()).ok(), parts);
+        placement::check_groups(&vm.network, &vm.security_groups, parts);
         let lacks_cloud_init =
             vm.user_data.is_some() && IMAGES.resolve(&vm.image)?.contains("/debian-cloud/");
         let instead = "Google's Debian has no cloud-init: use Ubuntu, or a `startup-script` in `custom_config: { metadata: { items: .. } }`";

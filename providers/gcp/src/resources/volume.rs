@@ -7,13 +7,16 @@ use kyku::provider::{
 use kyku::resources::Volume;
 use kyku::{Result, Supports, Value, value};
 use kyku_http::Method;
-use kyku_http::rest::{pick, text};
+use kyku_http::rest::{items, pick, text};
+use serde_json::json;
 
 use super::{LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, labels, name, region};
 use crate::api::names::{leading, same_meaning};
 use crate::api::patch::set;
-use crate::api::{Carrier, Collection, Google, Insert, Quirks};
+use crate::api::{Carrier, Collection, Google, Insert, Quirks, again};
 use crate::{Gcp, GcpVolumeCustomConfig};
+
+const POLICIES: &str = "resourcePolicies";
 
 pub(super) static DISK: Kind = Kind::new("disk")
     .keys(&[
@@ -29,7 +32,8 @@ pub(super) static DISK: Kind = Kind::new("disk")
         Key::new("provisionedIops").updates("provisionedIops"),
         Key::new("provisionedThroughput").updates("provisionedThroughput"),
         Key::new("accessMode").updates("accessMode").reset(Reset::To("\"READ_WRITE_SINGLE\"")),
-        Key::new("resourcePolicies").list(List::Set),
+        Key::new(POLICIES).updates(POLICIES).reset(Reset::Omit).list(List::Set),
+        Key::new("resourcePolicies.*").satisfied_by(same_meaning),
         Key::new("on_delete").field("on_delete").local(),
     ])
     .attributes(&[SHORT_NAME])
@@ -71,6 +75,20 @@ pub(super) fn zonal(id: &str, collection: &str, name: &str) -> String {
     }
 }
 
+/// Google takes one policy to a call, and the old schedule must go before the new one comes.
+async fn reschedule(google: &Google, update: &Update<'_>) -> ApiResult<Step> {
+    let [wanted, present] =
+        [update.target.config, &update.observed.config].map(|it| items(it, POLICIES));
+    let surplus = present.iter().find(|it| !wanted.iter().any(|other| same_meaning(other, it)));
+    let missing = wanted.iter().find(|it| !present.iter().any(|other| same_meaning(it, other)));
+    let (method, policy) = match (surplus, missing) {
+        (Some(policy), _) => ("removeResourcePolicies", policy),
+        (None, Some(policy)) => ("addResourcePolicies", policy),
+        (None, None) => return Ok(Step::Settling),
+    };
+    DISKS.call(google, update.target.id, method, &json!({ POLICIES: [policy] })).await.map(again)
+}
+
 struct Disks;
 
 #[async_trait]
@@ -100,6 +118,7 @@ impl Quirks for Disks {
         let (id, declared) = (update.target.id, update.target.config);
         match update.route {
             "labels" => of.patch(google, update).await,
+            POLICIES => reschedule(google, update).await,
             "resize" => of.call(google, id, "resize", &pick(declared, &["sizeGb"])).await,
             key => {
                 of.send(

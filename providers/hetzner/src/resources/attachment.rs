@@ -26,12 +26,24 @@ static ATTACHMENT: Kind = Kind::new("volume_attachment")
     ])
     .marking(Marking::Parent)
     .identity(&["volume"])
-    .unlisted();
+    .unlisted()
+    .seen_in(&super::volume::VOLUME, in_volume);
 
 pub(super) fn lower(volume: &Ref<Volume>, server: Value, parts: &mut Parts<'_>) {
     let automount = parts.custom_config().get("automount");
     let body = value!({ "volume": number(volume), "server": server, "automount": automount });
     parts.claim(volume.id(), "attachment", Part::new(&ATTACHMENT, body));
+}
+
+/// The attachment, if the volume is on the config's server.
+fn in_volume(volume: &Object, config: &Json) -> ApiResult<Option<Object>> {
+    Ok(Some(attachment(&volume.config)?)
+        .filter(|it| it.config.get("server") == config.get("server")))
+}
+
+fn attachment(volume: &Json) -> ApiResult<Object> {
+    let Attached { id, server } = decode(volume)?;
+    Ok(Object::new(id.to_string(), json!({ "volume": id, "server": server })))
 }
 
 pub(super) struct Attachments;
@@ -66,8 +78,7 @@ impl Rest<Hcloud> for Attachments {
     }
 
     fn object(&self, _: &Hcloud, item: &Json) -> ApiResult<Object> {
-        let Attached { id, server } = decode(item)?;
-        Ok(Object::new(id.to_string(), json!({ "volume": id, "server": server })))
+        attachment(item)
     }
 
     async fn read(&self, cloud: &Hcloud, target: &Target<'_>) -> ApiResult<Option<Object>> {

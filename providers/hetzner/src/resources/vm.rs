@@ -2,9 +2,9 @@
 
 use kyku::provider::{
     ApiResult, Attribute, Change, Create, Health, Key, Kind, List, Object, Part, Parts, Read,
-    Sample, Sent, Step, Update, Verdict, async_trait,
+    Sample, Sent, Step, Update, Verdict, async_trait, placement,
 };
-use kyku::resources::Vm;
+use kyku::resources::{Vm, Vpc};
 use kyku::{Error, Json, Ref, Result, Supports, Text, Value, value};
 use kyku_http::rest::{Cloud, Envelope, Rest, is_among, items, missing, set, text, unknown_route};
 use kyku_http::{Path, decode};
@@ -116,17 +116,9 @@ fn check(vm: &Vm, parts: &mut Parts<'_>) {
         let error = Error::new("`user_data` is over Hetzner's limit of 32 KiB");
         parts.error(error.help("shorten it, or have it fetch the rest"));
     }
-    let zone_of =
-        |region| Place::of(region).ok().and_then(|place| place.location_name(vm.zone).ok());
-    for volume in &vm.volumes {
-        let theirs = volume.declared().and_then(|volume| zone_of(volume.network.region()));
-        if let (Some(own), Some(theirs)) = (zone_of(vm.network.region()), theirs)
-            && own != theirs
-        {
-            let message = format!("it is in {own}, and the volume `{}` in {theirs}", volume.id());
-            parts.error(Error::new(message).help("give both networks the same `region`"));
-        }
-    }
+    let location =
+        |network: &Ref<Vpc>| Place::of(network.region()).ok()?.location_name(vm.zone).ok();
+    placement::check_volumes(vm, location, parts);
 }
 
 /// A system image that was declared by its id is read back by its name.

@@ -1,11 +1,9 @@
 //! The calls of a resource that has nothing peculiar about it.
 
-use std::collections::BTreeSet;
-
 use kyku::Json;
 use kyku::provider::{
     ApiError, ApiResult, Create, Created, Failure, KeyPath, Kind, Listing, Object, Page, Step,
-    Target,
+    Target, every_page,
 };
 
 use super::{Cloud, Rest};
@@ -52,18 +50,10 @@ pub async fn all<C: Cloud, R: Rest<C> + ?Sized>(
     cloud: &C,
     path: Path,
 ) -> ApiResult<Vec<Object>> {
-    let (mut objects, mut seen, mut next) = (Vec::new(), BTreeSet::new(), None);
-    loop {
-        let found = page(rest, cloud, path.clone(), next.as_deref()).await?;
-        objects.extend(found.objects);
-        match found.next {
-            None => return Ok(objects),
-            Some(token) if !seen.insert(token.clone()) => {
-                return Err(unexpected("its pages lead in a circle"));
-            }
-            token => next = token,
-        }
-    }
+    every_page(|next| {
+        let path = path.clone();
+        async move { page(rest, cloud, path, next.as_deref()).await.map(|it| (it.objects, it.next)) }
+    }).await
 }
 
 /// `GET` the object.

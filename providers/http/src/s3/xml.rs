@@ -2,16 +2,13 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use kyku::provider::{ApiResult, Failure};
+use kyku::provider::{ApiResult, Failure, check_xml_depth};
 use md5::{Digest, Md5};
 use roxmltree::{Document, Node};
 
 use super::Service;
 use crate::reply::unexpected;
 use crate::{Dialect, Refusal, Request, StatusCode};
-
-/// The parser recurses, and no reply of S3's nests more than a few levels.
-const MAX_DEPTH: usize = 32;
 
 impl Dialect for &'static Service {
     fn name(&self) -> &'static str {
@@ -42,24 +39,11 @@ impl Dialect for &'static Service {
 
 /// The document in `body`, whose root must be the element `root`.
 pub(super) fn parse<'a>(body: &'a [u8], root: &str) -> ApiResult<Document<'a>> {
-    let text = str::from_utf8(body).ok().filter(|text| is_shallow(text));
+    let text = str::from_utf8(body).ok().filter(|text| check_xml_depth(text).is_ok());
     let document = text.and_then(|text| Document::parse(text).ok());
     document
         .filter(|document| document.root_element().tag_name().name() == root)
         .ok_or_else(|| unexpected(&format!("it is not an S3 `{root}` document")))
-}
-
-fn is_shallow(text: &str) -> bool {
-    let mut depth = 0_usize;
-    text.split('<').skip(1).all(|tag| {
-        let closes_itself = tag.split_once('>').is_some_and(|(inside, _)| inside.ends_with('/'));
-        if tag.starts_with('/') {
-            depth = depth.saturating_sub(1);
-        } else if !closes_itself {
-            depth += 1;
-        }
-        depth <= MAX_DEPTH
-    })
 }
 
 /// The children of `parent` that have this name.

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use http::{Method, StatusCode, header};
+use http_body_util::{BodyExt, Collected, LengthLimitError, Limited};
 use kube::client::{AuthError, Body};
 use kyku::provider::{ApiError, ApiResult, Failure};
 use kyku::{Error, Json};
@@ -16,6 +17,8 @@ use super::url::Url;
 
 /// A little over the minute after which the server gives up by itself.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(75);
+/// A page holds 500 objects, each of which may be far larger than a cloud's.
+const MAX_REPLY_MIB: usize = 256;
 /// The field manager of all that Kyku writes.
 pub(crate) const MANAGER: &str = "kyku";
 
@@ -124,14 +127,20 @@ async fn exchange(session: &Session, request: &Request<'_>) -> ApiResult<Answer>
         .body(Body::from(request.body.clone()))?;
     let reply = tokio::time::timeout(REQUEST_TIMEOUT, async {
         let (head, body) = session.client.send(built).await?.into_parts();
-        Ok((head, body.collect_bytes().await?))
+        Ok((head, Limited::new(body, MAX_REPLY_MIB << 20).collect().await))
     });
     let server = &session.server;
-    let unclear = |what| ApiError::new(Failure::OutcomeUnknown, format!("{server} {what}"));
+    let unclear = |what: &str| ApiError::new(Failure::OutcomeUnknown, format!("{server} {what}"));
     let (head, body) = match reply.await {
         Ok(reply) => reply.map_err(|error| broken(error, server))?,
         Err(_) => return Err(unclear("did not answer in time")),
     };
+    let body =
+        body.map(Collected::to_bytes).map_err(|error| match error.is::<LengthLimitError>() {
+            true => unclear(&format!("sent a reply that is over the limit of {MAX_REPLY_MIB} MiB"))
+                .help("check that this address is the cluster's"),
+            false => unclear(&format!("broke off its reply: {error}")),
+        })?;
     if !head.status.is_success() {
         return Ok(Err(Refusal::read(&head, &body)));
     }

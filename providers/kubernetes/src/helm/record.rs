@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
-use kyku::provider::{ApiResult, Health, Object};
+use kyku::provider::{ApiResult, Health, Object, every_page};
 use kyku::{Error, Json, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -86,17 +86,16 @@ impl Record {
         namespace: Option<&str>,
         selector: &str,
     ) -> ApiResult<Vec<Self>> {
-        let url = secrets(namespace)?.query("labelSelector", &format!("owner=helm,{selector}"));
-        let (mut records, mut page) = (Vec::<Self>::new(), None);
-        loop {
-            let (items, next) = Items::page(client, url.clone(), page.as_deref()).await?;
-            records.extend(items.into_iter().filter_map(|item| serde_json::from_value(item).ok()));
-            page = next;
-            if page.is_none() {
-                records.sort_by_key(|record| record.label("version").parse::<u64>().ok());
-                return Ok(records);
-            }
-        }
+        let url = &secrets(namespace)?.query("labelSelector", &format!("owner=helm,{selector}"));
+        let items =
+            every_page(
+                |next| async move { Items::page(client, url.clone(), next.as_deref()).await },
+            )
+            .await?;
+        let mut records: Vec<Self> =
+            items.into_iter().filter_map(|item| serde_json::from_value(item).ok()).collect();
+        records.sort_by_key(|record| record.label("version").parse::<u64>().ok());
+        Ok(records)
     }
 
     fn label(&self, key: &str) -> &str {

@@ -177,8 +177,10 @@ fn configure(world: &mut World, mut instance: Value) -> Answer<()> {
         mark_uses(world, INSTANCES, &name, json!({ "network": link }));
         settings["ipConfiguration"]["privateNetwork"] = json!(link);
     }
-    instance
-        .merge(&json!({ "rootPassword": null, "tags": null, "etag": common::fresh_tag(world) }));
+    instance.merge(&json!({
+        "rootPassword": null, "tags": null, "skipPrecheck": null, "includeReplicasForMajorVersionUpgrade": null,
+        "switchTransactionLogsToCloudStorageEnabled": null, "etag": common::fresh_tag(world),
+    }));
     instance["settings"] = settings;
     world.save(INSTANCES, name, &instance);
     Ok(())

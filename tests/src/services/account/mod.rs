@@ -15,8 +15,8 @@ pub use call::{Call, Reply};
 use serde_json::Value;
 
 use self::boto::Boto;
-use self::proxy::{Proxy, Traffic};
-use super::Moto;
+use self::proxy::Traffic;
+use super::{Loopback, Moto};
 use crate::conformance::{Backend, MutationHook};
 use crate::project::Project;
 
@@ -41,7 +41,7 @@ pub struct Account {
     id: String,
     server: &'static Server,
     traffic: Arc<Traffic>,
-    proxy: Proxy,
+    proxy: Loopback,
 }
 
 impl Account {
@@ -61,7 +61,7 @@ impl Account {
         static NEXT: AtomicU64 = AtomicU64::new(100_000_000_001);
         let id = NEXT.fetch_add(1, Ordering::Relaxed).to_string();
         let traffic = Arc::new(Traffic::new(server.moto.url(), &id));
-        Self { id, server, proxy: Proxy::start(Arc::clone(&traffic)), traffic }
+        Self { id, server, proxy: proxy::start(Arc::clone(&traffic)), traffic }
     }
 
     /// Its twelve digits.

@@ -1,20 +1,16 @@
 //! The listener between Kyku and moto.
 
-use std::future::IntoFuture;
-use std::net::TcpListener;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-use std::thread;
 
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::header::{CONNECTION, CONTENT_LENGTH, HOST, TRANSFER_ENCODING};
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
-use axum::serve::ListenerExt;
 use reqwest::blocking::Client;
-use tokio::sync::oneshot;
 
 use super::{Call, Reply};
+use crate::services::Loopback;
 
 type Answer = Box<dyn FnMut(&Call, &dyn Fn() -> Reply) -> Reply + Send>;
 
@@ -60,31 +56,8 @@ impl Traffic {
     }
 }
 
-/// It stops when dropped.
-pub(super) struct Proxy {
-    pub url: String,
-    _running: oneshot::Sender<()>,
-}
-
-impl Proxy {
-    pub fn start(traffic: Arc<Traffic>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        listener.set_nonblocking(true).unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        let (running, stopped) = oneshot::channel();
-        thread::spawn(move || {
-            let runtime =
-                tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-            runtime.block_on(async {
-                let listener = tokio::net::TcpListener::from_std(listener).unwrap();
-                let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-                let app = Router::new().fallback(handle).with_state(traffic);
-                tokio::spawn(axum::serve(listener, app).into_future());
-                let _ = stopped.await;
-            });
-        });
-        Self { url, _running: running }
-    }
+pub(super) fn start(traffic: Arc<Traffic>) -> Loopback {
+    Loopback::serve(Router::new().fallback(handle).with_state(traffic))
 }
 
 async fn handle(

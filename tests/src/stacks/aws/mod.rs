@@ -25,6 +25,7 @@ pub const STACKS: &[Entry] = &[
     ("aws/role", pairs::role),
     ("aws/tenancy", situations::tenancy),
     ("aws/server_keys", situations::server_keys),
+    ("aws/volume_keys", situations::volume_keys),
     ("aws/database_keys", situations::database_keys),
     ("aws/firewalls", situations::firewalls),
     ("aws/key_file", situations::key_file),

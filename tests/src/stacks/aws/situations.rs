@@ -1,7 +1,9 @@
 //! Stacks for single tests. Each stage is one edit.
 
 use kyku::prelude::*;
-use kyku_aws::{Aws, AwsDatabaseCustomConfig, AwsVmCustomConfig, AwsVpcCustomConfig};
+use kyku_aws::{
+    Aws, AwsDatabaseCustomConfig, AwsVmCustomConfig, AwsVolumeCustomConfig, AwsVpcCustomConfig,
+};
 
 use super::{default_network, network, provider};
 use crate::stacks::PUBLIC_KEY;
@@ -49,6 +51,20 @@ pub fn server_keys(stack: &Stack, stage: &str) -> Result<()> {
             custom_config,
         };
     }
+    Ok(())
+}
+
+pub fn volume_keys(stack: &Stack, stage: &str) -> Result<()> {
+    let custom_config = match stage {
+        "tuned" => custom_config!(AwsVolumeCustomConfig {
+            TrimOnAttach: "enabled",
+            MultiAvailabilityZoneConfiguration: { ConfigurationType: "multi-az-1" },
+        }),
+        _ => custom_config!(AwsVolumeCustomConfig {}),
+    };
+    let aws = provider(stack);
+    let vpc = default_network(&aws);
+    infra! { aws => resource Volume { id: "disk", network: &vpc, size_gb: 10, custom_config }; }
     Ok(())
 }
 
@@ -195,6 +211,13 @@ pub fn mistakes(stack: &Stack, _: &str) -> Result<()> {
         resource LoadBalancer { id: "mixed", network: &vpc, listeners: [Listener::tcp(22), Listener::http(80)] };
         resource Database { id: "cramped", network: &vpc, engine: "mysql", version: "8.4", storage_gb: 5 };
         resource Bucket { id: "shouting", name: "FILES", region: "us-east" };
+        let zone = resource DnsZone { id: "zone", name: "shop", domain: "example.com" };
+        resource DnsRecord { id: "www", name: "www", zone: &zone, host: "@", values: ["192.0.2.1"] };
+        let west = resource Vpc { id: "west", cidr: "10.1.0.0/16", region: "us-west" };
+        let disk = resource Volume { id: "disk", network: &west, size_gb: 1 };
+        let group = resource SecurityGroup { id: "group", network: &west };
+        resource Vm { id: "astray", network: &vpc, instance_type: "small", image: "ubuntu-24.04", volumes: [&disk], security_groups: [&group] };
+        resource LoadBalancer { id: "front", network: &vpc, listeners: [Listener::http(80)], security_groups: [&group] };
     }
     Ok(())
 }

@@ -21,6 +21,11 @@ fn validate_reports_all_that_aws_cannot_do_without_a_call() {
         "put the tcp listeners on a balancer of their own",
         "use 20 or more",
         "use 3 to 63 lower-case letters",
+        "a zone's name is its `domain`",
+        "a record's name is its `host`",
+        "it is in us-east-1, and the volume `disk` in us-west-2",
+        "astray: the security group `group` is in the network `west`",
+        "front: the security group `group` is in the network `west`",
     ] {
         run.clone().says(words);
     }
@@ -65,6 +70,15 @@ fn a_failed_read_is_an_error_and_never_means_gone() {
             },
         );
         project.run(APPLY).failure().says("DescribeKeyPairs");
+    }
+    let deep = format!("<DescribeKeyPairsResponse>{}", "<a>".repeat(100_000));
+    for (page, cause) in [(deep, "32 deep"), (" ".repeat(65 << 20), "limit of 64 MiB")] {
+        account.intercept(
+            move |call, moto| {
+                if call.service == "ec2" { Reply::new(200, &page) } else { moto() }
+            },
+        );
+        project.run(APPLY).failure().says("DescribeKeyPairs").says(cause);
     }
     assert_eq!(changes(&account.calls()), [""; 0]);
     assert_eq!(project.state(), state);

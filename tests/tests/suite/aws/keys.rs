@@ -120,6 +120,47 @@ fn only_a_stopped_server_is_resized_in_place() {
     assert_eq!([&server["InstanceType"], &server["State"]["Name"]], ["t3.large", "stopped"]);
 }
 
+/// moto drops both keys, so the test shows in replies what was set.
+#[test]
+fn a_volume_keeps_its_data_when_trimming_and_standby_zones_change() {
+    let Some(account) = networked() else { return };
+    let mut project = account.project("aws/volume_keys");
+    project.apply();
+    let set = "<trimOnAttach>enabled</trimOnAttach><multiAvailabilityZoneConfiguration>\
+        <configurationType>multi-az-1</configurationType></multiAvailabilityZoneConfiguration><size>";
+    let mut is_modified = false;
+    account.intercept(move |call, moto| {
+        is_modified |= call.action == "ModifyVolume";
+        if is_modified && call.action == "DescribeVolumes" {
+            moto().replace("<size>", set)
+        } else {
+            moto()
+        }
+    });
+
+    assert_eq!(project.stage("tuned").converge().actions(), [("disk", "update")]);
+    let calls = account.calls();
+    let sent = ["TrimOnAttach", "MultiAvailabilityZoneConfiguration.ConfigurationType"];
+    assert_eq!(
+        sent.map(|name| the(&calls, "ModifyVolume").param(name)),
+        [Some("enabled"), Some("multi-az-1")]
+    );
+}
+
+#[test]
+fn storage_that_grew_by_itself_is_no_change() {
+    let Some(account) = Account::open() else { return };
+    let mut project = account.project("aws/database_keys");
+    project.apply();
+    let db = "rds.describe_db_instances()['DBInstances'][0]";
+    account.boto(&format!(
+        "rds.modify_db_instance(DBInstanceIdentifier={db}['DBInstanceIdentifier'], AllocatedStorage=500, ApplyImmediately=True)"
+    ));
+    project.assert_settled();
+    project.stage("protected").converge();
+    assert_eq!(account.look(db)["AllocatedStorage"], 500);
+}
+
 #[test]
 fn a_database_changes_in_place_and_is_deleted_only_when_allowed() {
     let Some(account) = Account::open() else { return };

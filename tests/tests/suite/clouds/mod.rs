@@ -22,6 +22,11 @@ fn project(stack: &str, cloud: &str, backend: &impl Backend) -> Project {
     Project::new(stack).envs(backend.env()).envs([("CLOUD", cloud)])
 }
 
+fn snapshot(topic: &str, cloud: &str) -> snapbox::Data {
+    let file = std::path::absolute(format!("tests/suite/clouds/snapshots/{topic}-{cloud}.txt"));
+    snapbox::Data::read_from(&file.unwrap(), None)
+}
+
 /// A new fake, and the stack of this name aimed at it.
 fn on(vendor: Vendor, stack: &str) -> Option<(Fake, Project)> {
     let fake = Fake::start(vendor)?;

@@ -95,12 +95,7 @@ fn a_database_grows_and_rises_in_place_and_is_kept_until_it_may_go() {
         project.set("STORAGE", "50").set("VERSION", "17").set("KEEP", "yes").set("FENCED", "yes");
         assert_eq!(project.converge().actions(), [("subject", "update")]);
         project.run("destroy --auto-approve").failure().says("on_delete");
-        let shrunk = project.set("STORAGE", "40").run("plan");
-        // Cloud SQL grows its storage by itself, so there the size is a minimum.
-        match vendor {
-            Vendor::Gcp => shrunk.success().says("meets this already"),
-            _ => shrunk.failure().says("cannot shrink"),
-        };
+        project.set("STORAGE", "40").run("plan").failure().says("cannot shrink");
         project
             .set("STORAGE", "50")
             .set("VERSION", "16")
@@ -109,6 +104,36 @@ fn a_database_grows_and_rises_in_place_and_is_kept_until_it_may_go() {
             .says("cannot be lowered");
         fake.assert_valid();
     }
+}
+
+#[test]
+fn storage_that_cloud_sql_grew_is_no_drift_and_an_upgrade_takes_its_options() {
+    let Some((fake, mut project)) =
+        applied(Vendor::Gcp, "Database", json!({ "skipPrecheck": true }))
+    else {
+        return;
+    };
+    project.set("STORAGE", "20").converge();
+    fake.edit("sqlInstances", "subject", |it| it["settings"]["dataDiskSizeGb"] = "80".into());
+    project.assert_settled();
+    fake.clear_requests();
+    project.set("STORAGE", "50").run("plan").success().says("meets this already");
+    project.set("VERSION", "17").converge();
+    let sent: Vec<_> = fake.mutations().into_iter().map(|request| request.body).collect();
+    assert_eq!(sent, [json!({ "databaseVersion": "POSTGRES_17", "skipPrecheck": true })]);
+}
+
+#[test]
+fn a_disk_changes_its_snapshot_schedule_and_keeps_its_data() {
+    let schedule = |name| json!({ "resourcePolicies": [format!("regions/europe-west3/resourcePolicies/{name}")] });
+    let Some((fake, mut project)) = applied(Vendor::Gcp, "Volume", schedule("daily")) else {
+        return;
+    };
+    project.set("KEYS", schedule("hourly").to_string()).converge();
+    let sent: Vec<_> = fake.mutations().into_iter().map(|request| request.operation).collect();
+    assert_eq!(sent, ["compute.disks.removeResourcePolicies", "compute.disks.addResourcePolicies"]);
+    project.unset("KEYS").converge();
+    assert_eq!(fake.objects("disks")[0].get("resourcePolicies"), None);
 }
 
 #[test]

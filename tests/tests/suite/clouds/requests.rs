@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use kyku_tests::fake::{Fake, Vendor};
 use kyku_tests::project::Project;
 use kyku_tests::services::account::Account;
-use snapbox::{Data, assert_data_eq};
+use snapbox::assert_data_eq;
 
-use super::{name, on, on_each_fake, project};
+use super::{name, on, on_each_fake, project, snapshot};
 
 on_each_fake!(a_no_op_plan_asks_as_much_for_thirty_servers_as_for_two, twenty_resources_take_these);
 
@@ -28,9 +28,7 @@ fn assert_pinned(cloud: &str, operations: impl IntoIterator<Item = String>) {
     operations.into_iter().for_each(|operation| *counts.entry(operation).or_default() += 1);
     let lines: String =
         counts.iter().map(|(operation, count)| format!("{count} {operation}\n")).collect();
-    let file =
-        std::path::absolute(format!("tests/suite/clouds/snapshots/requests-{cloud}.txt")).unwrap();
-    assert_data_eq!(lines, Data::read_from(&file, None));
+    assert_data_eq!(lines, snapshot("requests", cloud));
 }
 
 fn twenty_resources_take_these(vendor: Vendor) {

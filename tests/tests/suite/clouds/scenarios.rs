@@ -8,7 +8,7 @@ use kyku_tests::project::Project;
 use serde_json::{Value, json};
 use snapbox::assert_data_eq;
 
-use super::{name, on, on_each_fake};
+use super::{name, on, on_each_fake, snapshot};
 
 on_each_fake!(
     respelt_ranges_and_keys_are_no_change,
@@ -79,8 +79,9 @@ fn an_imported_server_is_kept_and_a_later_edit_shows(vendor: Vendor) {
     let id = project.provider_id("web-0");
     project.run("state rm web-0").success();
     // Google returns a machine's script and keys, but not its image.
-    let unchecked = if vendor == Vendor::Gcp { "image" } else { "user_data" };
-    project.run_args(&["import", "web-0", &id]).success().says("not checked").says(unchecked);
+    let unchecked = if vendor == Vendor::Gcp { &["image"][..] } else { &["user_data", "ssh_keys"] };
+    let import = project.run_args(&["import", "web-0", &id]).success().says("not checked");
+    unchecked.iter().fold(import, |import, field| import.says(field));
     project.assert_settled();
     assert_eq!(project.stage("rescripted").plan().action("web-0"), Some("replace"));
 }
@@ -189,8 +190,5 @@ fn validate_names_what_would_work(vendor: Vendor) {
         .run("validate")
         .failure()
         .stderr;
-    let file =
-        std::path::absolute(format!("tests/suite/clouds/snapshots/mistakes-{}.txt", name(vendor)))
-            .unwrap();
-    assert_data_eq!(errors, snapbox::Data::read_from(&file, None));
+    assert_data_eq!(errors, snapshot("mistakes", &name(vendor)));
 }

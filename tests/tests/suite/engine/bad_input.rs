@@ -53,6 +53,13 @@ fn an_environment_is_a_plain_name() {
 }
 
 #[test]
+fn an_empty_state_dir_does_not_fall_back_to_another() {
+    let project = Project::example("quickstart").flags("--sandbox");
+    project.run_args(&["apply", "--auto-approve", "--state-dir", ""]).failure().says("--state-dir");
+    assert!(project.files().is_empty());
+}
+
+#[test]
 fn a_misspelt_environment_is_new_and_the_others_are_named() {
     let project = Project::example("quickstart").flags("--sandbox");
     project.run("apply --auto-approve --env prod").success();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use kyku_tests::fake::Fake;
+use kyku_tests::fake::{Fake, Flow, Moment};
 use kyku_tests::project::Project;
 
 use super::quickstart;
@@ -62,6 +62,31 @@ fn a_stale_clone_makes_no_duplicate() {
     commit(&project);
     git(&stale, "pull");
     stale.assert_settled();
+}
+
+#[test]
+fn a_generated_secret_outlives_a_crash_and_a_checkout() {
+    let Some(fake) = Fake::hetzner() else { return };
+    let project = Project::example("quickstart").envs(fake.env());
+    project.run("apply --auto-approve --target network").success();
+    commit(&project);
+    let apply = project.spawn("apply --auto-approve --parallelism 1");
+    let victim = apply.clone();
+    fake.on_mutation(move |moment, request| {
+        if moment == Moment::After && request.operation == "create_server" {
+            victim.kill();
+        }
+        Flow::Continue
+    });
+    assert_eq!(apply.wait().code, None);
+    fake.clear_faults();
+    git(&project, "checkout .");
+
+    project.converge();
+    let token = project.outputs()["app_token"].as_str().unwrap().to_owned();
+    let creates = fake.requests_to("create_server");
+    assert_eq!(creates.len(), 2);
+    assert!(creates.iter().all(|create| create.body.to_string().contains(&token)));
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use kyku_tests::project::Project;
+
 use super::quickstart;
 
 #[test]
@@ -36,4 +38,15 @@ fn a_saved_plan_that_no_longer_holds_is_refused_with_what_differs() {
     project.run("apply notes").failure().says("not a plan");
     project.run("plan --out notes").failure().says("not a plan");
     assert_eq!(fs::read_to_string(project.path("notes")).unwrap(), "mine");
+}
+
+#[test]
+fn a_saved_plan_is_applied_to_its_own_environment_alone() {
+    let project = Project::example("quickstart");
+    project.run("plan --sandbox --env prod --out saved").success();
+    for other in ["default", "dev"] {
+        project.run(&format!("apply saved --env {other}")).failure().says("prod");
+    }
+    project.run("apply saved").success();
+    project.run("plan --sandbox --env prod --detailed-exitcode").success();
 }

@@ -1,3 +1,4 @@
 //! The Google Cloud provider, on its fake.
 
 mod conformance;
+mod credentials;

@@ -6,8 +6,8 @@
 use ipnet::IpNet;
 use kyku::Json;
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Key, Kind, List, Listing, Marking, Object, Page, Step,
-    Update, async_trait,
+    ApiError, ApiResult, Create, Created, Key, Kind, List, Marking, Object, Step, Update,
+    async_trait,
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -42,7 +42,7 @@ pub(crate) static RULES: Kind = Kind::new("security_group_rules")
         Key::new("Egress").field("egress").updates("rules").list(List::Set).canonical(distinct),
     ])
     .marking(Marking::Parent)
-    .scope(&["Region"])
+    .seen_in(&GROUP, |group, _| Rules::of(group).map(Some))
     .settle(SETTLE);
 
 const DIRECTIONS: [(&str, &Operation, &Operation); 2] = [
@@ -197,11 +197,6 @@ impl Rules {
 impl Driver for Rules {
     fn kind(&self) -> &'static Kind {
         &RULES
-    }
-
-    async fn list(&self, aws: &Session, listing: &Listing<'_>) -> ApiResult<Page> {
-        let groups = Ec2(&Groups).list(aws, listing).await?;
-        Ok(Page::new(groups.objects.iter().map(Self::of).collect::<ApiResult<_>>()?, groups.next))
     }
 
     async fn read(&self, aws: &Session, id: &str, config: &Json) -> ApiResult<Option<Object>> {

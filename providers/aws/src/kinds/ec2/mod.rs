@@ -12,7 +12,7 @@ pub(crate) mod volume;
 use kyku::Json;
 use kyku::provider::{
     ApiError, ApiResult, Create, Created, Health, Key, Kind, Listing, Mark, Object, Page, Step,
-    Update, async_trait,
+    Update, async_trait, every_page,
 };
 use serde_json::json;
 
@@ -153,13 +153,10 @@ impl Ec2 {
     }
 
     async fn all(&self, aws: &Session, filters: &[Json]) -> ApiResult<Vec<Object>> {
-        let mut page = self.page(aws, filters, None).await?;
-        let mut objects = std::mem::take(&mut page.objects);
-        while let Some(next) = page.next {
-            page = self.page(aws, filters, Some(&next)).await?;
-            objects.append(&mut page.objects);
-        }
-        Ok(objects)
+        every_page(|next| async move {
+            self.page(aws, filters, next.as_deref()).await.map(|it| (it.objects, it.next))
+        })
+        .await
     }
 }
 

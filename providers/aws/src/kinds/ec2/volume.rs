@@ -24,6 +24,8 @@ pub(crate) static VOLUME: Kind = Kind::new("volume")
         Key::new("Iops").updates("modify"),
         Key::new("Throughput").updates("modify"),
         Key::new("MultiAttachEnabled").updates("modify"),
+        Key::new("MultiAvailabilityZoneConfiguration").updates("modify"),
+        Key::new("TrimOnAttach").updates("modify"),
         // An alias or a bare id comes back as an ARN.
         Key::new("KmsKeyId").read(Read::Never),
         Key::new("on_delete").field("on_delete").local(),

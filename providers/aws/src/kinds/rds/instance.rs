@@ -115,9 +115,13 @@ fn modification(update: &Update<'_>) -> Json {
             "DisableLogTypes": missing_from(&current[logs], &config[logs]),
         })
     });
+    // Storage may have grown past what is declared.
+    let storage = "AllocatedStorage";
+    let size = config[storage].as_u64().max(current[storage].as_u64());
     with(
         &only(config, |key| MODIFY_DB_INSTANCE.takes(key) && is_sent(key)),
         json!({
+            storage: size.filter(|_| is_sent(storage)),
             "DBInstanceIdentifier": update.target.id,
             "ApplyImmediately": true,
             "AllowMajorVersionUpgrade": update.changes("EngineVersion").then_some(true),

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use kyku::provider::decide::{grows_only, never_lower, on_delete, version_matches};
+use kyku::provider::decide::{grows_only, never_lower, on_delete, size_suffices, version_matches};
 use kyku::provider::forms::lower_case;
 use kyku::provider::{Attribute, Key, Kind, List, Read, Removal, Reset, Sample};
 
@@ -36,6 +36,8 @@ const KEYS: &[Key] = &[
     Key::new("AllocatedStorage")
         .field("storage_gb")
         .decided(MODIFY, grows_only)
+        // With `MaxAllocatedStorage`, it grows by itself.
+        .satisfied_by(size_suffices)
         .one_way()
         .reset(Reset::Impossible),
     Key::new("MultiAZ").field("high_availability"),

@@ -5,7 +5,7 @@ use kyku::Json;
 use kyku::provider::forms::{dns_name, domain};
 use kyku::provider::{
     ApiError, ApiResult, Attribute, Create, Created, Key, Kind, Listing, Mark, Object, Page, Read,
-    Reset, Sample, Sent, Step, Update, async_trait,
+    Reset, Sample, Sent, Step, Update, async_trait, every_page,
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -117,12 +117,7 @@ impl Driver for Zones {
     /// By id if the query has one, else the one public zone of that name.
     async fn find(&self, aws: &Session, config: &Json) -> ApiResult<Option<Object>> {
         let (name, id) = (domain(text_at(config, "/Name")?), config["Id"].as_str().map(bare));
-        let (mut zones, mut next) = page(aws, None).await?;
-        while let Some(marker) = next {
-            let (more, after) = page(aws, Some(&marker)).await?;
-            zones.extend(more);
-            next = after;
-        }
+        let mut zones = every_page(|next| async move { page(aws, next.as_deref()).await }).await?;
         zones.retain(|zone| domain(&zone.name) == name);
         zones.retain(|zone| {
             id.map_or(zone.config["PrivateZone"] != true, |id| id == bare(&zone.id))

@@ -23,7 +23,7 @@ pub(super) fn lower(pool: &NodePool, parts: &mut Parts<'_>) -> Result<Value> {
     );
     Ok(value!({
         "name": pool.name,
-        "machineType": SIZES.resolve(&pool.instance_type)?,
+        "machineType": SIZES.pinned(&pool.instance_type)?,
         // The autoscaler's count is not drift.
         "initialNodeCount": pool.max_count.is_none().then_some(pool.count),
         "autoscaling": { "enabled": pool.max_count.is_some(), "totalMinNodeCount": pool.max_count.map(|_| pool.count), "totalMaxNodeCount": pool.max_count },

@@ -20,6 +20,8 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
         "disks.insert" => |world, call| insert(world, call, json!({ "status": "READY" })),
         "disks.resize" => resize,
         "disks.update" => update,
+        "disks.addResourcePolicies" => add_policy,
+        "disks.removeResourcePolicies" => remove_policies,
         _ => return None,
     })
 }
@@ -39,6 +41,9 @@ fn complete(world: &mut World, place: &Place, disk: &mut Value) -> Answer<()> {
     );
     require(place.holds(&disk["type"]), "The disk type must be a link to one in the disk's zone")?;
     disk["type"] = link_to(disk["type"].text());
+    if disk["resourcePolicies"].is_array() {
+        disk["resourcePolicies"] = policies(disk).into();
+    }
     require(
         (least..=MOST_GIGABYTES).contains(&disk["sizeGb"].number()),
         "Invalid value for field 'sizeGb'",
@@ -66,5 +71,29 @@ fn update(world: &mut World, call: &Call) -> Answer {
             &mask,
             &["provisionedIops", "provisionedThroughput", "accessMode"],
         )
+    })
+}
+
+fn policies(holder: &Value) -> Vec<Value> {
+    holder["resourcePolicies"].items().iter().map(|link| link_to(link.text())).collect()
+}
+
+fn add_policy(world: &mut World, call: &Call) -> Answer {
+    change(world, call, |_, _, disk, request| {
+        let all = [policies(disk), policies(request)].concat();
+        require(all.len() == 1, "A disk can have only one resource policy")?;
+        disk["resourcePolicies"] = all.into();
+        Ok(())
+    })
+}
+
+fn remove_policies(world: &mut World, call: &Call) -> Answer {
+    change(world, call, |_, _, disk, request| {
+        require(
+            policies(request) == policies(disk),
+            "The disk does not have that resource policy",
+        )?;
+        disk.unset("resourcePolicies");
+        Ok(())
     })
 }
