@@ -128,7 +128,9 @@ fn satisfied_as_spelt(
         (_, None) if read == Read::Always && !is_blank(declared) => Match::Differs,
         (_, None) => Match::Unsure,
         (Data::List(items), Some(Json::Array(others))) => satisfied_list(kind, path, items, others),
-        (Data::Plain(declared), Some(observed)) => same_scalar(declared, observed).into(),
+        (Data::Plain(declared), Some(observed)) => {
+            (same_scalar(declared, observed) || (kind.respelt)(declared, observed)).into()
+        }
         _ => Match::Differs,
     }
 }

@@ -248,9 +248,9 @@ impl<'a> Walk<'a> {
         }
         let new = difference.new.as_ref().and_then(Data::reveal);
         let is = |json: Option<Json>| {
-            new.clone()
-                .zip(json)
-                .is_some_and(|(new, json)| normal(kind, path, new) == normal(kind, path, json))
+            new.clone().zip(json).is_some_and(|(new, json)| {
+                (kind.respelt)(&new, &json) || normal(kind, path, new) == normal(kind, path, json)
+            })
         };
         let is_readable = kind.rule(path, |key| key.read) != Some(kyku::provider::Read::Never);
         // A size or a version that the cloud exceeds is met, unless the edit itself lowers it.

@@ -37,6 +37,8 @@ pub struct Kind {
     pub held_while_used: bool,
     /// The update route that mends a failed object.
     pub repair: Option<&'static str>,
+    /// Whether the second of two unequal values is the cloud's spelling of the first, at any key.
+    pub respelt: fn(&Json, &Json) -> bool,
     /// A check before any delete.
     pub before_delete: Option<fn(&Removal<'_>) -> Result<()>>,
     /// How long a new object can be missing from lists and reads.
@@ -101,6 +103,7 @@ impl Kind {
             holds_data: false,
             held_while_used: false,
             repair: None,
+            respelt: |_, _| false,
             before_delete: None,
             settle: Duration::ZERO,
             timeout: Duration::from_secs(15 * 60),
@@ -110,6 +113,13 @@ impl Kind {
     /// Sets the lifecycle table.
     pub const fn keys(mut self, keys: &'static [Key]) -> Self {
         self.keys = keys;
+        self
+    }
+
+    /// For a cloud that answers in a spelling of its own wherever a value is, as with a link for a
+    /// name. `test` gets a declared text or number, and then the cloud's.
+    pub const fn respelt(mut self, test: fn(&Json, &Json) -> bool) -> Self {
+        self.respelt = test;
         self
     }
 

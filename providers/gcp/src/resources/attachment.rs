@@ -9,13 +9,14 @@ use kyku::{Json, Ref, value};
 use kyku_http::Method;
 use kyku_http::rest::{items, pick, text};
 
+use super::kind;
 use super::vm::INSTANCES;
 use crate::api::patch::get;
 use crate::api::{Google, Setting};
 
 /// Its id is the disk's.
 static ATTACHMENT: Kind =
-    Kind::new("disk_attachment").marking(Marking::Parent).identity(&["source"]).unlisted();
+    kind("disk_attachment").marking(Marking::Parent).identity(&["source"]).unlisted();
 
 pub(super) fn lower(volume: &Ref<Volume>, instance: &PartRef, parts: &mut Parts<'_>) {
     let body = value!({ "source": volume.provider_id(), "deviceName": volume.output("name"), "instance": instance });

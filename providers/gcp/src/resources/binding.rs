@@ -11,12 +11,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
 use super::bucket::BUCKETS;
+use super::kind;
 use crate::api::{Google, Service, Setting, at};
 
 /// Below it, conditions are hidden, and writing the policy back would lose them.
 const VERSION: u8 = 3;
 
-static BINDING: Kind = Kind::new("iam_member")
+static BINDING: Kind = kind("iam_member")
     .marking(Marking::Name)
     .identity(&["holder", "resource", "role", "member"])
     .unlisted();

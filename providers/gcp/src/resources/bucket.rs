@@ -10,7 +10,7 @@ use kyku_http::rest::{items, text};
 use kyku_http::{Method, Path};
 
 use super::binding::{self, Holder};
-use super::{LABELS, NAME, SHORT_NAME, labels, patched};
+use super::{LABELS, NAME, SHORT_NAME, kind, labels, patched};
 use crate::api::patch::{get, set};
 use crate::api::{Carrier, Collection, Google, Insert, Place, Quirks, Service};
 use crate::catalog::REGIONS;
@@ -19,7 +19,7 @@ use crate::{Gcp, GcpBucketCustomConfig};
 const HOLDS_OBJECTS: &str = "holdsObjects";
 
 /// Its id is its name.
-pub(super) static BUCKET: Kind = Kind::new("bucket")
+pub(super) static BUCKET: Kind = kind("bucket")
     .keys(&[
         patched(""),
         NAME,

@@ -14,7 +14,8 @@ use serde_json::json;
 
 use super::security_group::FIREWALL;
 use super::{
-    NAME, NAMING, PATCH, fact, labels, name, patched, peering, refuse, region, told, unprotected,
+    NAME, NAMING, PATCH, fact, kind, labels, name, patched, peering, refuse, region, told,
+    unprotected,
 };
 
 use crate::api::patch::get;
@@ -25,7 +26,7 @@ use crate::{Gcp, GcpDatabaseCustomConfig};
 const RESTARTS: &str = "the database restarts";
 const WITH_UPGRADE: &str = "it applies to the upgrades from then on";
 
-pub(super) static SQL_INSTANCE: Kind = Kind::new("sql_instance")
+pub(super) static SQL_INSTANCE: Kind = kind("sql_instance")
     .keys(&[
         NAME,
         Key::new("region").field("network").replaces(),

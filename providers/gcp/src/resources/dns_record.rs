@@ -9,13 +9,13 @@ use kyku::{Json, Result, Supports, value};
 use kyku_http::Method;
 use kyku_http::rest::{items, pick, text};
 
-use super::{PATCH, fact, patched, place, refuse};
+use super::{PATCH, fact, kind, patched, place, refuse};
 use crate::api::patch::{get, set};
 use crate::api::{Carrier, Collection, Google, Insert, Place, Quirks, Service};
 use crate::{Gcp, GcpDnsRecordCustomConfig};
 
 /// Its id is `<zone id>/rrsets/<name>./<type>`.
-pub(super) static RECORD_SET: Kind = Kind::new("record_set")
+pub(super) static RECORD_SET: Kind = kind("record_set")
     .keys(&[
         place("zone", "zone"),
         Key::new("name").field("host").replaces(),

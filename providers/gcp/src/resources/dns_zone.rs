@@ -10,7 +10,7 @@ use kyku::{Json, Result, Supports, value};
 use kyku_http::Method;
 use kyku_http::rest::items;
 
-use super::{LABELS, NAME, fact, labels, name, patched};
+use super::{LABELS, NAME, fact, kind, labels, name, patched};
 use crate::api::names::last;
 use crate::api::patch::{get, set};
 use crate::api::{Carrier, Collection, Google, Place, Quirks, Service};
@@ -18,7 +18,7 @@ use crate::{Gcp, GcpDnsZoneCustomConfig};
 
 const NAME_SERVERS: &str = "name_servers";
 
-pub(super) static ZONE: Kind = Kind::new("managed_zone")
+pub(super) static ZONE: Kind = kind("managed_zone")
     .keys(&[
         NAME,
         LABELS,

@@ -13,13 +13,13 @@ use kyku_http::rest::text;
 use serde_json::json;
 
 use super::binding::{self, Holder};
-use super::{NAME, fact, is_name, patched, refuse};
+use super::{NAME, fact, is_name, kind, patched, refuse};
 use crate::api::names::last;
 use crate::api::patch::{masked, set, take};
 use crate::api::{Collection, Google, Insert, Place, Quirks, Service};
 use crate::{Gcp, GcpIdentityCustomConfig};
 
-pub(super) static ACCOUNT: Kind = Kind::new("service_account")
+pub(super) static ACCOUNT: Kind = kind("service_account")
     .keys(&[NAME, patched("displayName"), patched("description").reset(Reset::To("\"\""))])
     .attributes(&[Attribute::new("email", Sample::Text)])
     .identity(&["name"])

@@ -30,6 +30,7 @@ use kyku::{Error, Json, Ref, Result, ToValue, Value};
 use self::balancer::kinds as balancing;
 pub use self::ssh_key::GcpSshKeyCustomConfig;
 use crate::Gcp;
+use crate::api::names::same_meaning;
 use crate::api::patch::get;
 use crate::api::{Collection, Setting};
 use crate::catalog::REGIONS;
@@ -120,6 +121,11 @@ const NAMING: Naming = Naming::up_to(63);
 /// A key that a patch sets, and resets with `null`.
 const fn patched(key: &'static str) -> Key {
     Key::new(key).updates(PATCH).reset(Reset::Omit)
+}
+
+/// Any key can hold a link or a partial name, which comes back as a whole name.
+const fn kind(name: &'static str) -> Kind {
+    Kind::new(name).respelt(same_meaning)
 }
 
 /// The region of what is in `network`. One that Google lacks is the network's error.

@@ -8,6 +8,7 @@ use kyku_http::{Method, Path};
 use serde_json::json;
 
 use super::balancer::kinds::ADDRESS;
+use super::kind;
 use crate::api::names::last;
 use crate::api::{Google, Service, Setting};
 
@@ -16,7 +17,7 @@ const PEERING: &str = "servicenetworking-googleapis-com";
 
 /// It stands for one range of the connection. Others' ranges are left alone.
 static CONNECTION: Kind =
-    Kind::new("private_connection").marking(Marking::Parent).identity(&["network"]).unlisted();
+    kind("private_connection").marking(Marking::Parent).identity(&["network"]).unlisted();
 
 pub(super) fn lower(network: &Ref<Vpc>, parts: &mut Parts<'_>) -> PartRef {
     let name = network

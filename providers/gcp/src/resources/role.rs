@@ -8,12 +8,12 @@ use kyku::{Json, Result, Supports, value};
 use kyku_http::{Method, Path};
 use serde_json::json;
 
-use super::{NAME, PATCH, patched, refuse};
+use super::{NAME, PATCH, kind, patched, refuse};
 use crate::api::patch::{get, masked, take};
 use crate::api::{Collection, Google, Insert, Place, Quirks, Service};
 use crate::{Gcp, GcpRoleCustomConfig};
 
-pub(super) static ROLE: Kind = Kind::new("role")
+pub(super) static ROLE: Kind = kind("role")
     .keys(&[
         NAME.note("a deleted role holds its name for up to 37 days"),
         Key::new("includedPermissions").field("permissions").updates(PATCH).list(List::Set),

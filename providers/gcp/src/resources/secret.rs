@@ -11,13 +11,13 @@ use kyku_http::Method;
 use kyku_http::rest::text;
 use serde_json::json;
 
-use super::{LABELS, NAME, labels, patched, refuse};
+use super::{LABELS, NAME, kind, labels, patched, refuse};
 use crate::api::names::last;
 use crate::api::patch::{masked, take};
 use crate::api::{Carrier, Collection, Google, Insert, Place, Quirks, Service};
 use crate::{Gcp, GcpManagedSecretCustomConfig};
 
-pub(super) static SECRET: Kind = Kind::new("secret")
+pub(super) static SECRET: Kind = kind("secret")
     .keys(&[
         NAME,
         LABELS,

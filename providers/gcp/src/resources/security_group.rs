@@ -9,7 +9,7 @@ use kyku::provider::{Key, Kind, List, Part, PartRef, Parts, Read, Reset, forms};
 use kyku::resources::{Peer, Protocol, Rule, SecurityGroup};
 use kyku::{Result, Supports, ToValue, Value, value};
 
-use super::{NAME, NAMING, SHORT_NAME, name, patched, refuse};
+use super::{NAME, NAMING, SHORT_NAME, kind, name, patched, refuse};
 use crate::api::Collection;
 use crate::{Gcp, GcpSecurityGroupCustomConfig};
 
@@ -20,7 +20,7 @@ const fn members(key: &'static str) -> Key {
     patched(key).read(Read::Always).list(List::Set)
 }
 
-pub(super) static FIREWALL: Kind = Kind::new("firewall")
+pub(super) static FIREWALL: Kind = kind("firewall")
     .keys(&[
         NAME,
         Key::new("network").field("network").replaces(),

@@ -5,12 +5,13 @@ use kyku::resources::SshKey;
 use kyku::{Result, Supports, value};
 
 use super::NAMING;
+use super::kind;
 use crate::Gcp;
 
 /// Who may log in with a key.
 const USER: &str = "kyku";
 
-pub(super) static SSH_KEY: Kind = Kind::new("ssh_key")
+pub(super) static SSH_KEY: Kind = kind("ssh_key")
     .keys(&[
         Key::new("name").field("name").updates("state"),
         Key::new("public_key").field("public_key").replaces(),

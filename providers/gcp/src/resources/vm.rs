@@ -12,7 +12,8 @@ use serde_json::json;
 
 use super::volume::{DISKS, zonal};
 use super::{
-    LABELS, NAME, REGION, ZONE, attachment, fact, labels, name, refuse, region, told, unprotected,
+    LABELS, NAME, REGION, ZONE, attachment, fact, kind, labels, name, refuse, region, told,
+    unprotected,
 };
 use crate::api::names::last;
 use crate::api::patch::{applied, get, set};
@@ -30,7 +31,7 @@ const fn while_stopped(key: &'static str, method: &'static str) -> Key {
 }
 
 /// Each route is the name of the instance's method.
-pub(super) static INSTANCE: Kind = Kind::new("instance")
+pub(super) static INSTANCE: Kind = kind("instance")
     .keys(&[
         NAME,
         LABELS,

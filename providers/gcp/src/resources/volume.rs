@@ -10,7 +10,7 @@ use kyku_http::Method;
 use kyku_http::rest::{items, pick, text};
 use serde_json::json;
 
-use super::{LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, labels, name, region};
+use super::{LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, kind, labels, name, region};
 use crate::api::names::{leading, same_meaning};
 use crate::api::patch::set;
 use crate::api::{Carrier, Collection, Google, Insert, Quirks, again};
@@ -18,22 +18,19 @@ use crate::{Gcp, GcpVolumeCustomConfig};
 
 const POLICIES: &str = "resourcePolicies";
 
-pub(super) static DISK: Kind = Kind::new("disk")
+pub(super) static DISK: Kind = kind("disk")
     .keys(&[
         NAME,
         LABELS,
         REGION,
         ZONE,
         Key::new("sizeGb").field("size_gb").decided("resize", decide::grows_only).one_way(),
-        Key::new("type").satisfied_by(same_meaning),
         // A family comes back as the image that it stood for.
         Key::new("sourceImage").read(Read::Never),
-        Key::new("sourceSnapshot").satisfied_by(same_meaning),
         Key::new("provisionedIops").updates("provisionedIops"),
         Key::new("provisionedThroughput").updates("provisionedThroughput"),
         Key::new("accessMode").updates("accessMode").reset(Reset::To("\"READ_WRITE_SINGLE\"")),
         Key::new(POLICIES).updates(POLICIES).reset(Reset::Omit).list(List::Set),
-        Key::new("resourcePolicies.*").satisfied_by(same_meaning),
         Key::new("on_delete").field("on_delete").local(),
     ])
     .attributes(&[SHORT_NAME])

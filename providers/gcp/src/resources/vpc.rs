@@ -11,7 +11,8 @@ use kyku_http::rest::{items, pick};
 
 use super::vm::INSTANCES;
 use super::{
-    FIXED_DESCRIPTION, NAME, NAMING, PATCH, SHORT_NAME, fact, name, patched, place, refuse, told,
+    FIXED_DESCRIPTION, NAME, NAMING, PATCH, SHORT_NAME, fact, kind, name, patched, place, refuse,
+    told,
 };
 use crate::api::names::last;
 use crate::api::patch::{get, set};
@@ -19,7 +20,7 @@ use crate::api::{Collection, Google, Quirks};
 use crate::catalog::REGIONS;
 use crate::{Gcp, GcpVpcCustomConfig};
 
-pub(super) static NETWORK: Kind = Kind::new("network")
+pub(super) static NETWORK: Kind = kind("network")
     .keys(&[
         NAME,
         // They are the subnetwork's, and replace the whole as on every cloud.
@@ -39,7 +40,7 @@ pub(super) static NETWORK: Kind = Kind::new("network")
     .marking(Marking::Fixed)
     .identity(&["name"]);
 
-pub(super) static SUBNETWORK: Kind = Kind::new("subnetwork")
+pub(super) static SUBNETWORK: Kind = kind("subnetwork")
     .keys(&[
         NAME,
         place("region", "region"),
@@ -59,7 +60,7 @@ pub(super) static SUBNETWORK: Kind = Kind::new("subnetwork")
     .scope(&["region"])
     .identity(&["region", "name"]);
 
-static ROUTER: Kind = Kind::new("router")
+static ROUTER: Kind = kind("router")
     .keys(&[NAME, place("region", "region"), patched("nats").list(List::Keyed("name"))])
     .marking(Marking::Fixed)
     .scope(&["region"])

@@ -120,7 +120,7 @@ fn only_a_stopped_server_is_resized_in_place() {
     assert_eq!([&server["InstanceType"], &server["State"]["Name"]], ["t3.large", "stopped"]);
 }
 
-/// moto drops both keys, so the test shows in replies what was set.
+/// moto lacks both keys, so the test shows in replies what was set.
 #[test]
 fn a_volume_keeps_its_data_when_trimming_and_standby_zones_change() {
     let Some(account) = networked() else { return };
@@ -131,10 +131,14 @@ fn a_volume_keeps_its_data_when_trimming_and_standby_zones_change() {
     let mut is_modified = false;
     account.intercept(move |call, moto| {
         is_modified |= call.action == "ModifyVolume";
-        if is_modified && call.action == "DescribeVolumes" {
-            moto().replace("<size>", set)
-        } else {
-            moto()
+        let reply = |inside| Reply::new(200, format!("<{0}Response>{inside}</{0}Response>", call.action));
+        match call.action.as_str() {
+            "ModifyVolume" => reply(""),
+            "DescribeVolumesModifications" => reply(
+                "<volumeModificationSet><item><modificationState>optimizing</modificationState></item></volumeModificationSet>",
+            ),
+            "DescribeVolumes" if is_modified => moto().replace("<size>", set),
+            _ => moto(),
         }
     });
 

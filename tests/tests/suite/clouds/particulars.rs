@@ -1,6 +1,6 @@
 //! What is particular to DigitalOcean and to Google Cloud.
 
-use kyku_tests::fake::{Fake, Fault, Vendor};
+use kyku_tests::fake::{Fake, Fault, GCP_PROJECT, Vendor};
 use kyku_tests::project::Project;
 use serde_json::{Value, json};
 
@@ -134,6 +134,23 @@ fn a_disk_changes_its_snapshot_schedule_and_keeps_its_data() {
     assert_eq!(sent, ["compute.disks.removeResourcePolicies", "compute.disks.addResourcePolicies"]);
     project.unset("KEYS").converge();
     assert_eq!(fake.objects("disks")[0].get("resourcePolicies"), None);
+}
+
+#[test]
+fn a_link_in_a_create_only_key_is_the_same_in_every_spelling() {
+    let source = |start: &str, name: &str| json!({ "sourceInstantSnapshot": format!("{start}zones/europe-west3-a/instantSnapshots/{name}") });
+    let whole = format!("projects/{GCP_PROJECT}/");
+    let link = format!("https://www.googleapis.com/compute/v1/{whole}");
+    let Some((fake, mut project)) = applied(Vendor::Gcp, "Volume", source(&link, "a")) else {
+        return;
+    };
+    project.assert_settled();
+    for start in ["", &whole, &link] {
+        project.set("KEYS", source(start, "a").to_string()).converge();
+    }
+    assert!(fake.mutations().is_empty());
+    project.set("KEYS", source(&link, "b").to_string());
+    assert_eq!(project.plan().action("subject"), Some("replace"));
 }
 
 #[test]

@@ -9,16 +9,18 @@ use kyku_http::Method;
 use kyku_http::rest::{items, missing, pick};
 use serde_json::json;
 
-use crate::api::names::{relative, same_meaning};
+use crate::api::names::relative;
 use crate::api::patch::{get, set};
 use crate::api::{Collection, Google, Quirks, Service};
-use crate::resources::{FIXED_DESCRIPTION, NAME, REGION, SHORT_NAME, ZONE, patched, place, told};
+use crate::resources::{
+    FIXED_DESCRIPTION, NAME, REGION, SHORT_NAME, ZONE, kind, patched, place, told,
+};
 
 const REACH: Key = place("region", "public");
 
 /// Google refuses to delete one that another names.
 const fn link(name: &'static str, keys: &'static [Key]) -> Kind {
-    Kind::new(name)
+    kind(name)
         .keys(keys)
         .marking(Marking::Fixed)
         .scope(&["region"])
@@ -76,15 +78,8 @@ pub(super) static CERTIFICATE: Kind =
     link("ssl_certificate", &[NAME, Key::new("managed.domains").list(List::Set)]);
 pub(super) static HTTP_PROXY: Kind = link("target_http_proxy", &[NAME, REACH]);
 pub(super) static TCP_PROXY: Kind = link("target_tcp_proxy", &[NAME, REACH]);
-pub(super) static HTTPS_PROXY: Kind = link(
-    "target_https_proxy",
-    &[
-        NAME,
-        REACH,
-        patched("sslCertificates").field("listeners"),
-        Key::new("sslCertificates.*").satisfied_by(same_meaning),
-    ],
-);
+pub(super) static HTTPS_PROXY: Kind =
+    link("target_https_proxy", &[NAME, REACH, patched("sslCertificates").field("listeners")]);
 
 pub(in crate::resources) static FORWARDING_RULE: Kind = link(
     "forwarding_rule",

@@ -18,6 +18,7 @@ use serde_json::json;
 use super::{NAME, REGION, fact, labels, name, region, told};
 use crate::api::patch::{applied, get, set};
 use crate::api::{Carrier, Collection, Google, Insert, Place, Quirks, Service, again};
+use crate::resources::kind;
 use crate::{Gcp, GcpKubernetesClusterCustomConfig};
 
 const AUTHORITY: &str = "certificate_authority";
@@ -27,7 +28,7 @@ const fn desired(key: &'static str) -> Key {
     Key::new(key).updates(key)
 }
 
-pub(super) static CLUSTER: Kind = Kind::new("cluster")
+pub(super) static CLUSTER: Kind = kind("cluster")
     .keys(&[
         NAME,
         REGION,
