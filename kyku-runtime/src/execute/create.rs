@@ -39,18 +39,12 @@ impl Run<'_> {
             return Err(exists(address, kind, &existing).into());
         }
         let mut record = Record {
-            type_name: owner.info.name.into(),
-            provider: owner.provider.clone(),
-            protect: owner.lifecycle.protect,
-            retain: owner.lifecycle.retain,
-            kind: kind.name.to_owned(),
             token: random::token()?,
             config: leaving_out(kind, &body.config, |sent| sent == Sent::AfterCreate),
             pins: body.pins.clone(),
-            dependencies: node.needs.parts.clone(),
             status: Status::Creating,
             supersedes: self.record(address).map(|old| old.id).unwrap_or_default(),
-            ..Record::default()
+            ..self.context.program.new_record(node)
         };
         let mark = Mark::new(&self.prefix(), address, &record.token);
         let request = whole(&leaving_out(kind, &body.config, |sent| sent != Sent::OnCreate))?;

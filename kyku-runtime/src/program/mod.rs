@@ -13,6 +13,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::errors::{Errors, Outcome};
+use crate::state::Record;
 
 /// The most members of a cycle that its error names.
 const NAMED_IN_CYCLE: usize = 10;
@@ -114,6 +115,20 @@ impl Program {
 
     pub fn part(&self, node: &Node) -> &Part {
         &self.owner(node).parts[node.place.1].1
+    }
+
+    /// A record with what the declaration alone tells, and nothing yet of an object.
+    pub fn new_record(&self, node: &Node) -> Record {
+        let owner = self.owner(node);
+        Record {
+            type_name: owner.info.name.into(),
+            provider: owner.provider.clone(),
+            protect: owner.lifecycle.protect,
+            retain: owner.lifecycle.retain,
+            kind: node.kind.name.to_owned(),
+            dependencies: node.needs.parts.clone(),
+            ..Record::default()
+        }
     }
 
     pub fn provider(&self, key: &str) -> Option<&ProviderEntry> {

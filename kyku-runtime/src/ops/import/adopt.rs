@@ -71,20 +71,14 @@ impl<'a> Import<'a> {
         }
         let own_mark = object.mark.as_ref().filter(|mark| mark.stack == state.prefix);
         let mut record = Record {
-            type_name: owner.info.name.into(),
-            provider: owner.provider.clone(),
-            protect: owner.lifecycle.protect,
-            retain: owner.lifecycle.retain,
-            kind: kind.name.to_owned(),
             id: object.id.clone(),
             token: own_mark.map_or_else(random::token, |mark| Ok(mark.token.clone()))?,
             config: body.config,
             pins: body.pins,
-            dependencies: node.needs.parts.clone(),
             adopted: kind.marking == Marking::Fixed && own_mark.is_none(),
             created_at: clock::now(),
             updated_at: clock::now(),
-            ..Record::default()
+            ..self.context.program.new_record(node)
         };
         absorb(&mut record, kind, &object);
         let foreign = object.mark.as_ref().filter(|_| own_mark.is_none()).map(|mark| {
