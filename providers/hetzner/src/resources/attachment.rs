@@ -37,8 +37,11 @@ pub(super) fn lower(volume: &Ref<Volume>, server: Value, parts: &mut Parts<'_>) 
 
 /// The attachment, if the volume is on the config's server.
 fn in_volume(volume: &Object, config: &Json) -> ApiResult<Option<Object>> {
-    Ok(Some(attachment(&volume.config)?)
-        .filter(|it| it.config.get("server") == config.get("server")))
+    Ok(Some(attachment(&volume.config)?).filter(|it| is_declared(it, config)))
+}
+
+fn is_declared(attachment: &Object, config: &Json) -> bool {
+    attachment.config.get("server") == config.get("server")
 }
 
 fn attachment(volume: &Json) -> ApiResult<Object> {
@@ -88,15 +91,13 @@ impl Rest<Hcloud> for Attachments {
     /// An attachment to another server is not this one, and Kyku never takes a disk from under it.
     async fn find(&self, cloud: &Hcloud, config: &Json) -> ApiResult<Option<Object>> {
         let found = self.any(cloud, config).await?;
-        Ok(found.filter(|object| object.config.get("server") == config.get("server")))
+        Ok(found.filter(|object| is_declared(object, config)))
     }
 
     async fn create(&self, cloud: &Hcloud, create: &Create<'_>) -> ApiResult<Created> {
         let volume = text(create.config, "volume")?;
         match self.any(cloud, create.config).await? {
-            Some(ours) if ours.config.get("server") == create.config.get("server") => {
-                Ok(Created::object(ours))
-            }
+            Some(ours) if is_declared(&ours, create.config) => Ok(Created::object(ours)),
             Some(other) => {
                 let server = text(&other.config, "server")?;
                 Err(ApiError::fatal(format!("volume {volume} is attached to the server {server}"))
