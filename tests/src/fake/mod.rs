@@ -40,10 +40,10 @@ pub use gcp::{GCP_PROJECT, GCP_PROJECT_NUMBER};
 pub use inspect::{Request, Violation, ViolationKind};
 pub use json::Id;
 
+use crate::services::Loopback;
 use crate::specs;
 use cloud::Cloud;
 use pipeline::State;
-use server::Server;
 
 /// The token that a new fake accepts.
 pub const TOKEN: &str = "fake-token-0123456789abcdefghijklmnopqrstuvwxyz0123456789abcdefg";
@@ -73,7 +73,7 @@ impl Vendor {
 /// A fake cloud, served on loopback from a thread of its own until it is dropped.
 pub struct Fake {
     state: Shared,
-    _server: Server,
+    _server: Loopback,
 }
 
 impl Fake {
@@ -127,7 +127,7 @@ impl Fake {
         let listener = std::net::TcpListener::bind(("127.0.0.1", port))?;
         let origin = format!("http://{}", listener.local_addr()?);
         let state = Shared(Arc::new(Mutex::new(State::new(vendor.cloud(), origin)?)));
-        let server = Server::start(listener, state.clone())?;
+        let server = server::start(listener, state.clone())?;
         Ok(Self { state, _server: server })
     }
 

@@ -1,52 +1,20 @@
 //! The HTTP side: a listener on a thread of its own.
 
-use std::future::IntoFuture;
 use std::io;
 use std::net::TcpListener;
-use std::thread::{self, JoinHandle};
 
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::{HeaderMap, Method, Uri, header};
 use axum::response::Response;
-use axum::serve::ListenerExt;
-use tokio::sync::oneshot;
 
 use super::Shared;
 use super::pipeline::{self, Incoming, Outcome};
+use crate::services::Loopback;
 
-/// Stops, closing every connection, when dropped.
-pub(super) struct Server(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
-
-impl Server {
-    pub fn start(listener: TcpListener, state: Shared) -> io::Result<Self> {
-        listener.set_nonblocking(true)?;
-        let (stop, stopped) = oneshot::channel();
-        let app = Router::new().fallback(handle).with_state(state);
-        let thread = thread::Builder::new().name("fake cloud".into()).spawn(move || {
-            let mut builder = tokio::runtime::Builder::new_current_thread();
-            let runtime = builder.enable_all().build().expect("a runtime starts");
-            runtime.block_on(async {
-                let listener = tokio::net::TcpListener::from_std(listener).expect("it listens");
-                let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-                tokio::spawn(axum::serve(listener, app).into_future());
-                let _ = stopped.await;
-            });
-            // A test's hook may still be running, and may be what dropped the fake.
-            runtime.shutdown_background();
-        })?;
-        Ok(Self(Some((stop, thread))))
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        if let Some((stop, thread)) = self.0.take() {
-            let _ = stop.send(());
-            let _ = thread.join();
-        }
-    }
+pub(super) fn start(listener: TcpListener, state: Shared) -> io::Result<Loopback> {
+    Loopback::on(listener, Router::new().fallback(handle).with_state(state))
 }
 
 /// Counts a request as in progress until it is answered or its client leaves.

@@ -1,36 +1,52 @@
 //! A test's own HTTP server.
 
 use std::future::IntoFuture;
+use std::io;
 use std::net::TcpListener;
-use std::thread;
+use std::thread::{self, JoinHandle};
 
 use axum::Router;
 use axum::serve::ListenerExt;
 use tokio::sync::oneshot;
 
-/// Serves on a free loopback port. It stops, closing every connection, when dropped.
+/// Serves on a thread of its own. It stops, closing every connection, when dropped.
 pub struct Loopback {
     /// Where it listens.
     pub url: String,
-    _stop: oneshot::Sender<()>,
+    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Loopback {
-    /// Starts serving `app` on a thread of its own.
+    /// Starts serving `app` on a free port.
     pub fn serve(app: Router) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        listener.set_nonblocking(true).unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
+        Self::on(TcpListener::bind("127.0.0.1:0").unwrap(), app).unwrap()
+    }
+
+    pub(crate) fn on(listener: TcpListener, app: Router) -> io::Result<Self> {
+        listener.set_nonblocking(true)?;
+        let url = format!("http://{}", listener.local_addr()?);
         let (stop, stopped) = oneshot::channel();
-        thread::spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            runtime.unwrap().block_on(async {
-                let listener = tokio::net::TcpListener::from_std(listener).unwrap();
+        let thread = thread::Builder::new().name("loopback".into()).spawn(move || {
+            let mut builder = tokio::runtime::Builder::new_current_thread();
+            let runtime = builder.enable_all().build().expect("a runtime starts");
+            runtime.block_on(async {
+                let listener = tokio::net::TcpListener::from_std(listener).expect("it listens");
                 let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
                 tokio::spawn(axum::serve(listener, app).into_future());
                 let _ = stopped.await;
             });
-        });
-        Self { url, _stop: stop }
+            // A test's hook may still be running, and may be what dropped the server.
+            runtime.shutdown_background();
+        })?;
+        Ok(Self { url, running: Some((stop, thread)) })
+    }
+}
+
+impl Drop for Loopback {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.running.take() {
+            let _ = stop.send(());
+            let _ = thread.join();
+        }
     }
 }
