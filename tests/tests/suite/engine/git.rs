@@ -3,10 +3,10 @@
 use std::fs;
 use std::process::Command;
 
-use kyku_tests::fake::{Fake, Flow, Moment};
+use kyku_tests::fake::Fake;
 use kyku_tests::project::Project;
 
-use super::quickstart;
+use super::{assert_both_servers_got_the_token, crash_after_first_server, quickstart};
 
 #[track_caller]
 fn git(project: &Project, line: &str) -> String {
@@ -70,23 +70,11 @@ fn a_generated_secret_outlives_a_crash_and_a_checkout() {
     let project = Project::example("quickstart").envs(fake.env());
     project.run("apply --auto-approve --target network").success();
     commit(&project);
-    let apply = project.spawn("apply --auto-approve --parallelism 1");
-    let victim = apply.clone();
-    fake.on_mutation(move |moment, request| {
-        if moment == Moment::After && request.operation == "create_server" {
-            victim.kill();
-        }
-        Flow::Continue
-    });
-    assert_eq!(apply.wait().code, None);
-    fake.clear_faults();
+    crash_after_first_server(&project, &fake);
     git(&project, "checkout .");
 
     project.converge();
-    let token = project.outputs()["app_token"].as_str().unwrap().to_owned();
-    let creates = fake.requests_to("create_server");
-    assert_eq!(creates.len(), 2);
-    assert!(creates.iter().all(|create| create.body.to_string().contains(&token)));
+    assert_both_servers_got_the_token(&project, &fake);
 }
 
 #[test]

@@ -4,12 +4,13 @@ use std::fs;
 
 use kyku_tests::conformance::Backend;
 use kyku_tests::eventually;
-use kyku_tests::fake::{Fake, Flow, Moment};
+use kyku_tests::fake::Fake;
 use kyku_tests::project::Project;
 use kyku_tests::services::account::Account;
 use serde_json::Value;
 
 use super::locks::{hold, minutes_ago, release, twenty_applies_take_turns};
+use super::{assert_both_servers_got_the_token, crash_after_first_server};
 
 /// Bucket names are shared by all accounts.
 fn shared(project: Project) -> Option<(Account, Project)> {
@@ -86,23 +87,12 @@ fn another_machine_recovers_a_crashed_run() {
         return;
     };
     let project = project.envs(fake.env());
-    let apply = project.spawn("apply --auto-approve --parallelism 1");
-    let victim = apply.clone();
-    fake.on_mutation(move |moment, request| {
-        if moment == Moment::After && request.operation == "create_server" {
-            victim.kill();
-        }
-        Flow::Continue
-    });
-    assert_eq!(apply.wait().code, None);
-    fake.clear_faults();
+    crash_after_first_server(&project, &fake);
 
     let other = project.elsewhere();
     other.run("force-unlock").success();
     other.converge();
-    let token = other.outputs()["app_token"].as_str().unwrap().to_owned();
-    let creates = fake.requests_to("create_server");
-    assert!(creates.len() == 2 && creates.iter().all(|it| it.body.to_string().contains(&token)));
+    assert_both_servers_got_the_token(&other, &fake);
     assert!(project.files().is_empty() && other.files().is_empty());
 }
 
