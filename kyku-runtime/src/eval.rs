@@ -237,6 +237,9 @@ impl Walk<'_> {
                 derive(Data::List(pieces), false, join)
             }
             Expr::Pinned { slot, declared, resolved } => Ok(self.pinned(slot, declared, resolved)),
+            Expr::Chosen { pick: inner, .. } | Expr::Plain(inner) | Expr::Cluster(inner) => {
+                self.value(inner)
+            }
             Expr::Name(name) => self.name(name),
         }
     }

@@ -46,7 +46,7 @@ pub use kyku_macros::{Outputs, Resource, infra, interpolate};
 pub use kyku_macros::{custom_config, part_config};
 pub use module::{Instance, Module};
 pub use other::OtherStack;
-pub use output::{Output, Text};
+pub use output::{Output, Text, plain};
 pub use provider::{Provider, Supports};
 pub use resource::{BasicOutputs, Outputs, Resource};
 pub use scope::Scope;

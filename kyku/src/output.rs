@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::value::expr::Expr;
 use crate::{Result, Secret, ToValue, Value};
 
 /// A `T` that may be known only after apply, such as a server's address.
@@ -56,6 +57,20 @@ impl<T> Output<T> {
     pub fn secret(&self) -> Secret<T> {
         Secret::from_value(self.value.clone())
     }
+
+    /// The same value, which the name that it is given under no longer makes a secret. See [`plain`].
+    pub fn plain(&self) -> Self {
+        Self::from_value(Value::deferred(Expr::Plain(self.value.clone())))
+    }
+}
+
+/// Text that is no secret, though it is given under a name that looks like one, such as
+/// `CACHE_KEY`. It stays readable in state and in plans.
+///
+/// Only the rule on names is lifted. A [`Secret`], a private key and a URL with a password are
+/// encrypted all the same.
+pub fn plain(text: impl Into<Text>) -> Output<String> {
+    Output::from_value(text.into().0).plain()
 }
 
 impl<T> Clone for Output<T> {

@@ -8,5 +8,5 @@ pub use crate::resources::{
 };
 pub use crate::{
     Checks, Error, Handle, Handler, Instance, Module, Output, Outputs, Report, Resource, Result,
-    Scope, Secret, Stack, Supports, Text, custom_config, infra, interpolate, part_config,
+    Scope, Secret, Stack, Supports, Text, custom_config, infra, interpolate, part_config, plain,
 };

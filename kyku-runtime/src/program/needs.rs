@@ -74,13 +74,11 @@ impl Needs {
             Expr::Foreign { source, .. } => self.sources.push(source.clone()),
             Expr::Env(name) => self.variables.push(name.clone()),
             Expr::Generated { key, version } => self.generated.push((key.clone(), *version)),
-            Expr::Secret(inner) | Expr::Derived { input: inner, .. } => {
-                self.walk(program, inner, room)?
+            other => {
+                for input in other.inputs() {
+                    self.walk(program, input, room)?;
+                }
             }
-            Expr::Template(pieces) => {
-                pieces.iter().try_for_each(|piece| self.walk(program, piece, room))?
-            }
-            Expr::Pinned { .. } | Expr::Name(_) => {}
         }
         Ok(())
     }

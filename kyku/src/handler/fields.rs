@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -38,7 +39,8 @@ pub const fn key(name: &'static str, replaces: bool) -> Key {
 
 /// The kind of `R`, with these rows.
 pub const fn kind<R: Resource>(keys: &'static [Key]) -> Kind {
-    let kind = Kind::new(R::INFO.name).marking(Marking::Name).unlisted();
+    // A handler's `create` has ended, one way or the other, by the time anything looks for its work.
+    let kind = Kind::new(R::INFO.name).marking(Marking::Name).unlisted().settle(Duration::ZERO);
     kind.keys(keys).attributes(<R::Outputs as Outputs>::ATTRIBUTES)
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::{ApiError, KeyPath, Kind, Mark, Object, Token, Tokens};
+use super::{ApiError, Checked, KeyPath, Kind, Mark, Object, Proposal, Search, Token, Tokens};
 use crate::Json;
 
 /// The result of a call to a cloud.
@@ -33,6 +33,29 @@ pub trait Api: Send + Sync {
     /// or [looked up](super::Part::lookup).
     async fn find(&self, kind: &'static Kind, _config: &Json) -> ApiResult<Option<Object>> {
         Err(ApiError::fatal(format!("a {} cannot be found by name", kind.name)))
+    }
+
+    /// Every object that a create with this config may have made, whoever owns it. A kind that can
+    /// carry no mark needs it if the cloud lets two objects share a name: a create whose reply was
+    /// lost can then leave a second one.
+    async fn find_all(&self, kind: &'static Kind, config: &Json) -> ApiResult<Vec<Object>> {
+        Ok(self.find(kind, config).await?.into_iter().collect())
+    }
+
+    /// The [scopes](Kind::scope) to list in a search for strays of a kind that the stack may not
+    /// hold at all. By default they are [those of the stack's objects](Search::shared_scopes).
+    async fn scopes(&self, search: &Search<'_>) -> ApiResult<Vec<Json>> {
+        Ok(search.shared_scopes())
+    }
+
+    /// Asks the cloud whether it would take a create or an update, and changes nothing. The engine
+    /// calls it for each one in a plan that deletes something, so that a misspelt size or image
+    /// stops the plan while the old object still runs. It checks by itself, with
+    /// [`find`](Self::find), that a new [name](Kind::identity) is free.
+    ///
+    /// An error means that the cloud could not be asked, and the plan then says so.
+    async fn check(&self, _proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        Ok(Checked::Passed)
     }
 
     /// Starts to create an object, with its mark in the same request. Once that request may

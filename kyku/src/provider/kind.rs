@@ -86,7 +86,7 @@ impl<'a> Removal<'a> {
 }
 
 impl Kind {
-    /// A listed kind that carries tags, with a timeout of 15 minutes and no lag.
+    /// A listed kind that carries tags, with a timeout of 15 minutes and a lag of 10 seconds.
     pub const fn new(name: &'static str) -> Self {
         Self {
             name,
@@ -105,7 +105,7 @@ impl Kind {
             repair: None,
             respelt: |_, _| false,
             before_delete: None,
-            settle: Duration::ZERO,
+            settle: Duration::from_secs(10),
             timeout: Duration::from_secs(15 * 60),
         }
     }
@@ -206,7 +206,8 @@ impl Kind {
         self
     }
 
-    /// Sets how long a new object can be missing from lists and reads.
+    /// Sets how long a new object can be missing from lists and reads. A create whose reply was lost
+    /// is looked for this long before it is sent again, so it is zero only where nothing is queued.
     pub const fn settle(mut self, settle: Duration) -> Self {
         self.settle = settle;
         self

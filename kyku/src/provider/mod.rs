@@ -19,7 +19,9 @@ mod object;
 mod pair;
 mod parts;
 pub mod placement;
+mod proposal;
 mod replies;
+mod search;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -40,7 +42,9 @@ pub use naming::Naming;
 pub use object::{Health, Object};
 pub use pair::Pair;
 pub use parts::{Part, PartRef, Parts};
+pub use proposal::{Checked, Proposal};
 pub use replies::{MAX_REPLY_BYTES, check_xml_depth, every_page};
+pub use search::{Neighbour, Search};
 
 use crate::config::ConfigType;
 pub use crate::path::{KeyPath, Segment};

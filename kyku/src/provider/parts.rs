@@ -187,12 +187,12 @@ impl<'a> Parts<'a> {
         certificate_authority: Value,
         cluster: Value,
     ) -> Value {
-        crate::value!({
+        Value::deferred(Expr::Cluster(crate::value!({
             "endpoint": endpoint,
             "certificate_authority": certificate_authority,
             "issuer": self.provider,
             "cluster": cluster,
-        })
+        })))
     }
 
     /// Adds the main part. `custom_config` merges into it, and its id is the output `provider_id`.

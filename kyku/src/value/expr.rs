@@ -24,7 +24,10 @@ impl fmt::Debug for Deferred {
             Expr::Attribute { part, name } => write!(f, "<{part}.{name}>"),
             Expr::Foreign { source, name } => write!(f, "<{name} of {}>", source.state_dir),
             Expr::Env(_) | Expr::Generated { .. } | Expr::Secret(_) => f.write_str("<secret>"),
-            Expr::Derived { .. } | Expr::Template(_) => f.write_str("<derived>"),
+            Expr::Derived { .. } | Expr::Template(_) | Expr::Chosen { .. } => {
+                f.write_str("<derived>")
+            }
+            Expr::Plain(inner) | Expr::Cluster(inner) => inner.fmt(f),
             Expr::Pinned { resolved, .. } => write!(f, "<pinned {resolved:?}>"),
             Expr::Name(name) => write!(f, "<name {:?}>", name.plain),
         }
@@ -54,11 +57,36 @@ pub enum Expr {
     Template(Vec<Value>),
     /// See [`Value::pinned`].
     Pinned { slot: &'static str, declared: String, resolved: String },
+    /// See [`Value::chosen`].
+    Chosen { slot: &'static str, declared: String, pick: Value, among: Value },
+    /// A value that its name does not make a secret.
+    Plain(Value),
+    /// A [`ClusterConnection`](crate::provider::ClusterConnection).
+    Cluster(Value),
     /// A name that the user left to Kyku.
     Name(DefaultName),
 }
 
 impl Expr {
+    /// The values that it is made from, other than the outputs of resources.
+    pub fn inputs(&self) -> Vec<&Value> {
+        match self {
+            Self::Secret(inner)
+            | Self::Plain(inner)
+            | Self::Cluster(inner)
+            | Self::Derived { input: inner, .. } => vec![inner],
+            Self::Template(pieces) => pieces.iter().collect(),
+            Self::Chosen { pick, among, .. } => vec![pick, among],
+            Self::Output { .. }
+            | Self::Attribute { .. }
+            | Self::Foreign { .. }
+            | Self::Env(_)
+            | Self::Generated { .. }
+            | Self::Pinned { .. }
+            | Self::Name(_) => Vec::new(),
+        }
+    }
+
     /// How a known value reads inside a template.
     pub fn text_of(json: &Json) -> String {
         text_of(json)

@@ -101,6 +101,22 @@ impl Value {
         Self::deferred(Expr::Pinned { slot, declared: declared.into(), resolved: resolved.into() })
     }
 
+    /// A choice among what a lookup found, such as one subnet of a network, or a list of them.
+    ///
+    /// A new object gets `pick`. State records that under `slot`, and the part keeps it for as long
+    /// as `declared` stays and all of it is still `among` what exists, so that what others add
+    /// never replaces an object. `among` is a list of lists of text, each of things that would do
+    /// equally well. An object whose record has no such slot keeps what it has, unless that is a
+    /// single thing from another of those lists than `pick`.
+    pub fn chosen(
+        slot: &'static str,
+        declared: impl Into<String>,
+        pick: Value,
+        among: Value,
+    ) -> Self {
+        Self::deferred(Expr::Chosen { slot, declared: declared.into(), pick, among })
+    }
+
     /// The JSON, if no leaf is deferred.
     pub fn known(&self) -> Option<Json> {
         Some(match self {
@@ -143,10 +159,10 @@ impl Value {
                 Self::List(items) => open.extend(items),
                 Self::Map(entries) => open.extend(entries.values()),
                 Self::Deferred(deferred) => match deferred.expr() {
-                    Expr::Output { resource, .. } => drop(sources.insert(resource.clone())),
-                    Expr::Secret(inner) | Expr::Derived { input: inner, .. } => open.push(inner),
-                    Expr::Template(pieces) => open.extend(pieces),
-                    _ => {}
+                    Expr::Output { resource, .. } => {
+                        sources.insert(resource.clone());
+                    }
+                    other => open.extend(other.inputs()),
                 },
                 _ => {}
             }

@@ -15,7 +15,7 @@ impl Value {
                 entries.iter().map(|(key, value)| Some((key.clone(), value.revealed()?))).collect()
             }
             Self::Deferred(deferred) => match deferred.expr() {
-                Expr::Secret(inner) => inner.revealed(),
+                Expr::Secret(inner) | Expr::Plain(inner) => inner.revealed(),
                 Expr::Derived { input, function } => function(&input.revealed()?).ok(),
                 Expr::Template(pieces) => {
                     let text = |piece: &Self| {
