@@ -151,6 +151,7 @@ impl Page {
 }
 
 /// An existing object.
+#[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Target<'a> {
     /// Its kind.
@@ -161,6 +162,9 @@ pub struct Target<'a> {
     /// Otherwise it is what was last applied (or, on import, declared), with any newly declared
     /// keys, and lacks the values that are unknown or cannot be decrypted.
     pub config: &'a Json,
+    /// The [attributes](super::Attribute) that state holds of it, less the secret ones. There are
+    /// none on import.
+    pub attributes: &'a BTreeMap<String, Json>,
 }
 
 /// A request to create an object.
@@ -185,7 +189,7 @@ pub struct Update<'a> {
     pub route: &'static str,
     /// The keys of this route that change.
     pub changed: &'a [KeyPath],
-    /// What was last applied.
+    /// What was last applied, with the keys and items of any update since that was cut short.
     pub previous: &'a Json,
     /// The object as last read.
     pub observed: &'a Object,
@@ -265,7 +269,14 @@ impl<'a> Listing<'a> {
 impl<'a> Target<'a> {
     /// The object of this kind and id.
     pub fn new(kind: &'static Kind, id: &'a str, config: &'a Json) -> Self {
-        Self { kind, id, config }
+        static NONE: BTreeMap<String, Json> = BTreeMap::new();
+        Self { kind, id, config, attributes: &NONE }
+    }
+
+    /// The same, with these attributes.
+    #[must_use]
+    pub fn with_attributes(self, attributes: &'a BTreeMap<String, Json>) -> Self {
+        Self { attributes, ..self }
     }
 }
 
