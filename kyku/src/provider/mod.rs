@@ -43,7 +43,9 @@ pub use object::{Health, Object};
 pub use pair::Pair;
 pub use parts::{Part, PartRef, Parts};
 pub use proposal::{Checked, Proposal};
-pub use replies::{MAX_REPLY_BYTES, check_xml_depth, every_page};
+pub use replies::{
+    BadJson, MAX_REPLY_BYTES, MAX_REPLY_VALUES, check_xml_depth, every_page, parse_json_reply,
+};
 pub use search::{Neighbour, Search};
 
 use crate::config::ConfigType;

@@ -2,7 +2,7 @@
 
 use http::{HeaderMap, StatusCode};
 use kyku::Json;
-use kyku::provider::{ApiError, ApiResult, Failure};
+use kyku::provider::{ApiError, ApiResult, BadJson, Failure, parse_json_reply};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -62,9 +62,15 @@ impl Reply {
     pub fn json<T: DeserializeOwned>(self) -> ApiResult<T> {
         self.check()?;
         let body = self.response.body().trim_ascii();
-        let json = if body.is_empty() { Ok(Json::Null) } else { serde_json::from_slice(body) };
-        let json = json.map_err(|_| self.foreign(Failure::OutcomeUnknown))?;
-        decode(&json)
+        let json = if body.is_empty() { Ok(Json::Null) } else { parse_json_reply(body) };
+        match json {
+            Ok(json) => decode(&json),
+            Err(BadJson::Malformed) => Err(self.foreign(Failure::OutcomeUnknown)),
+            Err(error) => {
+                Err(ApiError::new(Failure::OutcomeUnknown, format!("{}: {error}", self.call))
+                    .help(format!("check that the endpoint is {}'s API", self.cloud)))
+            }
+        }
     }
 
     /// Like [`json`](Self::json), but `None` if the cloud says that the object does not exist.

@@ -112,6 +112,16 @@ impl Fake {
         self.inject_always(Request::is_later_page, Fault::Status(500));
     }
 
+    /// Carries out every [held](Fault::Held) or [late](Fault::Late) request now.
+    pub fn release_held(&self) {
+        self.state.lock().carry_out_delayed(usize::MAX);
+    }
+
+    /// Makes every list come back empty, or ends that. A direct read still finds each object.
+    pub fn empty_lists(&self, empty: bool) {
+        self.state.lock().world.lists_are_empty = empty;
+    }
+
     /// Removes every injected fault and rate limit, and the hook.
     pub fn clear_faults(&self) {
         let controls = &mut self.state.lock().controls;

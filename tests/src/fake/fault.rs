@@ -21,6 +21,10 @@ pub enum Fault {
     Hang,
     /// Carried out, and then the connection closes with no reply.
     DropReply,
+    /// Answered with a 504, and carried out all the same once this many more requests have come.
+    Late(usize),
+    /// Answered with a 504, and carried out at [`Fake::release_held`](super::Fake::release_held).
+    Held,
     /// Accepted, but the asynchronous operation that it starts ends in an error. A request that
     /// starts none is not affected.
     OperationFails,

@@ -30,6 +30,8 @@ pub(super) struct State {
     pub concurrency: usize,
     pub peak_concurrency: usize,
     received: usize,
+    /// Requests still to be carried out, each with the number of the last request to precede that.
+    delayed: Vec<(usize, Checked)>,
     descriptions: Vec<&'static Description>,
 }
 
@@ -64,6 +66,7 @@ impl From<Reply> for Outcome {
 }
 
 /// A request, and either what it calls or why it is refused.
+#[derive(Clone)]
 struct Checked {
     request: Request,
     call: Answer<(&'static Operation, Call)>,
@@ -72,6 +75,8 @@ struct Checked {
 /// Serves one request. The lock is released while a test's hook runs.
 pub(super) fn serve(shared: &Shared, incoming: &Incoming) -> Outcome {
     let mut state = shared.lock();
+    let received = state.received;
+    state.carry_out_delayed(received);
     let mut checked = state.check(incoming);
     let rules = state.controls.rules.iter_mut();
     checked.request.fault = rules.map(|rule| rule(&checked.request)).fold(None, Option::or);
@@ -80,6 +85,11 @@ pub(super) fn serve(shared: &Shared, incoming: &Incoming) -> Outcome {
     state.received += 1;
     let number = state.received;
     state.log.insert(number, checked.request.clone());
+    match checked.request.fault {
+        Some(Fault::Late(others)) => state.delayed.push((number + others, checked.clone())),
+        Some(Fault::Held) => state.delayed.push((usize::MAX, checked.clone())),
+        _ => {}
+    }
     drop(state);
 
     let mut outcome = early.unwrap_or_else(|| run(shared, &checked));
@@ -135,6 +145,7 @@ impl State {
             concurrency: 0,
             peak_concurrency: 0,
             received: 0,
+            delayed: Vec::new(),
             descriptions: descriptions.collect::<io::Result<_>>()?,
         })
     }
@@ -148,8 +159,20 @@ impl State {
             content_type: "application/json".to_owned(),
             body: if body.is_null() { Vec::new() } else { body.to_string().into_bytes() },
         });
+        self.carry_out_whole(&checked)
+    }
+
+    /// Carries out the delayed requests that wait for no request after number `last`, to their end.
+    pub fn carry_out_delayed(&mut self, last: usize) {
+        let due: Vec<_> = self.delayed.extract_if(.., |(after, _)| *after <= last).collect();
+        for (_, checked) in due {
+            self.carry_out_whole(&checked);
+        }
+    }
+
+    fn carry_out_whole(&mut self, checked: &Checked) -> Reply {
         let polls = std::mem::take(&mut self.world.jobs.polls);
-        let reply = self.carry_out(&checked);
+        let reply = self.carry_out(checked);
         self.world.tick();
         self.world.jobs.polls = polls;
         reply
@@ -219,6 +242,7 @@ impl State {
             Some(Fault::Html(status)) => {
                 return Some(Outcome::text(*status, "text/html", PROXY_PAGE.to_owned()));
             }
+            Some(Fault::Late(_) | Fault::Held) => return error(504, "the gateway timed out"),
             Some(Fault::Hang) => return Some(Outcome::Hang(self.controls.hang)),
             Some(Fault::StatusAfter(_) | Fault::DropReply | Fault::OperationFails) | None => {}
         }

@@ -17,6 +17,7 @@ pub(super) struct World {
     pub page_limit: Option<usize>,
     /// How long objects made from now on are missing from lists.
     pub list_lag: Duration,
+    pub lists_are_empty: bool,
     pub cluster_access: Option<ClusterAccess>,
     /// Whether the token lacks the scopes that a client can do without.
     pub narrow_scopes: bool,
@@ -51,6 +52,7 @@ impl World {
             jobs: Jobs::default(),
             page_limit: None,
             list_lag: Duration::ZERO,
+            lists_are_empty: false,
             cluster_access: None,
             narrow_scopes: false,
             database_remains: false,
@@ -187,7 +189,7 @@ impl World {
     /// What a list call sees: ids and objects, oldest first, less those that are too new.
     pub fn listed(&self, collection: &str) -> Vec<(&str, &Value)> {
         let now = Instant::now();
-        self.oldest_first(collection, |object| object.listed_from <= now)
+        self.oldest_first(collection, |object| object.listed_from <= now && !self.lists_are_empty)
     }
 
     /// The ids and objects that clients made, oldest first.

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use kyku::Json;
 use kyku::provider::{
-    Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Operation,
-    Page, Step, Target, Token, Update, async_trait,
+    Account, Api, ApiError, ApiResult, Checked, Create, Created, Kind, Listing, Mark, Object,
+    Operation, Page, Proposal, Search, Step, Target, Token, Update, async_trait,
 };
 
 use super::{Cloud, Rest};
@@ -69,6 +69,27 @@ impl<C: Cloud> Api for RestApi<C> {
         match self.server(kind)? {
             Server::Rest(rest) => rest.find(&self.cloud, config).await,
             Server::Other(api) => api.find(kind, config).await,
+        }
+    }
+
+    async fn find_all(&self, kind: &'static Kind, config: &Json) -> ApiResult<Vec<Object>> {
+        match self.server(kind)? {
+            Server::Rest(rest) => rest.find_all(&self.cloud, config).await,
+            Server::Other(api) => api.find_all(kind, config).await,
+        }
+    }
+
+    async fn scopes(&self, search: &Search<'_>) -> ApiResult<Vec<Json>> {
+        match self.server(search.kind)? {
+            Server::Rest(rest) => rest.scopes(&self.cloud, search).await,
+            Server::Other(api) => api.scopes(search).await,
+        }
+    }
+
+    async fn check(&self, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        match self.server(proposal.kind)? {
+            Server::Rest(rest) => rest.check(&self.cloud, proposal).await,
+            Server::Other(api) => api.check(proposal).await,
         }
     }
 

@@ -6,15 +6,17 @@
 
 mod api;
 mod config;
+mod offers;
 pub mod plain;
 
 pub use api::RestApi;
 pub use config::{is_among, items, missing, pick, query, reshaped, set, text};
 use kyku::Json;
 use kyku::provider::{
-    Account, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Operation, Page,
-    Step, Target, Token, Update, async_trait,
+    Account, ApiError, ApiResult, Checked, Create, Created, Kind, Listing, Mark, Object, Operation,
+    Page, Proposal, Search, Step, Target, Token, Update, async_trait,
 };
+pub use offers::{Offers, Unfit, checked, is_foreign, not_offered};
 
 use crate::{Client, Path};
 
@@ -162,6 +164,21 @@ pub trait Rest<C: Cloud>: Send + Sync {
     /// The object that `config` names, whoever owns it.
     async fn find(&self, cloud: &C, config: &Json) -> ApiResult<Option<Object>> {
         plain::find(self, cloud, config).await
+    }
+
+    /// Every object that `config` names. A kind whose names can repeat returns [`plain::find_all`].
+    async fn find_all(&self, cloud: &C, config: &Json) -> ApiResult<Vec<Object>> {
+        Ok(self.find(cloud, config).await?.into_iter().collect())
+    }
+
+    /// Where to list in a search for strays.
+    async fn scopes(&self, _cloud: &C, search: &Search<'_>) -> ApiResult<Vec<Json>> {
+        Ok(search.shared_scopes())
+    }
+
+    /// Whether the cloud would take a create or an update.
+    async fn check(&self, _cloud: &C, _proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        Ok(Checked::Passed)
     }
 
     /// Starts to create an object.

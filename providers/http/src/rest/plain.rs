@@ -66,15 +66,25 @@ pub async fn read<C: Cloud, R: Rest<C> + ?Sized>(
     reply.map(|reply| object_in(rest, cloud, &reply)).transpose()
 }
 
+/// Every match on every page of the collection.
+pub async fn find_all<C: Cloud, R: Rest<C> + ?Sized>(
+    rest: &R,
+    cloud: &C,
+    config: &Json,
+) -> ApiResult<Vec<Object>> {
+    let path = rest.narrowed(rest.collection(cloud, config)?, config);
+    let mut matches = all(rest, cloud, path).await?;
+    matches.retain(|object| rest.is_match(config, object));
+    Ok(matches)
+}
+
 /// Searches every page of the collection. Several matches are an error, never a guess.
 pub async fn find<C: Cloud, R: Rest<C> + ?Sized>(
     rest: &R,
     cloud: &C,
     config: &Json,
 ) -> ApiResult<Option<Object>> {
-    let path = rest.narrowed(rest.collection(cloud, config)?, config);
-    let mut matches = all(rest, cloud, path).await?;
-    matches.retain(|object| rest.is_match(config, object));
+    let mut matches = find_all(rest, cloud, config).await?;
     if matches.len() > 1 {
         let ids: Vec<_> = matches.iter().map(|object| object.id.as_str()).collect();
         let message = format!("more than one {} matches: {}", rest.kind().name, ids.join(", "));

@@ -14,6 +14,7 @@ mod sign;
 mod xml;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use kyku::provider::{
     Api, Attribute, Key, Kind, Marking, Naming, Part, Parts, Read, Removal, Reset, Sample, Sent,
@@ -40,6 +41,7 @@ pub static BUCKET: Kind = Kind::new("bucket")
     .unlisted()
     .look_first()
     .holds_data()
+    .settle(Duration::from_secs(30))
     .before_delete(may_be_deleted);
 
 /// One cloud's object storage.

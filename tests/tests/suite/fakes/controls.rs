@@ -47,6 +47,24 @@ fn requests_are_logged_and_objects_counted() {
 }
 
 #[test]
+fn a_request_that_timed_out_lands_when_it_is_due() {
+    let Some(api) = Api::start(Vendor::Hetzner) else {
+        return;
+    };
+    api.inject_once(|request| request.body["name"] == "held", Fault::Held);
+    api.inject_once(|request| request.body["name"] == "late", Fault::Late(1));
+    api.post("/v1/networks", network("held")).refused(504, "timeout");
+    api.post("/v1/networks", network("late")).refused(504, "timeout");
+    let listed = || api.get("/v1/networks").ok()["networks"].take();
+    assert_eq!(listed(), json!([]));
+    assert_eq!(each(&listed(), "name"), ["late"]);
+    api.release_held();
+    assert_eq!(each(&listed(), "name"), ["late", "held"]);
+    api.empty_lists(true);
+    assert_eq!((listed(), api.count("networks")), (json!([]), 2));
+}
+
+#[test]
 fn a_fault_strikes_the_chosen_request_only() {
     let Some(api) = Api::start(Vendor::Hetzner) else {
         return;
