@@ -143,10 +143,11 @@ pub(super) fn traits(builder: &Builder<'_>) -> TokenStream {
         Role::Nested => {
             let name = &input.syntax.ident;
             let (_, arguments, _) = input.syntax.generics.split_for_impl();
-            let predicates = &builder.predicates;
+            let (predicates, for_infra) = (&builder.predicates, overrides_not_nested(builder));
             return quote! {
                 impl #generics #this #where_clause {
                     fn __kyku_check #check
+                    #for_infra
                 }
 
                 impl #generics ::core::convert::From<&#this> for #this
@@ -166,6 +167,27 @@ pub(super) fn traits(builder: &Builder<'_>) -> TokenStream {
             type Outputs = #outputs;
             const INFO: &'static #kyku::__private::ResourceInfo = #info;
             fn check #check
+        }
+    }
+}
+
+/// The items of `NotNested`, by which `infra!` tells this type from a plain struct of its name.
+fn overrides_not_nested(builder: &Builder<'_>) -> TokenStream {
+    let Builder { kyku, name, provider, states, input, .. } = builder;
+    let missing = states.iter().map(|_| quote!(#kyku::__private::field::Missing));
+    let own_provider = input.provider.is_none().then(|| quote!(#provider,));
+    quote! {
+        #[doc(hidden)]
+        #[allow(dead_code)]
+        pub const __KYKU_IS_NESTED: bool = true;
+
+        #[doc(hidden)]
+        #[allow(dead_code)]
+        pub fn __kyku_builder<#own_provider __Blank>(
+            scope: &#kyku::Scope<#provider>,
+            _: __Blank,
+        ) -> #name<#provider, #(#missing),*> {
+            Self::builder(scope)
         }
     }
 }

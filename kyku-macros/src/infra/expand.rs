@@ -79,11 +79,7 @@ impl Block<'_> {
     }
 
     fn text(&self, literal: &Literal) -> Option<TokenStream> {
-        let syn::Lit::Str(text) = syn::Lit::new(literal.clone()) else {
-            return None;
-        };
-        let mut spelling = Literal::u32_unsuffixed(spelling(&text.value()));
-        spelling.set_span(literal.span());
+        let spelling = spelling(literal)?;
         let helper = self.helper(literal.span(), "Literal");
         Some(quote_spanned!(literal.span()=> #helper::<#spelling>(#literal)))
     }
@@ -120,7 +116,7 @@ impl Block<'_> {
     }
 }
 
-fn setter_name(key: &TokenTree) -> Option<Ident> {
+pub(super) fn setter_name(key: &TokenTree) -> Option<Ident> {
     match key {
         TokenTree::Ident(word) => Some(match word.unraw().to_string().as_str() {
             "customConfig" => Ident::new("custom_config", word.span()),
@@ -135,7 +131,13 @@ fn setter_name(key: &TokenTree) -> Option<Ident> {
     }
 }
 
-/// FNV-1a, as `kyku::choice!` computes it for each word.
-fn spelling(text: &str) -> u32 {
-    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+/// A string literal's FNV-1a hash, as `kyku::choice!` computes it for each word.
+pub(super) fn spelling(literal: &Literal) -> Option<Literal> {
+    let syn::Lit::Str(text) = syn::Lit::new(literal.clone()) else {
+        return None;
+    };
+    let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    let mut spelling = Literal::u32_unsuffixed(text.value().bytes().fold(0x811c_9dc5, mix));
+    spelling.set_span(literal.span());
+    Some(spelling)
 }

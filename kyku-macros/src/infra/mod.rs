@@ -4,6 +4,8 @@
 //! input still expands and an editor can still complete it.
 
 mod expand;
+mod inert;
+mod nested;
 mod parse;
 mod scan;
 

@@ -3,8 +3,10 @@
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{TokenStreamExt, quote};
 
-use super::Block;
-use crate::tokens::{error, group, is_punct, is_word, list, starts_with_colon, starts_with_pair};
+use super::{Block, inert};
+use crate::tokens::{
+    error, expression_length, group, is_punct, is_word, list, starts_with_colon, starts_with_pair,
+};
 
 /// The nested types that need no `resource` in front: those of the crates that come with Kyku.
 const NESTED: &[&str] = &["Rule", "Listener", "NodePool", "K8sPort", "K8sRoute", "K8sStorage"];
@@ -27,6 +29,7 @@ impl Block<'_> {
         while let Some((before, rest @ [token, ..])) = tokens.split_at_checked(index) {
             let (length, expanded) = self
                 .declaration_at(rest)
+                .or_else(|| inert_at(before, rest))
                 .or_else(|| self.nested_at(before, rest))
                 .unwrap_or_else(|| (1, self.inside(before, token)));
             output.extend(expanded);
@@ -54,7 +57,7 @@ impl Block<'_> {
         Some((path.len() + 2, expanded))
     }
 
-    /// `Rule { .. }` and its like, as an expression. As a pattern it would end in `..`.
+    /// `Rule { .. }` and its like, as an expression.
     fn nested_at(
         &self,
         before: &[TokenTree],
@@ -66,28 +69,22 @@ impl Block<'_> {
             }
             _ => return None,
         };
-        let names_a_type = match before {
-            [.., a, b]
-                if (is_punct(a, '-') && is_punct(b, '>'))
-                    || (is_punct(a, ':') && is_punct(b, ':')) =>
-            {
-                true
-            }
-            [.., word] => {
-                ["struct", "enum", "impl", "for", "let"].iter().any(|it| is_word(word, it))
-            }
-            [] => false,
-        };
+        // A closure's return type, or a path, which is how to name a struct with no rewriting.
+        let is_left_alone = before.last_chunk::<2>().is_some_and(|pair| {
+            starts_with_pair(pair, ['-', '>']) || starts_with_pair(pair, [':', ':'])
+        });
         let fields = list(braces.stream());
         let is_value = match fields.as_slice() {
-            [.., a, b] if is_punct(a, '.') && is_punct(b, '.') => false,
             [TokenTree::Ident(_), rest @ ..] => {
                 starts_with_colon(rest) || rest.first().is_none_or(|it| is_punct(it, ','))
             }
             other => other.is_empty(),
         };
-        (is_value && !names_a_type)
-            .then(|| (2, self.declaration(std::slice::from_ref(name), braces)))
+        // No builder takes `..base`.
+        let has_base = fields.windows(3).any(|it| {
+            matches!(it, [comma, rest @ ..] if is_punct(comma, ',') && starts_with_pair(rest, ['.', '.']))
+        });
+        (is_value && !has_base && !is_left_alone).then(|| (2, self.nested(name, braces)))
     }
 
     /// Scans inside a group, unless it is an inner block. That is known by its opening
@@ -99,16 +96,30 @@ impl Block<'_> {
             return output;
         };
         let tokens = list(outer.stream());
-        let is_macro = matches!(before, [.., TokenTree::Ident(_), bang] if is_punct(bang, '!'));
-        if (is_macro && split_at_arrow(&tokens).is_some()) || !mentions_declaration(&tokens) {
+        let called = match before {
+            [.., TokenTree::Ident(name), bang] if is_punct(bang, '!') => Some(name.to_string()),
+            _ => None,
+        };
+        if (called.is_some() && split_at_arrow(&tokens).is_some()) || !mentions_declaration(&tokens)
+        {
             output.append(token.clone());
-        } else {
-            let mut scanned = Group::new(outer.delimiter(), self.scan(&tokens));
-            scanned.set_span(outer.span());
-            output.append(scanned);
+            return output;
         }
+        // In `matches!` and its like, what follows the first argument is a pattern.
+        let takes_pattern = called.is_some_and(|name| name.ends_with("matches"));
+        let length = if takes_pattern { expression_length(&tokens) } else { tokens.len() };
+        let (code, pattern) = tokens.split_at_checked(length).unwrap_or_default();
+        let code = self.scan(code);
+        let mut scanned = Group::new(outer.delimiter(), quote!(#code #(#pattern)*));
+        scanned.set_span(outer.span());
+        output.append(scanned);
         output
     }
+}
+
+fn inert_at(before: &[TokenTree], tokens: &[TokenTree]) -> Option<(usize, TokenStream)> {
+    let length = inert::length(before, tokens)?;
+    Some((length, tokens.iter().take(length).cloned().collect()))
 }
 
 /// A group that is rebuilt loses the exact places of its delimiters, so most are passed on whole.

@@ -90,6 +90,13 @@ impl<S, T, P> ListOf<S, T, P> {
         self.entries.push(entry.entry(&mut self.faults));
         self
     }
+
+    /// Adds the entries of another list.
+    pub(super) fn then(mut self, other: Self) -> Self {
+        self.entries.extend(other.entries);
+        self.faults.extend(other.faults);
+        self
+    }
 }
 
 impl<S: Shape<Value = T>, T, C: FromIterator<T>, P> Fit<List<S, C>, P, how::Written<how::Direct>>

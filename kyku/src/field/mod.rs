@@ -7,6 +7,7 @@
 mod choice;
 pub mod common;
 mod literals;
+pub mod nested;
 pub mod shapes;
 
 pub use choice::{Choice, Spelled, spelling};

@@ -6,5 +6,6 @@ mod forms;
 mod handlers;
 mod interpolation;
 mod modules;
+mod own_structs;
 mod portable;
 mod toy;

@@ -1,0 +1,10 @@
+use kyku::prelude::*;
+use kyku_hetzner::Hetzner;
+
+pub fn declare(stack: &Stack) {
+    infra! { stack.provider(Hetzner::from_env()) =>
+        let _ = Listener { port: 80, target: 8080 };
+    }
+}
+
+fn main() {}
