@@ -43,9 +43,15 @@ pub(crate) fn expand(input: TokenStream, kyku: &Kyku) -> Result<TokenStream> {
                 let name =
                     if name.is_empty() { next.next().unwrap_or(0).to_string() } else { name };
                 let (value, span) = resolve(&name, &mut arguments, template.span())?;
-                match format.map(|format| format!("{{:{format}}}")) {
+                match format {
                     Some(format) => {
-                        let format = LitStr::new(&format, template.span());
+                        let value = if format.trim_end().ends_with('?') {
+                            let kyku = kyku.at(span);
+                            quote_spanned!(span=> #kyku::interpolate::debugged(#value, 0))
+                        } else {
+                            value
+                        };
+                        let format = LitStr::new(&format!("{{:{format}}}"), template.span());
                         quote!(#helpers::Template::text(::std::format!(#format, #value)))
                     }
                     None => quote_spanned!(span=> #helpers::Piece(#value).piece()),

@@ -22,6 +22,8 @@ pub fn infra(input: TokenStream) -> TokenStream {
 /// `format!` for outputs and secrets: `interpolate!("https://{web.public_ip}")`.
 ///
 /// The result is a `Secret<String>` if any part is a secret, and an `Output<String>` otherwise.
+/// A format such as `{n:03}` or `{names:?}` is for plain values only: on an output or a secret it
+/// does not compile.
 #[proc_macro]
 pub fn interpolate(input: TokenStream) -> TokenStream {
     let expanded = interpolate::expand(input.into(), &Kyku::find());

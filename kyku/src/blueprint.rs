@@ -11,7 +11,7 @@ use crate::options::Lifecycle;
 use crate::provider::{Part, Parts};
 use crate::resource::ResourceInfo;
 use crate::stack::Declared;
-use crate::{Error, Provider, ResourceId, Result, Stack, Value};
+use crate::{Error, Provider, ResourceId, Result, Stack, Value, debug_text};
 
 /// A declared and lowered stack.
 pub struct Blueprint {
@@ -116,7 +116,7 @@ pub fn declare(env: &EnvName, closure: impl FnOnce(&Stack) -> Result<()>) -> Blu
     }
     hand_over(foreign, &mut resources, &mut problems);
 
-    Blueprint {
+    let mut blueprint = Blueprint {
         name: declarations.name,
         state_dir: declarations.state_dir,
         providers: declarations.providers,
@@ -127,7 +127,9 @@ pub fn declare(env: &EnvName, closure: impl FnOnce(&Stack) -> Result<()>) -> Blu
         outputs: declarations.outputs,
         problems,
         violations,
-    }
+    };
+    debug_text::check_stack(&mut blueprint);
+    blueprint
 }
 
 fn lower(

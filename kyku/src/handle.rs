@@ -58,7 +58,7 @@ impl<R: Resource, P> Clone for Handle<R, P> {
 
 impl<R: Resource, P> fmt::Debug for Handle<R, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}({})", R::INFO.name, self.id())
+        write!(f, "kyku::Handle({}:{})", R::INFO.name, self.id())
     }
 }
 
@@ -116,6 +116,6 @@ impl<R> Clone for Ref<R> {
 
 impl<R> fmt::Debug for Ref<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "&{}", self.id)
+        write!(f, "kyku::Ref({})", self.id)
     }
 }

@@ -6,7 +6,7 @@
 use std::fmt::Display;
 use std::marker::PhantomData;
 
-use crate::{Output, Secret, Text, ToValue, Value};
+use crate::{Handle, Instance, Output, Ref, Resource, Secret, Text, ToValue, Value};
 
 /// A template with no secret in it so far.
 pub struct Open;
@@ -144,3 +144,48 @@ impl Finish for Either {
         Open::whole(value).into()
     }
 }
+
+/// The argument of a `{:?}`, which must be a plain value.
+///
+/// Rust has no bound for "is not an output", so the type of the literal `0` in the call tells. A
+/// plain value has one way to be [`Sorted`], which makes it a `u8`. The others have two, which
+/// leaves it to become an `i32`. Unlike a choice between methods, this waits for a type that rustc
+/// infers only from later code.
+pub fn debugged<T: Sorted<N> + ?Sized, N: Printable<T>>(value: &T, _: N) -> &T {
+    value
+}
+
+/// See [`debugged`].
+pub trait Sorted<N> {}
+
+impl<T: ?Sized> Sorted<u8> for T {}
+impl<T: Placeholder + ?Sized> Sorted<i32> for T {}
+
+/// See [`debugged`]. With one implementation only, rustc would infer the literal from this bound.
+#[diagnostic::on_unimplemented(
+    message = "`{{:?}}` would put a description of this `{T}` in the text, and not its value",
+    label = "not a plain value",
+    note = "remove the `:?`, or name one output of a handle; to format a value, use `.map(|value| format!(..))`"
+)]
+pub trait Printable<T: ?Sized> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized> Printable<T> for u8 {}
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized> Printable<T> for u16 {}
+
+/// A type that stands for values which `{:?}` cannot show. `validate` finds those inside other types.
+pub trait Placeholder {}
+
+impl<T> Placeholder for Output<T> {}
+impl<T> Placeholder for Secret<T> {}
+impl Placeholder for Text {}
+impl Placeholder for Value {}
+impl<R: Resource, P> Placeholder for Handle<R, P> {}
+impl<R> Placeholder for Ref<R> {}
+impl<O> Placeholder for Instance<O> {}
+impl<T: Placeholder + ?Sized> Placeholder for &T {}
+impl<T: Placeholder> Placeholder for Option<T> {}
+impl<T: Placeholder> Placeholder for Vec<T> {}
+impl<T: Placeholder> Placeholder for [T] {}
+impl<T: Placeholder, const N: usize> Placeholder for [T; N] {}

@@ -8,6 +8,7 @@ extern crate self as kyku;
 mod blueprint;
 mod checks;
 pub mod config;
+mod debug_text;
 mod draft;
 mod error;
 #[doc(hidden)]

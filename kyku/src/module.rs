@@ -1,5 +1,6 @@
 //! Modules: resources that are made of other resources.
 
+use std::fmt;
 use std::ops::Deref;
 
 use crate::resource::ResourceInfo;
@@ -55,7 +56,7 @@ pub trait Composite: Sized {
 ///
 /// If the module failed to build it has no outputs. Reading one then ends the declaration of the
 /// stack, and the module's error is reported.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Instance<O> {
     id: ResourceId,
     outputs: Option<O>,
@@ -81,6 +82,12 @@ impl<O> Instance<O> {
     /// The outputs, by value.
     pub fn into_outputs(self) -> O {
         self.outputs.unwrap_or_else(|| abandon())
+    }
+}
+
+impl<O: fmt::Debug> fmt::Debug for Instance<O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("kyku::Instance").field(&self.id.as_str()).field(&self.outputs).finish()
     }
 }
 

@@ -81,7 +81,7 @@ impl<T> Clone for Output<T> {
 
 impl<T> fmt::Debug for Output<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Output").field(&self.value).finish()
+        f.debug_tuple("kyku::Output").field(&self.value).finish()
     }
 }
 
@@ -110,7 +110,7 @@ impl Text {
 /// In a handler it may hold what was a secret, so nothing of it is shown.
 impl fmt::Debug for Text {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Text(..)")
+        f.write_str("kyku::Text(..)")
     }
 }
 

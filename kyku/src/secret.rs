@@ -97,7 +97,7 @@ impl<T> Clone for Secret<T> {
 
 impl<T> fmt::Debug for Secret<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Secret(..)")
+        f.write_str("kyku::Secret(..)")
     }
 }
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use super::{Choice, Faults, Fit, IntoField, Shape};
-use crate::Error;
+use crate::{Error, debug_text};
 
 /// Any type that has no shape of its own.
 pub struct Plain<T>(PhantomData<T>);
@@ -96,7 +96,8 @@ impl<T: Copy, P> Fit<Exact<T>, P, how::Borrowed<how::Direct>> for &T {
 }
 
 impl<P, V: AsRef<str>> Fit<Str, P, how::Direct> for V {
-    fn fit(self, _: &mut Faults) -> String {
+    fn fit(self, faults: &mut Faults) -> String {
+        faults.extend(debug_text::check_text(self.as_ref()).err());
         self.as_ref().to_owned()
     }
 }

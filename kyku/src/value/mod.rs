@@ -14,14 +14,14 @@ use expr::Expr;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, ResourceId, Result};
+use crate::{Error, ResourceId, Result, debug_text};
 
 /// A value that is fully known.
 pub type Json = serde_json::Value;
 
 /// JSON whose leaves may be outputs or secrets. Providers build requests from it with
 /// [`value!`](crate::value!), and the engine fills the leaves in.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub enum Value {
     /// JSON's `null`.
@@ -73,7 +73,7 @@ impl Value {
         &self,
         function: impl Fn(T) -> Result<U> + Send + Sync + 'static,
     ) -> Self {
-        let function = Box::new(move |input: &Json| {
+        let function = move |input: &Json| -> Result<Json> {
             // serde's own message quotes the value, which may be a secret.
             let input = T::deserialize(input).map_err(|_| {
                 Error::new(format!(
@@ -82,12 +82,19 @@ impl Value {
                 ))
             })?;
             Ok(serde_json::to_value(function(input)?)?)
-        });
-        match self.known().map(|json| function(&json)) {
-            Some(Ok(json)) => json.to_value(),
-            // A failure is met again when the engine evaluates it, and is reported there.
-            _ => Self::deferred(Expr::Derived { input: self.clone(), function }),
+        };
+        // What `{:?}` printed stays as it is, for `validate` to find.
+        let known = self.known().filter(|json| debug_text::check_json(json).is_ok());
+        if let Some(Ok(json)) = known.map(|json| function(&json)) {
+            return json.to_value();
         }
+        // A failure is met again when the engine evaluates it, and is reported there.
+        let function = Box::new(move |input: &Json| {
+            let output = function(input)?;
+            debug_text::check_json(&output)?;
+            Ok(output)
+        });
+        Self::deferred(Expr::Derived { input: self.clone(), function })
     }
 
     /// What a portable value stands for on one cloud: `"small"` for `"cpx12"`. State records the

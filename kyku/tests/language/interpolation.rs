@@ -14,6 +14,19 @@ fn it_reads_a_template_as_format_does() {
 }
 
 #[test]
+fn plain_values_take_the_debug_format() {
+    fn generic<T: std::fmt::Debug + ?Sized>(value: &T) -> Output<String> {
+        interpolate!("{value:?}")
+    }
+    let (names, mut last) = (["a", "b"], None);
+    let text = interpolate!("{names:?} {last:?} {:02x?} {:#?} {}", [10], 1.0, generic("q"));
+    last = last.or(Some(1));
+    assert_eq!(text.value().unwrap(), r#"["a", "b"] None [0a] 1.0 "q""#);
+    let inferred_later = |value| interpolate!("{value:?}");
+    assert_eq!(inferred_later(last).value().unwrap(), "Some(1)");
+}
+
+#[test]
 fn a_hole_reaches_into_a_handle() {
     declare(|_, cloud| {
         let vpc = network(cloud);

@@ -1,6 +1,7 @@
 //! The language as users write it, on a provider that offers everything and calls nothing.
 
 mod builders;
+mod debug_text;
 mod declaring;
 mod forms;
 mod handlers;

@@ -89,7 +89,7 @@ fn each_instance_has_its_own_ids_outputs_and_secrets() {
         infra! { cloud =>
             let web = resource Pool { id: "web", network };
             let jobs = resource Pool { id: "jobs", network, replicas: 1 };
-            assert_eq!(format!("{:?}", web.addresses[1]), "Output(Deferred(<web/vm-1.private_ip>))");
+            assert_eq!(format!("{:?}", web.addresses[1]), "kyku::Output(Deferred(<web/vm-1.private_ip>))");
             let keys = [&web.token, &jobs.token, &Secret::generate("token")].map(generated);
             assert_eq!(keys, ["web/token", "jobs/token", "token"]);
         }
