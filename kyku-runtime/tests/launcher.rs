@@ -74,6 +74,34 @@ fn init_overwrites_nothing() {
 }
 
 #[test]
+fn two_crates_of_one_name_are_two_stacks() {
+    for provider in ["hetzner", "kubernetes"] {
+        let [first, second] = [(); 2].map(|()| {
+            let home = TempDir::new().unwrap();
+            let init = kyku(home.path(), &["init", "infra", "--provider", provider]).output();
+            assert!(init.unwrap().status.success());
+            let main = fs::read_to_string(home.path().join("infra/src/main.rs")).unwrap();
+            let (_, rest) = main.split_once("stack.name(\"").expect("the stack is named");
+            rest.split_once('"').unwrap().0.to_owned()
+        });
+        assert!(first.starts_with("infra-") && first != second, "{first} and {second}");
+    }
+}
+
+#[test]
+fn git_takes_the_state_of_a_new_crate_and_leaves_its_locks() {
+    let home = scaffolded("");
+    let git = |args: &[&str]| {
+        let mut git = Command::new("git");
+        git.current_dir(home.path().join("shop")).args(args).output().unwrap().stdout
+    };
+    git(&["init"]);
+    let files = [".kyku/.kyku.lock", ".kyku/.kyku.prod.lock", ".kyku/state.json", "Cargo.lock"];
+    let ignored = git(&[&["check-ignore"], &files[..]].concat());
+    assert_eq!(String::from_utf8(ignored).unwrap(), ".kyku/.kyku.lock\n.kyku/.kyku.prod.lock\n");
+}
+
+#[test]
 fn a_bad_init_says_what_would_work_and_writes_nothing() {
     let home = TempDir::new().unwrap();
     for (args, expected) in [

@@ -82,8 +82,14 @@ pub fn run(flags: &Flags) -> Result<()> {
                 .replace("{name}", name)
                 .replace("{dependencies}", &dependencies),
         ),
-        ("src/main.rs", source.replace("{provider}", provider).replace("{Provider}", type_name)),
-        (".gitignore", "/target\n".to_owned()),
+        (
+            "src/main.rs",
+            source
+                .replace("{provider}", provider)
+                .replace("{Provider}", type_name)
+                .replace("{stack}", &stack_name(name)?),
+        ),
+        (".gitignore", "/target\n.kyku.lock\n.kyku.*.lock\n".to_owned()),
     ];
     let write = || {
         fs::create_dir_all(directory.join("src")).and_then(|()| {
@@ -111,6 +117,11 @@ fn crate_name(directory: &Path) -> Result<&str> {
     }
     Err(Error::new(format!("{name:?} cannot be a crate's name"))
         .help("use letters, digits, `-` and `_`, with a letter first, such as `shop-infra`"))
+}
+
+/// Many crates are called `infra`, and two stacks of one name would each claim the other's objects.
+fn stack_name(crate_name: &str) -> Result<String> {
+    Ok(format!("{crate_name}-{:08x}", getrandom::u32()?))
 }
 
 /// Where one crate comes from. A JSON string is a TOML string too.
