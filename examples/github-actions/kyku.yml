@@ -1,4 +1,8 @@
 # Copy this to .github/workflows/ in an infra crate that keeps its state in a bucket.
+#
+# A pull request gets a preview. A merge saves a plan, and `apply` carries out that plan or nothing.
+# In the repository's settings, limit the environments `prod-plan` and `prod` to the branch `main`,
+# and give `prod` required reviewers: without them, nobody reads the saved plan before it is applied.
 name: Infrastructure
 
 on:
@@ -13,7 +17,8 @@ env:
   AWS_REGION: eu-central-1
 
 jobs:
-  plan:
+  # It runs the pull request's code, so it gets no passphrase and cannot compare secrets.
+  preview:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     permissions:
@@ -35,16 +40,46 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.number }}
 
-  apply:
+  # With the passphrase, this plan also shows what a changed secret updates or replaces.
+  # Give it, and `apply`, each variable that the stack reads with `Secret::from_env`.
+  plan:
     if: github.event_name == 'push'
+    runs-on: ubuntu-latest
+    environment: prod-plan
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo run --locked -- plan --env prod --out prod.plan --format markdown >> "$GITHUB_STEP_SUMMARY"
+        env:
+          HCLOUD_TOKEN: ${{ secrets.HCLOUD_READ_TOKEN }}
+          KYKU_PASSPHRASE: ${{ secrets.KYKU_PASSPHRASE }}
+          AWS_ACCESS_KEY_ID: ${{ secrets.STATE_READ_KEY_ID }}
+          AWS_SECRET_ACCESS_KEY: ${{ secrets.STATE_READ_SECRET }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: plan
+          path: prod.plan
+          if-no-files-found: error
+          overwrite: true
+
+  # If the plan no longer holds, this fails and changes nothing: run all jobs again.
+  apply:
+    needs: plan
     runs-on: ubuntu-latest
     environment: prod
     concurrency: apply-prod
     steps:
       - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - uses: Swatinem/rust-cache@v2
+      - uses: actions/download-artifact@v4
+        with:
+          name: plan
       # With `exec`, a cancellation reaches Kyku, which finishes its calls and saves.
-      - run: exec cargo run --locked -- apply --env prod --auto-approve --lock-timeout 10m
+      - run: exec cargo run --locked -- apply prod.plan --env prod --lock-timeout 10m
         env:
           HCLOUD_TOKEN: ${{ secrets.HCLOUD_TOKEN }}
           KYKU_PASSPHRASE: ${{ secrets.KYKU_PASSPHRASE }}
