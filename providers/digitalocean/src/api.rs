@@ -1,10 +1,13 @@
 //! What all of DigitalOcean's API has in common: access, paging and actions.
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex as SyncMutex, MutexGuard, PoisonError};
+
 use kyku::Json;
 use kyku::provider::{
     Account, ApiError, ApiResult, Failure, Mark, Operation, Step, Token, async_trait,
 };
-use kyku_http::rest::{Cloud, set, text};
+use kyku_http::rest::{Cloud, Offers, set, text};
 use kyku_http::{Client, Method, Path, Request, StatusCode, decode, setting};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, RwLock};
@@ -23,6 +26,8 @@ pub(crate) struct Ocean {
     pub vpc_creates: Mutex<()>,
     /// Read while a tag is put to use, and written while unused ones are deleted.
     pub tag_use: RwLock<()>,
+    pub offers: Offers,
+    seen_clusters: SyncMutex<BTreeSet<String>>,
 }
 
 /// What an [`Operation`] waits for.
@@ -60,7 +65,18 @@ impl Ocean {
         let origin = setting(settings, "endpoint", &["DIGITALOCEAN_API_URL"]);
         let base = format!("{}/v2", origin.as_deref().unwrap_or(ENDPOINT).trim_end_matches('/'));
         let client = Client::new(&base, Errors)?.bearer(token);
-        Ok(Self { client, vpc_creates: Mutex::default(), tag_use: RwLock::default() })
+        Ok(Self {
+            client,
+            vpc_creates: Mutex::default(),
+            tag_use: RwLock::default(),
+            offers: Offers::default(),
+            seen_clusters: SyncMutex::default(),
+        })
+    }
+
+    /// The ids of the clusters that any reply has shown.
+    pub fn seen_clusters(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.seen_clusters.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Starts an action on the Droplet or volume at `path`.

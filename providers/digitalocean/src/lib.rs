@@ -18,6 +18,7 @@ mod api;
 mod catalog;
 mod dialect;
 mod generated;
+mod offers;
 mod resources;
 mod tags;
 

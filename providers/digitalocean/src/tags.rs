@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::api::{Awaited, Ocean};
-use crate::resources::cluster::Clusters;
+use crate::resources::cluster;
 
 pub(crate) const ROUTE: &str = "tags";
 pub(crate) const TAGS: Key = Key::new("tags").field("tags").updates(ROUTE);
@@ -186,11 +186,10 @@ impl Sweep {
         }
         let _alone = cloud.tag_use.write().await;
         // A tag's count leaves clusters out. A token that may not list them leaves the tags alone.
-        let clusters =
-            match plain::all(&Clusters, cloud, Clusters.collection(cloud, &Json::Null)?).await {
-                Err(error) if error.failure == Failure::Fatal => return Ok(true),
-                listed => listed?,
-            };
+        let clusters = match cluster::all(cloud).await {
+            Err(error) if error.failure == Failure::Fatal => return Ok(true),
+            listed => listed?,
+        };
         let on_clusters: Vec<_> = clusters.iter().flat_map(present).collect();
         for tag in self.tags.iter().filter(|tag| !on_clusters.contains(tag)) {
             match delete_if_unused(cloud, tag).await {

@@ -4,7 +4,7 @@ use kyku::Json;
 use kyku::provider::{
     ApiError, ApiResult, Failure, Mark, Object, Operation, Step, Update, async_trait,
 };
-use kyku_http::rest::{Cloud, set};
+use kyku_http::rest::{Cloud, Offers, set};
 use kyku_http::{Client, Path, decode, setting};
 use serde::Deserialize;
 use serde_json::json;
@@ -18,6 +18,7 @@ const PAGE_SIZE: u32 = 50;
 /// The Hetzner Cloud API, for one project.
 pub(crate) struct Hcloud {
     client: Client,
+    pub offers: Offers,
 }
 
 /// A request to an action's path, and its body.
@@ -68,7 +69,7 @@ impl Hcloud {
         })?;
         let endpoint = setting(settings, "endpoint", &["HCLOUD_ENDPOINT"]);
         let client = Client::new(endpoint.as_deref().unwrap_or(ENDPOINT), Errors)?.bearer(token);
-        Ok(Self { client })
+        Ok(Self { client, offers: Offers::default() })
     }
 
     /// Starts one action.

@@ -4,7 +4,8 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use kyku::Json;
-use kyku::provider::Failure;
+use kyku::provider::{Failure, parse_json_reply};
+use kyku_http::rest::TAKEN;
 use kyku_http::{Dialect, RateLimit, Refusal, StatusCode};
 use serde::Deserialize;
 
@@ -44,7 +45,7 @@ impl Dialect for Errors {
 
     fn refusal(&self, _status: StatusCode, body: &[u8]) -> Option<Refusal> {
         let Problem { code, mut message, details } =
-            serde_json::from_slice::<Body>(body).ok()?.error;
+            Body::deserialize(parse_json_reply(body).ok()?).ok()?.error;
         for field in Fields::deserialize(details).into_iter().flat_map(|it| it.fields) {
             if !field.messages.is_empty() {
                 let _ = write!(message, "; {}: {}", field.name, field.messages.join(", "));
@@ -61,9 +62,7 @@ impl Dialect for Errors {
             "token_readonly" => refusal.help("use a token with the Read & Write permission"),
             "protected" => refusal
                 .help("Kyku never lifts Hetzner's protection: turn it off in the Hetzner Console"),
-            "uniqueness_error" => refusal.help(
-                "the project has one like it already: `import` that one, look it up, or declare another",
-            ),
+            "uniqueness_error" => refusal.help(TAKEN),
             "resource_limit_exceeded" => {
                 refusal.help("delete something, or ask for a higher limit in the Hetzner Console")
             }

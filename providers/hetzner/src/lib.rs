@@ -21,6 +21,7 @@ mod catalog;
 mod dialect;
 mod generated;
 mod labels;
+mod offers;
 mod resources;
 
 use std::collections::BTreeMap;

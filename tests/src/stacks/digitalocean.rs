@@ -3,7 +3,7 @@
 use kyku::prelude::*;
 use kyku_digitalocean::{Digitalocean, DigitaloceanVpcCustomConfig};
 
-use super::{Entry, pairs};
+use super::{Entry, pairs, variable};
 
 pub const STACKS: &[Entry] = &[
     ("digitalocean/vpc", |stack, stage| {
@@ -26,7 +26,29 @@ pub const STACKS: &[Entry] = &[
     }),
     ("digitalocean/bucket", |stack, stage| pairs::bucket(&cloud(stack), stage, "ams3")),
     ("digitalocean/spellings", |stack, _| pairs::spellings(&cloud(stack))),
+    ("digitalocean/pools", pools),
 ];
+
+/// A cluster whose pool has another size in each `EDITION`, from 0 to 2. At the stage `added` a
+/// pool comes and goes with them, and at `accompanied` there is a Droplet too.
+fn pools(stack: &Stack, stage: &str) -> Result<()> {
+    let cloud = cloud(stack);
+    let network = &pairs::network(&cloud);
+    let edition: usize = variable("EDITION").parse().unwrap_or(0);
+    infra! { cloud =>
+        let main = NodePool { name: "main", instance_type: ["small", "medium", "large"][edition] };
+        let mut node_pools = vec![main];
+        if stage == "added" {
+            let added = NodePool { name: ["first", "second", "third"][edition] };
+            node_pools.insert(0, added);
+        }
+        resource KubernetesCluster { id: "subject", network, version: "1.33", node_pools };
+        if stage == "accompanied" {
+            resource Vm { id: "beside", network, instance_type: "small", image: "ubuntu-24.04" };
+        }
+    }
+    Ok(())
+}
 
 pub fn cloud(stack: &Stack) -> Scope<Digitalocean> {
     stack.provider(Digitalocean::from_env())

@@ -19,6 +19,8 @@ macro_rules! on_cloud {
 pub const STACKS: &[Entry] = &[
     ("any/fleet", on_cloud!(fleet)),
     ("any/server", on_cloud!(server)),
+    ("any/edits", on_cloud!(edits)),
+    ("any/sized", on_cloud!(sized)),
     ("any/lookups", on_cloud!(lookups)),
     ("any/record", on_cloud!(record)),
     ("any/mistakes", on_cloud!(mistakes)),
@@ -46,6 +48,7 @@ impl Cloud for kyku_gcp::Gcp {}
 impl Cloud for kyku_hetzner::Hetzner {}
 
 /// Twenty resources. The stage `replace` replaces four servers, two of them beside the old ones.
+/// At the stage `public`, no script holds a secret.
 fn fleet<P: Cloud>(stack: &Stack, cloud: &Scope<P>, stage: &str) -> Result<()> {
     let (network, token) = (pairs::network(cloud), Secret::generate("token"));
     infra! { cloud =>
@@ -58,6 +61,10 @@ fn fleet<P: Cloud>(stack: &Stack, cloud: &Scope<P>, stage: &str) -> Result<()> {
         let mut servers = Vec::new();
         for n in 0..6 {
             let release = if stage == "replace" && n < 4 { 2 } else { 1 };
+            let script: Text = match stage {
+                "public" => "#!/bin/sh\n".into(),
+                _ => interpolate!("#!/bin/sh\necho {token} {release}\n").into(),
+            };
             servers.push(resource Vm {
                 id: format!("web-{n}"),
                 network: &network,
@@ -66,7 +73,7 @@ fn fleet<P: Cloud>(stack: &Stack, cloud: &Scope<P>, stage: &str) -> Result<()> {
                 security_groups: [&groups[n % 3]],
                 ssh_keys: [&key],
                 volumes: Vec::from_iter(disks.get(n)),
-                user_data: interpolate!("#!/bin/sh\necho {token} {release}\n"),
+                user_data: script,
                 create_before_destroy: n % 2 == 1,
             });
         }
@@ -98,6 +105,47 @@ fn server<P: Cloud>(_: &Stack, cloud: &Scope<P>, stage: &str) -> Result<()> {
                 user_data: if has("rescripted") { "#!/bin/sh\ntrue\n" } else { "#!/bin/sh\n" },
                 create_before_destroy: has("beside"),
             };
+        }
+    }
+    Ok(())
+}
+
+/// A network, a zone and the `subject` that the stage names. Going from one `EDITION` of it to
+/// another, from 0 to 2, takes several calls.
+fn edits<P: Cloud>(_: &Stack, cloud: &Scope<P>, stage: &str) -> Result<()> {
+    let (network, id) = (&pairs::network(cloud), "subject");
+    let edition: usize = variable("EDITION").parse().unwrap_or(0);
+    let numbers = [&[1_u16, 2][..], &[3, 4, 5], &[6]][edition];
+    infra! { cloud =>
+        let zone = resource DnsZone { id: "zone", domain: "example.com" };
+        match stage {
+            "group" => drop(resource SecurityGroup { id, network }),
+            "server" => {
+                let groups = ["first", "second", "third"].map(|id| resource SecurityGroup { id, network });
+                resource Vm { id, network, instance_type: "small", image: "ubuntu-24.04", security_groups: [&groups[edition]] };
+            }
+            "balancer" => {
+                let servers = ["first", "second", "third"].map(|id| resource Vm { id, network, instance_type: "small", image: "ubuntu-24.04" });
+                let listeners: Vec<_> = numbers.iter().map(|n| Listener::tcp(8000 + n)).collect();
+                resource LoadBalancer { id, network, listeners, targets: [&servers[edition]] };
+            }
+            "record" => {
+                let values: Vec<_> = numbers.iter().map(|n| format!("192.0.2.{n}")).collect();
+                resource DnsRecord { id, zone: &zone, host: "www", values };
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Three servers of the `SIZE` and `IMAGE`, in the `REGION`.
+fn sized<P: Cloud>(_: &Stack, cloud: &Scope<P>, _: &str) -> Result<()> {
+    let setting = |name, usual: &str| std::env::var(name).unwrap_or_else(|_| usual.to_owned());
+    infra! { cloud =>
+        let network = resource Vpc { id: "network", cidr: "10.0.0.0/16", region: setting("REGION", "eu-central") };
+        for id in ["web-0", "web-1", "web-2"] {
+            resource Vm { id, network: &network, instance_type: setting("SIZE", "small"), image: setting("IMAGE", "ubuntu-24.04") };
         }
     }
     Ok(())

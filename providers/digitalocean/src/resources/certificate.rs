@@ -10,16 +10,19 @@ use kyku_http::Path;
 use kyku_http::rest::{Envelope, Rest, plain, text};
 use serde_json::json;
 
-use super::NAMING;
+use super::{NAMING, SETTLE};
 use crate::api::Ocean;
+
+const UUID: &str = "uuid";
 
 /// Its id is its name, since each renewal gives it a new UUID.
 static CERTIFICATE: Kind = Kind::new("certificate")
     .keys(&[Key::new("name").replaces(), Key::new("dns_names").replaces().list(List::Set)])
-    .attributes(&[Attribute::new("uuid", Sample::Text)])
+    .attributes(&[Attribute::new(UUID, Sample::Text)])
     .marking(Marking::Name)
     .identity(&["name"])
-    .held_while_used();
+    .held_while_used()
+    .settle(SETTLE);
 
 /// Adds the certificate for these sorted domains, and returns its UUID. The part is named after
 /// them, so an edit makes the new certificate before the balancer lets go of the old one.
@@ -32,7 +35,7 @@ pub(super) fn lower(zone: &Ref<DnsZone>, domains: &[String], parts: &mut Parts<'
             &format!("certificate:{words}"),
             Part::new(&CERTIFICATE, body).after(zone.provider_id()),
         )
-        .attribute("uuid")
+        .attribute(UUID)
 }
 
 pub(super) struct Certificates;
@@ -58,7 +61,7 @@ impl Rest<Ocean> for Certificates {
             _ => Health::Pending("being issued".to_owned()),
         };
         Ok(Object::new(text(item, "name")?, item.clone())
-            .attribute("uuid", text(item, "id")?)
+            .attribute(UUID, text(item, "id")?)
             .health(health))
     }
 
@@ -66,7 +69,15 @@ impl Rest<Ocean> for Certificates {
         path.query_opt("name", text(config, "name").ok())
     }
 
+    /// It is gone only if its last UUID is, and no renewal has taken its name.
     async fn read(&self, cloud: &Ocean, target: &Target<'_>) -> ApiResult<Option<Object>> {
+        if let Some(uuid) = target.attributes.get(UUID).and_then(Json::as_str)
+            && let Some(found) =
+                plain::read(self, cloud, &Target::new(&CERTIFICATE, uuid, target.config)).await?
+            && found.id == target.id
+        {
+            return Ok(Some(found));
+        }
         plain::find(self, cloud, &json!({ "name": target.id })).await
     }
 

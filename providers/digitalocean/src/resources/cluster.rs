@@ -4,22 +4,23 @@ use std::time::{Duration, SystemTime};
 
 use kyku::provider::decide::{never_lower, one_way_on, version_matches};
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Created, Health, Key, Kind, List, Mark, Object,
-    OnChange, Part, Parts, Reset, Sample, Step, Target, Token, Update, async_trait,
+    ApiError, ApiResult, Attribute, Checked, Create, Created, Health, Key, Kind, List, Mark,
+    Object, OnChange, Part, Parts, Proposal, Reset, Sample, Step, Target, Token, Update,
+    async_trait,
 };
 use kyku::resources::KubernetesCluster;
 use kyku::{Json, Result, Supports, Value, value};
 use kyku_http::rest::{
-    Cloud, Envelope, Rest, items, pick, plain, reshaped, set, text, unknown_route,
+    Cloud, Envelope, Rest, checked, items, pick, plain, reshaped, set, text, unknown_route,
 };
 use kyku_http::{Method, Path};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{NAME, REGION, SETTINGS, node_pools, region, slug_name, told};
+use super::{NAME, REGION, SETTINGS, SETTLE_LONG, node_pools, region, slug_name, told};
 use crate::api::Ocean;
 use crate::tags::{self, Retag};
-use crate::{Digitalocean, DigitaloceanKubernetesClusterCustomConfig};
+use crate::{Digitalocean, DigitaloceanKubernetesClusterCustomConfig, offers};
 
 const TOKEN_LIFE: Duration = Duration::from_secs(3600);
 const AUTHORITY: &str = "certificate_authority";
@@ -69,7 +70,8 @@ pub(super) static CLUSTER: Kind = Kind::new("cluster")
         Attribute::new(AUTHORITY, Sample::Text),
     ])
     .repair("pools")
-    .timeout(Duration::from_secs(60 * 60));
+    .timeout(Duration::from_secs(60 * 60))
+    .settle(SETTLE_LONG);
 
 impl Supports<KubernetesCluster> for Digitalocean {
     type CustomConfig = DigitaloceanKubernetesClusterCustomConfig;
@@ -145,7 +147,18 @@ async fn put(cloud: &Ocean, path: Path, observed: &Object, changes: Json) -> Api
     cloud.change(Method::PUT, path, &reshaped(&kept, changes)).await
 }
 
-pub(crate) struct Clusters;
+/// Every cluster of the team. One that was seen before and is not listed is read, to be sure.
+pub(crate) async fn all(cloud: &Ocean) -> ApiResult<Vec<Object>> {
+    let mut all = plain::all(&Clusters, cloud, Clusters.collection(cloud, &Json::Null)?).await?;
+    let mut unlisted = cloud.seen_clusters().clone();
+    unlisted.retain(|id| all.iter().all(|cluster| cluster.id != *id));
+    for id in unlisted {
+        all.extend(plain::read(&Clusters, cloud, &Target::new(&CLUSTER, &id, &Json::Null)).await?);
+    }
+    Ok(all)
+}
+
+pub(super) struct Clusters;
 
 #[async_trait]
 impl Rest<Ocean> for Clusters {
@@ -161,8 +174,9 @@ impl Rest<Ocean> for Clusters {
         Ok(Path::new("kubernetes/clusters"))
     }
 
-    fn object(&self, _: &Ocean, item: &Json) -> ApiResult<Object> {
+    fn object(&self, cloud: &Ocean, item: &Json) -> ApiResult<Object> {
         let mut object = tags::observed(text(item, "id")?, item, json!({}));
+        cloud.seen_clusters().insert(object.id.clone());
         told(&mut object, "endpoint", text(item, "endpoint").ok());
         Ok(object.health(match text(item, "status.state")?.as_str() {
             "running" | "degraded" => node_pools::health(item)?,
@@ -192,6 +206,10 @@ impl Rest<Ocean> for Clusters {
             }
             other => Ok(other),
         }
+    }
+
+    async fn check(&self, cloud: &Ocean, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        checked(offers::check_cluster(cloud, proposal).await)
     }
 
     async fn create(&self, cloud: &Ocean, create: &Create<'_>) -> ApiResult<Created> {

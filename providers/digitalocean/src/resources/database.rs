@@ -6,22 +6,22 @@ use kyku::provider::decide::{
     fixed_once_sent, grows_only, never_lower, on_delete, version_matches,
 };
 use kyku::provider::{
-    ApiResult, Attribute, Change, Create, Created, Health, Key, Kind, List, Listing, Marking,
-    Object, Page, Part, Parts, Read, Reset, Sample, Sent, Step, Target, Update, Verdict,
-    async_trait, forms,
+    ApiResult, Attribute, Change, Checked, Create, Created, Health, Key, Kind, List, Listing,
+    Marking, Object, Page, Part, Parts, Proposal, Read, Reset, Sample, Sent, Step, Target, Update,
+    Verdict, async_trait, forms,
 };
 use kyku::resources::{Database, DatabaseOnDelete, Engine, Peer};
 use kyku::{Error, Json, Result, Supports, ToValue, value};
 use kyku_http::rest::{
-    Cloud, Envelope, Rest, items, pick, plain, reshaped, set, text, unknown_route,
+    Cloud, Envelope, Rest, checked, items, pick, plain, reshaped, set, text, unknown_route,
 };
 use kyku_http::{Method, Path};
 use serde_json::json;
 
-use super::{REGION, refuse, region, slug_name, told};
+use super::{REGION, SETTLE, refuse, region, slug_name, told};
 use crate::api::Ocean;
 use crate::catalog::DATABASE_SIZES;
-use crate::{Digitalocean, DigitaloceanDatabaseCustomConfig, tags};
+use crate::{Digitalocean, DigitaloceanDatabaseCustomConfig, offers, tags};
 
 const MOVES: &str = "the database moves to new nodes, and connections drop briefly";
 
@@ -90,7 +90,8 @@ pub(super) static DATABASE: Kind = Kind::new("database")
     .identity(&["name"])
     .holds_data()
     .before_delete(on_delete)
-    .timeout(Duration::from_secs(60 * 60));
+    .timeout(Duration::from_secs(60 * 60))
+    .settle(SETTLE);
 
 impl Supports<Database> for Digitalocean {
     type CustomConfig = DigitaloceanDatabaseCustomConfig;
@@ -173,6 +174,14 @@ fn with_storage(body: &Json, config: &Json) -> Json {
 
 pub(super) struct Databases;
 
+impl Databases {
+    /// This list is not paged, and is `null` when it is empty.
+    async fn all(&self, cloud: &Ocean, path: Path) -> ApiResult<Vec<Object>> {
+        let reply: Json = cloud.client().get(path).await?;
+        items(&reply, "databases").iter().map(|item| self.object(cloud, item)).collect()
+    }
+}
+
 #[async_trait]
 impl Rest<Ocean> for Databases {
     fn kind(&self) -> &'static Kind {
@@ -207,14 +216,9 @@ impl Rest<Ocean> for Databases {
         Ok(body)
     }
 
-    /// This list is not paged, and is `null` when it is empty.
     async fn list(&self, cloud: &Ocean, listing: &Listing<'_>) -> ApiResult<Page> {
-        let reply: Json = cloud
-            .client()
-            .get(tags::of_stack(self.collection(cloud, listing.scope)?, listing.stack))
-            .await?;
-        let objects = items(&reply, "databases").iter().map(|item| self.object(cloud, item));
-        Ok(Page::new(objects.collect::<ApiResult<_>>()?, None))
+        let path = tags::of_stack(self.collection(cloud, listing.scope)?, listing.stack);
+        Ok(Page::new(self.all(cloud, path).await?, None))
     }
 
     async fn read(&self, cloud: &Ocean, target: &Target<'_>) -> ApiResult<Option<Object>> {
@@ -234,9 +238,13 @@ impl Rest<Ocean> for Databases {
         Ok(Some(object))
     }
 
-    /// Its mark finds it, and never its name.
-    async fn find(&self, _: &Ocean, _: &Json) -> ApiResult<Option<Object>> {
-        Ok(None)
+    async fn find(&self, cloud: &Ocean, config: &Json) -> ApiResult<Option<Object>> {
+        let all = self.all(cloud, self.collection(cloud, config)?).await?;
+        Ok(all.into_iter().find(|database| self.is_match(config, database)))
+    }
+
+    async fn check(&self, cloud: &Ocean, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        checked(offers::check_database(cloud, proposal).await)
     }
 
     async fn create(&self, cloud: &Ocean, create: &Create<'_>) -> ApiResult<Created> {

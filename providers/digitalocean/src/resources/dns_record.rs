@@ -1,11 +1,11 @@
 //! `DnsRecord`. DigitalOcean has a record for each value, and Kyku sees those of one name and
 //! type as one object.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Key, Kind, List, Listing, Marking, Object, Page, Part,
-    Parts, Sent, Step, Target, Update, async_trait, forms,
+    ApiError, ApiResult, Create, Created, Failure, Key, Kind, List, Listing, Marking, Object, Page,
+    Part, Parts, Sent, Step, Target, Update, async_trait, forms,
 };
 use kyku::resources::{DnsRecord, RecordType};
 use kyku::{Json, Result, Supports, value};
@@ -14,7 +14,8 @@ use kyku_http::{Method, Path, decode};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{observed, refuse};
+use super::dns_zone::Domains;
+use super::{SETTLE, observed, refuse};
 use crate::api::Ocean;
 use crate::{Digitalocean, DigitaloceanDnsRecordCustomConfig};
 
@@ -35,7 +36,8 @@ pub(super) static RECORD_SET: Kind = Kind::new("record_set")
     ])
     .marking(Marking::Name)
     .scope(&["domain"])
-    .identity(&["domain", "name", "type"]);
+    .identity(&["domain", "name", "type"])
+    .settle(SETTLE);
 
 impl Supports<DnsRecord> for Digitalocean {
     type CustomConfig = DigitaloceanDnsRecordCustomConfig;
@@ -142,6 +144,16 @@ fn values(config: &Json) -> impl Iterator<Item = &str> {
     items(config, "values").iter().filter_map(Json::as_str)
 }
 
+/// A create that lands after its retry leaves a value twice. The second is shown as a value of its
+/// own, so that the plan sees it and the update deletes it.
+fn shown_values(members: &[Member]) -> Vec<String> {
+    let (mut seen, mut shown) = (HashSet::new(), Vec::new());
+    for Member { value, .. } in members {
+        shown.push(if seen.insert(value) { value.clone() } else { format!("{value} (duplicate)") });
+    }
+    shown
+}
+
 pub(super) struct RecordSets;
 
 impl RecordSets {
@@ -159,12 +171,24 @@ impl RecordSets {
             });
         }
         let set = |((name, record_type), members): ((String, String), Vec<Member>)| {
-            let values: Json = members.iter().map(|member| member.value.as_str()).collect();
+            let values = shown_values(&members);
             let ttl = members.first().and_then(|member| member.ttl);
             let config = json!({ "domain": domain, "name": name, "type": record_type, "values": values, "ttl": ttl });
             Object::new(format!("{domain}/{name}/{record_type}"), config).facts(json!(members))
         };
         Ok(sets.into_iter().map(set).collect())
+    }
+
+    /// No call reads a set directly, and an empty list does not prove it gone. The list of a whole
+    /// zone can be told from a faulty one, as a zone always has records of its own.
+    async fn find_in_whole_zone(&self, cloud: &Ocean, config: &Json) -> ApiResult<Option<Object>> {
+        let domain = text(config, "domain")?;
+        let all = self.sets(cloud, self.collection(cloud, config)?, &domain).await?;
+        if all.is_empty() && Domains.find(cloud, &json!({ "name": domain })).await?.is_some() {
+            let message = format!("DigitalOcean lists no record of {domain}, not even its SOA");
+            return Err(ApiError::new(Failure::OutcomeUnknown, message).help("try again later"));
+        }
+        Ok(all.into_iter().find(|set| self.is_match(config, set)))
     }
 }
 
@@ -201,7 +225,10 @@ impl Rest<Ocean> for RecordSets {
             .help("write it as `<domain>/<host>/<type>`, such as `example.com/www/A`"));
         };
         let named = json!({ "domain": forms::domain(domain), "name": name.to_lowercase(), "type": record_type.to_uppercase() });
-        self.find(cloud, &named).await
+        match self.find(cloud, &named).await? {
+            Some(set) => Ok(Some(set)),
+            None => self.find_in_whole_zone(cloud, &named).await,
+        }
     }
 
     async fn find(&self, cloud: &Ocean, config: &Json) -> ApiResult<Option<Object>> {
@@ -236,16 +263,15 @@ impl Rest<Ocean> for RecordSets {
         let (declared, records) =
             (update.target.config, self.collection(cloud, update.target.config)?);
         let (mut lacking, ttl) =
-            (values(declared).collect::<Vec<_>>(), declared.get("ttl").and_then(Json::as_u64));
+            (values(declared).collect::<BTreeSet<_>>(), declared.get("ttl").and_then(Json::as_u64));
         let mut spare = Vec::new();
         for member in decode::<Vec<Member>>(&update.observed.facts)? {
             let path = records.clone().segment(&member.id);
-            if !lacking.contains(&member.value.as_str()) {
+            if !lacking.remove(member.value.as_str()) {
                 spare.push(path);
             } else if member.ttl != ttl {
                 cloud.change(Method::PATCH, path, &pick(declared, &["type", "ttl"])).await?;
             }
-            lacking.retain(|value| *value != member.value);
         }
         // A spare record is rewritten, so that the name always answers and a CNAME stays alone.
         for value in lacking {

@@ -10,7 +10,7 @@ use kyku::{Json, Result, Supports, value};
 use kyku_http::Path;
 use kyku_http::rest::{Envelope, Rest, pick, text};
 
-use super::refuse;
+use super::{SETTLE, refuse};
 use crate::api::Ocean;
 use crate::{Digitalocean, DigitaloceanDnsZoneCustomConfig};
 
@@ -22,7 +22,8 @@ pub(super) static DOMAIN: Kind = Kind::new("domain")
     .attributes(&[Attribute::new(NAME_SERVERS, Sample::Json(r#"["ns1.invalid", "ns2.invalid"]"#))])
     .marking(Marking::Name)
     .identity(&["name"])
-    .holds_data();
+    .holds_data()
+    .settle(SETTLE);
 
 impl Supports<DnsZone> for Digitalocean {
     type CustomConfig = DigitaloceanDnsZoneCustomConfig;

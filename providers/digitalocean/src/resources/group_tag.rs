@@ -9,7 +9,7 @@ use kyku::{Json, Value, value};
 use kyku_http::Path;
 use kyku_http::rest::{Envelope, Rest, pick, text};
 
-use super::NAMING;
+use super::{NAMING, SETTLE};
 use crate::api::Ocean;
 
 /// Its id is its name, in lower case.
@@ -18,7 +18,8 @@ static TAG: Kind = Kind::new("tag")
     .marking(Marking::Name)
     .identity(&["name"])
     .unlisted()
-    .held_while_used();
+    .held_while_used()
+    .settle(SETTLE);
 
 pub(super) fn lower(parts: &mut Parts<'_>) -> PartRef {
     // It keeps its first name, so that renaming the group leaves no Droplet open for a moment.

@@ -3,18 +3,21 @@
 use std::collections::BTreeMap;
 
 use kyku::provider::{
-    ApiResult, Attribute, Health, Key, Kind, List, Marking, Object, Part, Parts, Sample, Step,
-    Update, async_trait,
+    ApiResult, Attribute, Checked, Health, Key, Kind, List, Marking, Object, Part, Parts, Proposal,
+    Sample, Step, Update, async_trait,
 };
 use kyku::resources::{Listener, ListenerProtocol, LoadBalancer, Tls};
 use kyku::{Json, Result, Supports, ToValue, Value, value};
-use kyku_http::rest::{Envelope, Rest, items, text};
+use kyku_http::rest::{Envelope, Rest, checked, items, plain, text};
 use kyku_http::{Method, Path};
 use serde_json::json;
 
-use super::{NAME, REGION, certificate, host_name, observed, refuse, region, setting, told, whole};
+use super::{
+    NAME, REGION, SETTLE_LONG, certificate, host_name, observed, refuse, region, setting, told,
+    whole,
+};
 use crate::api::Ocean;
-use crate::{Digitalocean, DigitaloceanLoadBalancerCustomConfig};
+use crate::{Digitalocean, DigitaloceanLoadBalancerCustomConfig, offers};
 
 pub(super) static BALANCER: Kind = Kind::new("load_balancer")
     .keys(&[
@@ -41,7 +44,8 @@ pub(super) static BALANCER: Kind = Kind::new("load_balancer")
         Attribute::new("ipv6", Sample::Json("\"2001:db8::1\"")),
     ])
     .marking(Marking::Name)
-    .identity(&["name"]);
+    .identity(&["name"])
+    .settle(SETTLE_LONG);
 
 impl Supports<LoadBalancer> for Digitalocean {
     type CustomConfig = DigitaloceanLoadBalancerCustomConfig;
@@ -138,6 +142,15 @@ impl Rest<Ocean> for Balancers {
             "errored" => Health::Failed("DigitalOcean could not set it up".to_owned()),
             other => Health::Pending(other.to_owned()),
         }))
+    }
+
+    async fn check(&self, cloud: &Ocean, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        checked(offers::check_balancer(cloud, proposal).await)
+    }
+
+    /// Names can repeat.
+    async fn find_all(&self, cloud: &Ocean, config: &Json) -> ApiResult<Vec<Object>> {
+        plain::find_all(self, cloud, config).await
     }
 
     async fn update(&self, cloud: &Ocean, update: &Update<'_>) -> ApiResult<Step> {

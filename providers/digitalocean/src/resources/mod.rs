@@ -16,6 +16,8 @@ mod vm;
 mod volume;
 mod vpc;
 
+use std::time::Duration;
+
 use kyku::provider::{
     ApiResult, Key, Naming, Object, OnChange, Pair, Parts, Reset, Sent, Update, decide,
 };
@@ -80,6 +82,10 @@ const SETTINGS: &str = "settings";
 const NAME: Key = Key::new("name").field("name").updates(SETTINGS);
 const REGION: Key = Key::new("region").field("network").replaces();
 const NAMING: Naming = Naming::up_to(63);
+/// How long a create that timed out at the gateway is looked for, before it is sent again.
+const SETTLE: Duration = Duration::from_secs(30);
+/// The same, for what is billed by the hour and would be made twice.
+const SETTLE_LONG: Duration = Duration::from_secs(60);
 
 /// A key that a `PUT` resets by leaving it out.
 const fn setting(key: &'static str) -> Key {

@@ -6,11 +6,11 @@ use kyku::provider::{
 };
 use kyku::resources::{Peer, Protocol, Rule, SecurityGroup};
 use kyku::{Error, Json, Result, Supports, ToValue, Value, value};
-use kyku_http::rest::{Envelope, Rest, text};
+use kyku_http::rest::{Envelope, Rest, plain, text};
 use kyku_http::{Method, Path};
 use serde_json::json;
 
-use super::{NAME, SETTINGS, group_tag, host_name, observed, refuse, setting, whole};
+use super::{NAME, SETTINGS, SETTLE, group_tag, host_name, observed, refuse, setting, whole};
 use crate::api::Ocean;
 use crate::{Digitalocean, DigitaloceanSecurityGroupCustomConfig};
 
@@ -30,7 +30,8 @@ pub(super) static FIREWALL: Kind = Kind::new("firewall")
     .marking(Marking::Name)
     .identity(&["name"])
     .held_while_used()
-    .repair(SETTINGS);
+    .repair(SETTINGS)
+    .settle(SETTLE);
 
 impl Supports<SecurityGroup> for Digitalocean {
     type CustomConfig = DigitaloceanSecurityGroupCustomConfig;
@@ -140,6 +141,11 @@ impl Rest<Ocean> for Firewalls {
             other => Health::Pending(other.to_owned()),
         };
         Ok(observed(item, json!({}))?.health(health))
+    }
+
+    /// Names can repeat.
+    async fn find_all(&self, cloud: &Ocean, config: &Json) -> ApiResult<Vec<Object>> {
+        plain::find_all(self, cloud, config).await
     }
 
     async fn update(&self, cloud: &Ocean, update: &Update<'_>) -> ApiResult<Step> {

@@ -11,7 +11,7 @@ use kyku_http::rest::{Envelope, Rest, pick, plain, query, text};
 use kyku_http::{Method, Path};
 use serde_json::json;
 
-use super::{NAME, name, observed};
+use super::{NAME, SETTLE, name, observed};
 use crate::api::Ocean;
 use crate::{Digitalocean, DigitaloceanSshKeyCustomConfig};
 
@@ -21,7 +21,8 @@ pub(super) static SSH_KEY: Kind = Kind::new("ssh_key")
     .marking(Marking::Name)
     .identity(&["public_key"])
     // The list of keys may be asked for only ten times a minute.
-    .unlisted();
+    .unlisted()
+    .settle(SETTLE);
 
 impl Supports<SshKey> for Digitalocean {
     type CustomConfig = DigitaloceanSshKeyCustomConfig;

@@ -1,22 +1,22 @@
 //! `Vm`: a Droplet.
 
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Change, Create, Created, Health, Key, Kind, List, Listing,
-    Mark, Object, Page, Part, Parts, Read, Reset, Sample, Sent, Step, Target, Update, Verdict,
-    async_trait, decide, placement,
+    ApiError, ApiResult, Attribute, Change, Checked, Create, Created, Health, Key, Kind, List,
+    Listing, Mark, Object, Page, Part, Parts, Proposal, Read, Reset, Sample, Search, Sent, Step,
+    Target, Update, Verdict, async_trait, decide, placement,
 };
 use kyku::resources::Vm;
 use kyku::{Error, Json, Ref, Result, Supports, Text, Value, value};
-use kyku_http::rest::{Envelope, Rest, is_among, plain, reshaped, text, unknown_route};
+use kyku_http::rest::{Envelope, Rest, checked, is_among, plain, reshaped, text, unknown_route};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{REGION, attachment, host_name, refuse, refuse_zone, region, told};
+use super::{REGION, SETTLE_LONG, attachment, host_name, refuse, refuse_zone, region, told};
 use crate::api::Ocean;
 use crate::catalog::{IMAGES, REGIONS, SIZES};
 use crate::tags::{self, Retag, TAGS};
-use crate::{Digitalocean, DigitaloceanVmCustomConfig};
+use crate::{Digitalocean, DigitaloceanVmCustomConfig, offers};
 
 const MOST_USER_DATA: usize = 64 * 1024;
 const PERMANENT: &str =
@@ -67,7 +67,8 @@ pub(super) static DROPLET: Kind = Kind::new("droplet")
         Attribute::new("public_ip", Sample::Ip),
         Attribute::new("private_ip", Sample::Ip),
     ])
-    .scope(&["gpu"]);
+    .scope(&["gpu"])
+    .settle(SETTLE_LONG);
 
 impl Supports<Vm> for Digitalocean {
     type CustomConfig = DigitaloceanVmCustomConfig;
@@ -244,6 +245,14 @@ impl Rest<Ocean> for Droplets {
         page.objects
             .retain(|droplet| !tags::present(droplet).iter().any(|tag| tag == "k8s:worker"));
         Ok(page)
+    }
+
+    async fn scopes(&self, _: &Ocean, _: &Search<'_>) -> ApiResult<Vec<Json>> {
+        Ok(vec![json!({}), json!({ "gpu": true })])
+    }
+
+    async fn check(&self, cloud: &Ocean, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        checked(offers::check_droplet(cloud, proposal).await)
     }
 
     async fn create(&self, cloud: &Ocean, create: &Create<'_>) -> ApiResult<Created> {

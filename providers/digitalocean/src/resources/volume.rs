@@ -1,19 +1,19 @@
 //! `Volume`.
 
 use kyku::provider::{
-    ApiResult, Attribute, Create, Created, Key, Kind, Mark, Object, Part, Parts, Read, Sample,
-    Step, Target, Update, async_trait, decide,
+    ApiResult, Attribute, Checked, Create, Created, Key, Kind, Mark, Object, Part, Parts, Proposal,
+    Read, Sample, Step, Target, Update, async_trait, decide,
 };
 use kyku::resources::Volume;
 use kyku::{Json, Result, Supports, value};
 use kyku_http::Path;
-use kyku_http::rest::{Envelope, Rest, pick, reshaped, text, unknown_route};
+use kyku_http::rest::{Envelope, Rest, checked, pick, reshaped, text, unknown_route};
 use serde_json::json;
 
-use super::{REGION, refuse, refuse_zone, region, slug_name};
+use super::{REGION, SETTLE, refuse, refuse_zone, region, slug_name};
 use crate::api::Ocean;
 use crate::tags::{self, Retag, TAGS};
-use crate::{Digitalocean, DigitaloceanVolumeCustomConfig};
+use crate::{Digitalocean, DigitaloceanVolumeCustomConfig, offers};
 
 const MOST_GIGABYTES: u32 = 16_384;
 
@@ -29,7 +29,8 @@ pub(super) static VOLUME: Kind = Kind::new("volume")
     .attributes(&[Attribute::new("device", Sample::Text)])
     .identity(&["region", "name"])
     .holds_data()
-    .before_delete(decide::on_delete);
+    .before_delete(decide::on_delete)
+    .settle(SETTLE);
 
 impl Supports<Volume> for Digitalocean {
     type CustomConfig = DigitaloceanVolumeCustomConfig;
@@ -76,6 +77,14 @@ impl Rest<Ocean> for Volumes {
             "device",
             format!("/dev/disk/by-id/scsi-0DO_Volume_{}", text(item, "name")?),
         ))
+    }
+
+    fn narrowed(&self, path: Path, config: &Json) -> Path {
+        path.query_opt("name", text(config, "name").ok())
+    }
+
+    async fn check(&self, cloud: &Ocean, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        checked(offers::check_volume(cloud, proposal).await)
     }
 
     async fn create(&self, cloud: &Ocean, create: &Create<'_>) -> ApiResult<Created> {

@@ -2,19 +2,21 @@
 
 use kyku::config::Untyped;
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Created, Key, Kind, Mark, Object, Part, Parts, Removal,
-    Reset, Sample, Sent, Step, Target, Update, async_trait, decide, forms,
+    ApiError, ApiResult, Attribute, Checked, Create, Created, Key, Kind, Mark, Object, Part, Parts,
+    Proposal, Removal, Reset, Sample, Sent, Step, Target, Update, async_trait, decide, forms,
 };
-use kyku::resources::{ExistingVpc, Vpc};
+use kyku::resources::{Cidr, ExistingVpc, Vpc};
 use kyku::{Error, Json, Result, Supports, Value, value};
-use kyku_http::rest::{Envelope, Rest, pick, plain, query, set, text, unknown_route};
+use kyku_http::rest::{
+    Envelope, Rest, Unfit, checked, is_foreign, pick, plain, query, set, text, unknown_route,
+};
 use kyku_http::{Method, Path};
 use serde_json::json;
 
-use super::{NAME, SETTINGS, host_name, observed, refuse};
+use super::{NAME, SETTINGS, SETTLE, host_name, observed, refuse};
 use crate::api::Ocean;
 use crate::catalog::REGIONS;
-use crate::{Digitalocean, DigitaloceanVpcCustomConfig};
+use crate::{Digitalocean, DigitaloceanVpcCustomConfig, offers};
 
 /// What the mark leaves of 255 characters.
 const MOST_DESCRIPTION: usize = 154;
@@ -34,7 +36,8 @@ pub(super) static VPC: Kind = Kind::new("vpc")
     ])
     .attributes(&[Attribute::new("cidr", Sample::Copy("ip_range"))])
     .identity(&["name"])
-    .before_delete(is_not_default);
+    .before_delete(is_not_default)
+    .settle(SETTLE);
 
 impl Supports<Vpc> for Digitalocean {
     type CustomConfig = DigitaloceanVpcCustomConfig;
@@ -93,6 +96,24 @@ fn described(config: &Json, mark: &Mark) -> Json {
     mark.describe(&text(config, "description").unwrap_or_default()).into()
 }
 
+/// The region must exist, and no two ranges of a team may overlap, whatever their regions.
+async fn check_place(cloud: &Ocean, proposal: &Proposal<'_>) -> Result<(), Unfit> {
+    offers::check_region(cloud, proposal).await?;
+    let Some(range) = proposal.sends("ip_range").and_then(Json::as_str).map(Cidr::from) else {
+        return Ok(());
+    };
+    let all = plain::all(&Vpcs, cloud, Vpcs.collection(cloud, proposal.config)?).await?;
+    for other in all.iter().filter(|other| is_foreign(other, proposal)) {
+        let theirs = Cidr::from(text(&other.config, "ip_range")?);
+        if range.contains(&theirs) || theirs.contains(&range) {
+            let name = text(&other.config, "name")?;
+            let error = Error::new(format!("{range} overlaps {theirs}, of the VPC {name:?}"));
+            return Err(error.help("choose a range that no VPC of the team has").into());
+        }
+    }
+    Ok(())
+}
+
 pub(super) struct Vpcs;
 
 #[async_trait]
@@ -132,6 +153,10 @@ impl Rest<Ocean> for Vpcs {
             return Err(ApiError::fatal(message).help("give that as its `region`"));
         }
         Ok(found)
+    }
+
+    async fn check(&self, cloud: &Ocean, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        checked(check_place(cloud, proposal).await)
     }
 
     async fn create(&self, cloud: &Ocean, create: &Create<'_>) -> ApiResult<Created> {

@@ -5,12 +5,12 @@ use kyku::provider::{
 };
 use kyku::resources::DnsZone;
 use kyku::{Json, Ref, Value, value};
-use kyku_http::rest::{Cloud, Envelope, Rest, unknown_route};
+use kyku_http::rest::{Cloud, Envelope, Rest, text, unknown_route};
 use kyku_http::{Method, Path, Request, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{LABELS, NAME, NAMING, NUMBER, SETTINGS, observed};
+use super::{LABELS, NAME, NAMING, NUMBER, SETTINGS, SETTLE, observed};
 use crate::api::Hcloud;
 use crate::dialect::Problem;
 
@@ -19,7 +19,8 @@ static CERTIFICATE: Kind = Kind::new("certificate")
     .attributes(&[NUMBER])
     .identity(&["name"])
     .held_while_used()
-    .repair("retry");
+    .repair("retry")
+    .settle(SETTLE);
 
 /// Adds the certificate for these sorted domains, and returns its number. The part is named after
 /// them, so an edit makes the new certificate before the balancer lets go of the old one.
@@ -79,6 +80,10 @@ impl Rest<Hcloud> for Certificates {
     fn object(&self, _: &Hcloud, item: &Json) -> ApiResult<Object> {
         let Certificate { status } = decode(item)?;
         Ok(observed(item, json!({}))?.health(status.map(Status::health).unwrap_or_default()))
+    }
+
+    fn narrowed(&self, path: Path, config: &Json) -> Path {
+        path.query_opt("name", text(config, "name").ok())
     }
 
     async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {

@@ -2,8 +2,8 @@
 
 use kyku::provider::forms::{self, Escapes};
 use kyku::provider::{
-    ApiError, ApiResult, Create, Key, Kind, List, Listing, Object, Page, Part, Parts, Sent, Step,
-    Target, Update, async_trait,
+    ApiError, ApiResult, Create, Key, Kind, List, Listing, Object, Page, Part, Parts, Search, Sent,
+    Step, Target, Update, async_trait,
 };
 use kyku::resources::{DnsRecord, RecordType};
 use kyku::{Error, Json, Result, Supports, value};
@@ -12,7 +12,8 @@ use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{LABELS, SETTINGS, observed_as, refuse};
+use super::dns_zone::{ZONE, Zones};
+use super::{LABELS, SETTINGS, SETTLE, observed_as, refuse};
 use crate::api::Hcloud;
 use crate::{Hetzner, HetznerDnsRecordCustomConfig, labels};
 
@@ -31,7 +32,8 @@ pub(super) static RRSET: Kind = Kind::new("rrset")
         LABELS,
     ])
     .scope(&["zone", "domain"])
-    .identity(&["zone", "name", "type"]);
+    .identity(&["zone", "name", "type"])
+    .settle(SETTLE);
 
 impl Supports<DnsRecord> for Hetzner {
     type CustomConfig = HetznerDnsRecordCustomConfig;
@@ -151,6 +153,26 @@ impl Rest<Hcloud> for RecordSets {
         let page = plain::list(self, cloud, listing).await?;
         let objects = page.objects.into_iter().map(|object| absolute(object, listing.scope));
         Ok(Page::new(objects.collect::<ApiResult<_>>()?, page.next))
+    }
+
+    /// A set can be in a zone that the stack no longer names, so the project's zones are searched
+    /// too. Each costs a request, so that stops at one page of them.
+    async fn scopes(&self, cloud: &Hcloud, search: &Search<'_>) -> ApiResult<Vec<Json>> {
+        let page = plain::page(&Zones, cloud, Zones.collection(cloud, &Json::Null)?, None).await?;
+        let listed = page.objects.iter().map(|zone| (&zone.id, &zone.config));
+        let ours = search.neighbours.iter().filter(|it| it.kind.name == ZONE.name);
+        let ours = ours.filter_map(|zone| Some((zone.id.as_ref()?, &zone.config)));
+        let mut scopes = search.shared_scopes();
+        // A secondary zone's sets are its primary server's.
+        let is_primary = |config: &Json| config.get("mode").is_none_or(|mode| mode == "primary");
+        for (id, config) in ours.chain(listed).filter(|(_, config)| is_primary(config)) {
+            let Ok(domain) = text(config, "name") else { continue };
+            let scope = json!({ "zone": id, "domain": domain });
+            if !scopes.contains(&scope) {
+                scopes.push(scope);
+            }
+        }
+        Ok(scopes)
     }
 
     async fn read(&self, cloud: &Hcloud, target: &Target<'_>) -> ApiResult<Option<Object>> {

@@ -12,7 +12,7 @@ use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{LABELS, SETTINGS, observed, refuse};
+use super::{LABELS, SETTINGS, SETTLE, observed, refuse};
 use crate::api::Hcloud;
 use crate::{Hetzner, HetznerDnsZoneCustomConfig, labels};
 
@@ -26,7 +26,8 @@ pub(super) static ZONE: Kind = Kind::new("zone")
     ])
     .attributes(&[Attribute::new(NAME_SERVERS, Sample::Json(r#"["ns1.invalid", "ns2.invalid"]"#))])
     .identity(&["name"])
-    .holds_data();
+    .holds_data()
+    .settle(SETTLE);
 
 impl Supports<DnsZone> for Hetzner {
     type CustomConfig = HetznerDnsZoneCustomConfig;

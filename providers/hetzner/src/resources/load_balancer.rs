@@ -1,21 +1,29 @@
 //! `LoadBalancer`.
 
 use kyku::provider::{
-    ApiResult, Attribute, Create, Key, Kind, List, Object, Part, Parts, Reset, Sample, Step,
-    Update, async_trait,
+    ApiResult, Attribute, Checked, Create, Key, Kind, List, Object, Part, Parts, Proposal, Reset,
+    Sample, Step, Update, async_trait,
 };
 use kyku::resources::LoadBalancer;
 use kyku::{Json, Result, Supports, Value, value};
-use kyku_http::rest::{Cloud, Envelope, Rest, items, missing, pick, set, text, unknown_route};
+use kyku_http::rest::{
+    Cloud, Envelope, Rest, Unfit, checked, items, missing, pick, set, text, unknown_route,
+};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::vm::PrivateNet;
-use super::{Id, LABELS, NAME, SETTINGS, free_name, number, observed, reattach, refuse, services};
+use super::{
+    Id, LABELS, NAME, SETTINGS, SETTLE, free_name, number, observed, reattach, refuse, services,
+};
 use crate::api::{Call, Hcloud};
 use crate::catalog::Place;
-use crate::{Hetzner, HetznerLoadBalancerCustomConfig, labels};
+use crate::offers::BalancerType;
+use crate::{Hetzner, HetznerLoadBalancerCustomConfig, labels, offers};
+
+/// The fact that a balancer has no room for another target.
+const IS_FULL: &str = "is_full";
 
 pub(super) static BALANCER: Kind = Kind::new("load_balancer")
     .keys(&[
@@ -37,7 +45,8 @@ pub(super) static BALANCER: Kind = Kind::new("load_balancer")
         Attribute::new("address", Sample::Ip).changes_with(&["network"]),
         Attribute::new("ipv6", Sample::Json("\"2001:db8::1\"")),
     ])
-    .identity(&["name"]);
+    .identity(&["name"])
+    .settle(SETTLE);
 
 impl Supports<LoadBalancer> for Hetzner {
     type CustomConfig = HetznerLoadBalancerCustomConfig;
@@ -84,7 +93,7 @@ pub(super) struct Balancers;
 
 #[derive(Deserialize)]
 struct Balancer {
-    load_balancer_type: super::Named,
+    load_balancer_type: BalancerType,
     location: Location,
     public_net: PublicNet,
     private_net: Vec<PrivateNet>,
@@ -132,6 +141,7 @@ impl Rest<Hcloud> for Balancers {
     fn object(&self, _: &Hcloud, item: &Json) -> ApiResult<Object> {
         let Balancer { load_balancer_type, location, public_net, private_net, targets } =
             decode(item)?;
+        let is_full = targets.len() >= load_balancer_type.max_targets;
         let private = private_net.into_iter().next();
         // Targets by label or by address are not Kyku's.
         let servers = targets.into_iter().filter_map(|Backend { server, use_private_ip }| {
@@ -147,11 +157,15 @@ impl Rest<Hcloud> for Balancers {
         });
         let address =
             if public_net.enabled { public_net.ipv4.ip } else { private.map(|net| net.ip) };
-        let mut object = observed(item, reshaped)?;
+        let mut object = observed(item, reshaped)?.facts(json!({ IS_FULL: is_full }));
         for (name, address) in [("address", address), ("ipv6", public_net.ipv6.ip)] {
             object.attributes.extend(address.map(|address| (name.to_owned(), address.into())));
         }
         Ok(object)
+    }
+
+    fn narrowed(&self, path: Path, config: &Json) -> Path {
+        path.query_opt("name", text(config, "name").ok())
     }
 
     fn create_body(&self, cloud: &Hcloud, create: &Create<'_>) -> ApiResult<Json> {
@@ -162,6 +176,10 @@ impl Rest<Hcloud> for Balancers {
         Ok(body)
     }
 
+    async fn check(&self, cloud: &Hcloud, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        checked(offers::check_balancer(cloud, proposal).await)
+    }
+
     async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {
         let (path, declared) = (self.path(cloud, &update.target)?, update.target.config);
         let calls = match update.route {
@@ -169,9 +187,7 @@ impl Rest<Hcloud> for Balancers {
             "network" => {
                 vec![(path.join("actions/attach_to_network"), pick(declared, &["network"]))]
             }
-            "type" => {
-                vec![(path.join("actions/change_type"), pick(declared, &["load_balancer_type"]))]
-            }
+            "type" => type_calls(cloud, &path, update).await?,
             "algorithm" => {
                 let algorithm =
                     text(declared, "algorithm.type").unwrap_or_else(|_| "round_robin".into());
@@ -185,16 +201,41 @@ impl Rest<Hcloud> for Balancers {
     }
 }
 
-/// New targets join before old ones leave, so that something always serves. Only a server that is
-/// a target in the wrong way has to leave first.
+/// A type that has no room for what the balancer holds is refused, so what is leaving goes first.
+async fn type_calls(cloud: &Hcloud, balancer: &Path, update: &Update<'_>) -> ApiResult<Vec<Call>> {
+    let (declared, observed) = (update.target.config, &update.observed.config);
+    let name = text(declared, "load_balancer_type")?;
+    let new = offers::balancer_type(cloud, &name).await.map_err(Unfit::into_error)?;
+    let mut calls = Vec::new();
+    if items(observed, "services").len() > new.max_services {
+        calls.extend(services::deletes(balancer, update));
+    }
+    let present = items(observed, "targets");
+    let leaving = missing(present, items(declared, "targets"));
+    let excess = present.len().saturating_sub(new.max_targets);
+    calls.extend(leaving.take(excess).map(|old| remove_target(balancer, old)));
+    calls.push((
+        balancer.clone().join("actions/change_type"),
+        json!({ "load_balancer_type": name }),
+    ));
+    Ok(calls)
+}
+
+/// New targets join before old ones leave, so that something always serves. One leaves first only
+/// to make room, or if its server is a target in the wrong way.
 fn target_calls(balancer: &Path, update: &Update<'_>) -> Vec<Call> {
     let (wanted, present) =
         (items(update.target.config, "targets"), items(&update.observed.config, "targets"));
-    let returns = |old: &&Json| wanted.iter().any(|new| new.get("server") == old.get("server"));
-    let (returning, leaving): (Vec<_>, Vec<_>) = missing(present, wanted).partition(returns);
-    let remove =
-        |old| (balancer.clone().join("actions/remove_target"), pick(old, &["type", "server"]));
+    let is_full = update.observed.facts.get(IS_FULL) == Some(&Json::Bool(true));
+    let returns = |old: &Json| wanted.iter().any(|new| new.get("server") == old.get("server"));
+    let (first, last): (Vec<_>, Vec<_>) =
+        missing(present, wanted).partition(|old| is_full || returns(old));
+    let remove = |old| remove_target(balancer, old);
     let adds = missing(wanted, present)
         .map(|new| (balancer.clone().join("actions/add_target"), new.clone()));
-    returning.into_iter().map(remove).chain(adds).chain(leaving.into_iter().map(remove)).collect()
+    first.into_iter().map(remove).chain(adds).chain(last.into_iter().map(remove)).collect()
+}
+
+fn remove_target(balancer: &Path, target: &Json) -> Call {
+    (balancer.clone().join("actions/remove_target"), pick(target, &["type", "server"]))
 }

@@ -15,6 +15,8 @@ mod vm;
 mod volume;
 mod vpc;
 
+use std::time::Duration;
+
 use kyku::provider::{
     ApiResult, Attribute, Change, Key, Mark, Naming, Object, Pair, Parts, Sample, Verdict,
 };
@@ -79,6 +81,8 @@ const LABELS: Key = Key::new("labels").field("tags").updates(SETTINGS);
 /// The id as a number, which is how requests refer to other objects.
 const NUMBER: Attribute = Attribute::new("number", Sample::Number);
 const NAMING: Naming = Naming::up_to(63);
+/// How long a create that timed out at Hetzner's gateway is looked for, before it is sent again.
+const SETTLE: Duration = Duration::from_secs(30);
 
 fn number<R: 'static>(other: &Ref<R>) -> Value {
     other.output(NUMBER.name)

@@ -8,13 +8,13 @@ use kyku::provider::{
 };
 use kyku::resources::{Cidr, Rule, SecurityGroup};
 use kyku::{Error, Json, Result, Supports, Value, value};
-use kyku_http::rest::{Cloud, Envelope, Rest, items, missing, plain, set, unknown_route};
+use kyku_http::rest::{Cloud, Envelope, Rest, items, missing, plain, set, text, unknown_route};
 use kyku_http::{Path, decode};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::rules::{self, Direction, NativeRule};
-use super::{LABELS, NAME, NUMBER, SETTINGS, free_name, observed, refuse};
+use super::{LABELS, NAME, NUMBER, SETTINGS, SETTLE, free_name, observed, refuse};
 use crate::api::{Call, Hcloud};
 use crate::{Hetzner, HetznerSecurityGroupCustomConfig, labels};
 
@@ -45,7 +45,8 @@ pub(super) static FIREWALL: Kind = Kind::new("firewall")
     .attributes(&[NUMBER])
     .identity(&["name"])
     .held_while_used()
-    .timeout(Duration::from_secs(5 * 60));
+    .timeout(Duration::from_secs(5 * 60))
+    .settle(SETTLE);
 
 impl Supports<SecurityGroup> for Hetzner {
     type CustomConfig = HetznerSecurityGroupCustomConfig;
@@ -130,6 +131,10 @@ impl Rest<Hcloud> for Firewalls {
         let apply_to: Json =
             selectors.map(|it| json!({ "type": "label_selector", "label_selector": it })).collect();
         observed(item, json!({ "ingress": ingress, "egress": egress, "apply_to": apply_to }))
+    }
+
+    fn narrowed(&self, path: Path, config: &Json) -> Path {
+        path.query_opt("name", text(config, "name").ok())
     }
 
     fn create_body(&self, cloud: &Hcloud, create: &Create<'_>) -> ApiResult<Json> {

@@ -114,19 +114,25 @@ pub(super) fn complete(service: &Json) -> Json {
 
 /// The calls that are still needed. Ports are freed before they are taken, the redirect's included.
 pub(super) fn calls(balancer: &Path, update: &Update<'_>) -> Vec<Call> {
-    let [wanted, previous, present] =
-        [update.target.config, update.previous, &update.observed.config]
-            .map(|config| items(config, "services"));
+    let [wanted, present] =
+        [update.target.config, &update.observed.config].map(|config| items(config, "services"));
     let call = |action, body| (balancer.clone().join("actions").join(action), body);
-    let dropped = previous
-        .iter()
-        .filter(|it| on_port(wanted, it).is_none() && on_port(present, it).is_some());
-    let deletes =
-        dropped.map(|it| call("delete_service", json!({ "listen_port": it.get("listen_port") })));
     let differs = |it: &Json| on_port(present, it).is_some_and(|found| !agrees(it, found));
     let updates = wanted.iter().map(complete).filter(differs).map(|it| call("update_service", it));
     let new = wanted.iter().filter(|it| on_port(present, it).is_none());
-    deletes.chain(updates).chain(new.map(|it| call("add_service", complete(it)))).collect()
+    let adds = new.map(|it| call("add_service", complete(it)));
+    deletes(balancer, update).into_iter().chain(updates).chain(adds).collect()
+}
+
+/// The calls that take away the services that were declared once, and are no longer.
+pub(super) fn deletes(balancer: &Path, update: &Update<'_>) -> Vec<Call> {
+    let [wanted, previous, present] =
+        [update.target.config, update.previous, &update.observed.config]
+            .map(|config| items(config, "services"));
+    let is_dropped = |it: &&Json| on_port(wanted, it).is_none() && on_port(previous, it).is_some();
+    let path = balancer.clone().join("actions/delete_service");
+    let delete = |it: &Json| (path.clone(), json!({ "listen_port": it.get("listen_port") }));
+    present.iter().filter(is_dropped).map(delete).collect()
 }
 
 fn on_port<'a>(services: &'a [Json], service: &Json) -> Option<&'a Json> {

@@ -2,16 +2,17 @@
 
 use kyku::config::Untyped;
 use kyku::provider::{
-    ApiResult, Attribute, Key, Kind, Object, Part, Parts, Sample, Step, Update, async_trait, forms,
+    ApiResult, Attribute, Checked, Key, Kind, Object, Part, Parts, Proposal, Sample, Step, Update,
+    async_trait, forms,
 };
 use kyku::resources::{ExistingSshKey, SshKey};
-use kyku::{Json, Result, Supports, value};
-use kyku_http::rest::{Envelope, Rest, plain, query, text};
+use kyku::{Error, Json, Result, Supports, value};
+use kyku_http::rest::{Envelope, Rest, TAKEN, is_foreign, plain, query, text};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{LABELS, NAME, free_name, observed};
+use super::{LABELS, NAME, SETTLE, free_name, observed};
 use crate::api::Hcloud;
 use crate::{Hetzner, HetznerSshKeyCustomConfig, labels};
 
@@ -23,7 +24,8 @@ pub(super) static SSH_KEY: Kind = Kind::new("ssh_key")
     ])
     .attributes(&[Attribute::new("fingerprint", Sample::Text)])
     // A project holds a key once, whatever its name.
-    .identity(&["public_key"]);
+    .identity(&["public_key"])
+    .settle(SETTLE);
 
 impl Supports<SshKey> for Hetzner {
     type CustomConfig = HetznerSshKeyCustomConfig;
@@ -93,6 +95,18 @@ impl Rest<Hcloud> for Keys {
 
     async fn find(&self, cloud: &Hcloud, config: &Json) -> ApiResult<Option<Object>> {
         plain::existing(self, cloud, config).await
+    }
+
+    /// Names are unique too, though the engine knows a key by its material.
+    async fn check(&self, cloud: &Hcloud, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        let Some(name) = proposal.sends("name") else { return Ok(Checked::Passed) };
+        Ok(match plain::find(self, cloud, &json!({ "name": name })).await? {
+            Some(holder) if is_foreign(&holder, proposal) => {
+                let message = format!("the SSH key {} has the name {name} already", holder.id);
+                Checked::Refused(Error::new(message).help(TAKEN))
+            }
+            _ => Checked::Passed,
+        })
     }
 
     async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {

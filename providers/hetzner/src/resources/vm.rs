@@ -1,23 +1,25 @@
 //! `Vm`: a server.
 
 use kyku::provider::{
-    ApiResult, Attribute, Change, Create, Health, Key, Kind, List, Object, Part, Parts, Read,
-    Sample, Sent, Step, Update, Verdict, async_trait, placement,
+    ApiResult, Attribute, Change, Checked, Create, Health, Key, Kind, List, Object, Part, Parts,
+    Proposal, Read, Sample, Sent, Step, Update, Verdict, async_trait, placement,
 };
 use kyku::resources::{Vm, Vpc};
 use kyku::{Error, Json, Ref, Result, Supports, Text, Value, value};
-use kyku_http::rest::{Cloud, Envelope, Rest, is_among, items, missing, set, text, unknown_route};
+use kyku_http::rest::{
+    Cloud, Envelope, Rest, checked, is_among, items, missing, set, text, unknown_route,
+};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    Id, LABELS, NAME, NUMBER, Named, SETTINGS, attachment, name, number, observed, reattach,
-    refuse, security_group,
+    Id, LABELS, NAME, NUMBER, Named, SETTINGS, SETTLE, attachment, name, number, observed,
+    reattach, refuse, security_group,
 };
 use crate::api::{Call, Hcloud};
 use crate::catalog::{self, Place};
-use crate::{Hetzner, HetznerVmCustomConfig, labels};
+use crate::{Hetzner, HetznerVmCustomConfig, labels, offers};
 
 const MOST_FIREWALLS: usize = 5;
 const MOST_USER_DATA: usize = 32 * 1024;
@@ -54,7 +56,8 @@ pub(super) static SERVER: Kind = Kind::new("server")
         Attribute::new("public_ip", Sample::Ip),
         Attribute::new("private_ip", Sample::Ip).changes_with(&["networks"]),
     ])
-    .identity(&["name"]);
+    .identity(&["name"])
+    .settle(SETTLE);
 
 impl Supports<Vm> for Hetzner {
     type CustomConfig = HetznerVmCustomConfig;
@@ -233,11 +236,19 @@ impl Rest<Hcloud> for Servers {
         Ok(object.health(health).facts(json!({ "status": server.status })))
     }
 
+    fn narrowed(&self, path: Path, config: &Json) -> Path {
+        path.query_opt("name", text(config, "name").ok())
+    }
+
     fn create_body(&self, cloud: &Hcloud, create: &Create<'_>) -> ApiResult<Json> {
         let mut body = create.body.clone();
         set(&mut body, "ssh_keys", items(create.config, "ssh_key_ids").into());
         cloud.put_mark(&mut body, create.mark);
         Ok(body)
+    }
+
+    async fn check(&self, cloud: &Hcloud, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        checked(offers::check_server(cloud, proposal).await)
     }
 
     async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {

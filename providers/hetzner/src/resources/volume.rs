@@ -6,12 +6,12 @@ use kyku::provider::{
 };
 use kyku::resources::Volume;
 use kyku::{Error, Json, Result, Supports, value};
-use kyku_http::rest::{Envelope, Rest, pick, unknown_route};
+use kyku_http::rest::{Envelope, Rest, pick, text, unknown_route};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{LABELS, NAME, NUMBER, Named, SETTINGS, name, observed};
+use super::{LABELS, NAME, NUMBER, Named, SETTINGS, SETTLE, name, observed};
 use crate::api::Hcloud;
 use crate::catalog::Place;
 use crate::{Hetzner, HetznerVolumeCustomConfig, labels};
@@ -27,7 +27,8 @@ pub(super) static VOLUME: Kind = Kind::new("volume")
     .attributes(&[NUMBER, Attribute::new("device", Sample::Text)])
     .identity(&["name"])
     .holds_data()
-    .before_delete(decide::on_delete);
+    .before_delete(decide::on_delete)
+    .settle(SETTLE);
 
 impl Supports<Volume> for Hetzner {
     type CustomConfig = HetznerVolumeCustomConfig;
@@ -84,6 +85,10 @@ impl Rest<Hcloud> for Volumes {
         let health = if status == "available" { Health::Ready } else { Health::Pending(status) };
         let object = observed(item, json!({ "location": location.name }))?;
         Ok(object.attribute("device", linux_device).health(health))
+    }
+
+    fn narrowed(&self, path: Path, config: &Json) -> Path {
+        path.query_opt("name", text(config, "name").ok())
     }
 
     async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {

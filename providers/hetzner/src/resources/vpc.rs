@@ -12,7 +12,7 @@ use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{LABELS, NAME, NUMBER, SETTINGS, free_name, observed, refuse};
+use super::{LABELS, NAME, NUMBER, SETTINGS, SETTLE, free_name, observed, refuse};
 use crate::api::Hcloud;
 use crate::catalog::Place;
 use crate::{Hetzner, HetznerVpcCustomConfig, labels};
@@ -31,7 +31,8 @@ pub(super) static NETWORK: Kind = Kind::new("network")
             .list(List::Set),
     ])
     .attributes(&[NUMBER, Attribute::new("cidr", Sample::Copy("ip_range"))])
-    .identity(&["name"]);
+    .identity(&["name"])
+    .settle(SETTLE);
 
 impl Supports<Vpc> for Hetzner {
     type CustomConfig = HetznerVpcCustomConfig;

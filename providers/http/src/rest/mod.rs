@@ -20,6 +20,11 @@ pub use offers::{Offers, Unfit, checked, is_foreign, not_offered};
 
 use crate::{Client, Path};
 
+/// The help for a name that is taken. `import` comes last, as it makes the object this stack's to delete.
+pub const TAKEN: &str = "to use the one that exists, look it up if it is a network, key or zone (`ExistingVpc`, \
+    `ExistingSshKey`, `ExistingDnsZone`); otherwise declare another name, or `import` it if nothing else \
+    manages it and `destroy` may delete it";
+
 /// What all the resources of one API have in common.
 #[async_trait]
 pub trait Cloud: Send + Sync + 'static {

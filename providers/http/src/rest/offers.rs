@@ -93,6 +93,16 @@ pub enum Unfit {
     Unasked(ApiError),
 }
 
+impl Unfit {
+    /// The failure of a call that cannot go on without the answer.
+    pub fn into_error(self) -> ApiError {
+        match self {
+            Self::Refused(error) => error.into(),
+            Self::Unasked(error) => error,
+        }
+    }
+}
+
 impl From<Error> for Unfit {
     fn from(error: Error) -> Self {
         Self::Refused(error)

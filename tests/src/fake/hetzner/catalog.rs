@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::common::{self, error, invalid, named};
 use crate::fake::cloud::{Answer, Handler, ensure};
 use crate::fake::json::Json;
-use crate::fake::values::LONG_AGO;
+use crate::fake::values::{LONG_AGO, now};
 use crate::fake::world::World;
 
 /// Name, city, country and network zone.
@@ -119,7 +119,10 @@ pub(super) fn server_type(world: &World, name: &Value, location: &Value) -> Answ
     let server_type = named(world, "server_types", "server_type", name)?;
     let entry =
         server_type["locations"].items().iter().find(|entry| entry["name"] == location["name"]);
-    let entry = entry.filter(|entry| entry["deprecation"].is_null());
+    let is_retired = |entry: &Value| {
+        entry["deprecation"]["unavailable_after"].as_str().is_some_and(|end| *end < *now())
+    };
+    let entry = entry.filter(|entry| !is_retired(entry));
     let entry =
         entry.ok_or_else(|| invalid("server_type", "unsupported location for server type"))?;
     ensure(entry["available"] == true, || {

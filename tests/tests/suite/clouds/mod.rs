@@ -5,6 +5,7 @@ mod examples;
 mod faults;
 mod keys;
 mod live;
+mod offers;
 mod particulars;
 mod requests;
 mod scenarios;
