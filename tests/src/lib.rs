@@ -5,6 +5,7 @@
 
 pub mod conformance;
 pub mod fake;
+pub mod interrupted;
 pub mod live;
 #[cfg(all(doctest, feature = "everything"))]
 mod manual;

@@ -1,16 +1,17 @@
 //! The I/O half: each call goes to the driver of its kind, in the region of its part.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use kyku::Json;
 use kyku::provider::{
-    Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Operation,
-    Page, Step, Target, Update, async_trait,
+    Account, Api, ApiError, ApiResult, Checked, Create, Created, Kind, Listing, Mark, Object,
+    Operation, Page, Proposal, Search, Step, Target, Update, async_trait,
 };
+use kyku::{Error, Json};
 use serde::Deserialize;
+use serde_json::json;
 
-use crate::json::typed;
+use crate::json::{typed, with};
 use crate::kinds::{self, Driver};
 use crate::session::{Connection, Session};
 use crate::tags;
@@ -64,14 +65,41 @@ impl AwsApi {
             })?;
         Ok((driver, Session::new(&self.connection, region)))
     }
+
+    /// A session for questions about the account as a whole.
+    fn home(&self) -> Session {
+        Session::new(&self.connection, self.connection.home().unwrap_or(GLOBAL_REGION))
+    }
+
+    /// A region that does not exist has no endpoint to say so, so the provider's own is asked.
+    async fn region_objection(&self, proposal: &Proposal<'_>) -> ApiResult<Option<Error>> {
+        let Some(region) = proposal.sends("Region").and_then(Json::as_str) else {
+            return Ok(None);
+        };
+        let home = self.home();
+        if region == home.region() {
+            return Ok(None);
+        }
+        let enabled = home.enabled_regions().await?;
+        if enabled.iter().any(|known| known == region) {
+            return Ok(None);
+        }
+        let error = Error::new(format!("this account has no region {region}"));
+        Ok(Some(error.help(format!("enable it, or use one of {}", enabled.join(", ")))))
+    }
+
+    /// The regions that the stack's objects name, and the provider's own.
+    fn regions<'a>(&'a self, search: &Search<'a>) -> BTreeSet<&'a str> {
+        let named = search.neighbours.iter().filter_map(|it| it.config["Region"].as_str());
+        named.chain(self.connection.home()).collect()
+    }
 }
 
 #[async_trait]
 impl Api for AwsApi {
     async fn account(&self) -> ApiResult<Option<Account>> {
-        let home = self.connection.home();
-        let aws = Session::new(&self.connection, home.unwrap_or(GLOBAL_REGION));
-        Ok(Some(Account::new(&aws.caller().await?.account, home.map(str::to_owned))))
+        let region = self.connection.home().map(str::to_owned);
+        Ok(Some(Account::new(&self.home().caller().await?.account, region)))
     }
 
     async fn list(&self, listing: &Listing<'_>) -> ApiResult<Page> {
@@ -87,6 +115,29 @@ impl Api for AwsApi {
     async fn find(&self, kind: &'static Kind, config: &Json) -> ApiResult<Option<Object>> {
         let (driver, aws) = self.route(kind, config)?;
         driver.find(&aws, config).await
+    }
+
+    async fn scopes(&self, search: &Search<'_>) -> ApiResult<Vec<Json>> {
+        let driver = self.driver(search.kind.name)?;
+        if !search.kind.scope.contains(&"Region") {
+            // With no region of the provider's own, no key or secret can have been made.
+            let has_place = driver.is_global() || self.connection.home().is_some();
+            return Ok(if has_place { search.shared_scopes() } else { Vec::new() });
+        }
+        let mut scopes = Vec::new();
+        for region in self.regions(search) {
+            let inner = driver.scopes(&Session::new(&self.connection, region)).await?;
+            scopes.extend(inner.iter().map(|scope| with(scope, json!({ "Region": region }))));
+        }
+        Ok(scopes)
+    }
+
+    async fn check(&self, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        if let Some(objection) = self.region_objection(proposal).await? {
+            return Ok(Checked::Refused(objection));
+        }
+        let (driver, aws) = self.route(proposal.kind, proposal.config)?;
+        Ok(driver.objection(&aws, proposal).await?.map_or(Checked::Passed, Checked::Refused))
     }
 
     async fn create(&self, create: &Create<'_>) -> ApiResult<Created> {

@@ -96,6 +96,8 @@ impl Refusal {
             error.help(format!(
                 "allow {operation} for these credentials, then run the command again"
             ))
+        } else if let Some(help) = conflict_help(&code) {
+            error.help(help)
         } else {
             error
         };
@@ -106,6 +108,24 @@ impl Refusal {
     pub fn is_not_found(&self) -> bool {
         is_not_found(&self.code)
     }
+}
+
+/// What to do about a name that is taken. Importing comes last: `destroy` then deletes the object.
+fn conflict_help(code: &str) -> Option<String> {
+    let first = match code {
+        "InvalidKeyPair.Duplicate" => {
+            "to use that key, look it up with `ExistingSshKey`; for a new one, choose another `name`"
+        }
+        "BucketAlreadyExists" => {
+            return Some("all AWS customers share bucket names: choose another `name`".to_owned());
+        }
+        "InvalidGroup.Duplicate" => "choose another `name`",
+        _ if code.contains("AlreadyExists") && code != "RouteAlreadyExists" => {
+            "choose another `name`"
+        }
+        _ => return None,
+    };
+    Some(format!("{first}; only if nothing else manages it, `import` it"))
 }
 
 fn is_not_found(code: &str) -> bool {

@@ -20,8 +20,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::OnceCell;
 
-use crate::json::typed;
+use crate::json::{column, typed};
 use crate::refusal::{Refusal, SIGN_IN, explain};
+use crate::wire::tables::ec2::DESCRIBE_REGIONS;
 use crate::wire::tables::sts::GET_CALLER_IDENTITY;
 use crate::wire::{self, Operation};
 
@@ -32,6 +33,7 @@ const LAG: Duration = Duration::from_secs(120);
 pub(crate) struct Connection {
     config: SdkConfig,
     caller: OnceCell<Caller>,
+    regions: OnceCell<Vec<String>>,
     last_create: Mutex<Option<Instant>>,
 }
 
@@ -57,7 +59,12 @@ impl Connection {
         if let Some(profile) = profile {
             loader = loader.profile_name(profile);
         }
-        Self { config: loader.load().await, caller: OnceCell::new(), last_create: Mutex::default() }
+        Self {
+            config: loader.load().await,
+            caller: OnceCell::new(),
+            regions: OnceCell::new(),
+            last_create: Mutex::default(),
+        }
     }
 
     /// The provider's own region.
@@ -115,6 +122,15 @@ impl Session {
     pub async fn caller(&self) -> ApiResult<&Caller> {
         let ask = || async { typed(&self.call(&GET_CALLER_IDENTITY, json!({})).await?) };
         self.connection.caller.get_or_try_init(ask).await
+    }
+
+    /// The regions that the account can use.
+    pub async fn enabled_regions(&self) -> ApiResult<&Vec<String>> {
+        let ask = || async {
+            let reply = self.call(&DESCRIBE_REGIONS, json!({})).await?;
+            typed(&column(&reply["Regions"], "RegionName"))
+        };
+        self.connection.regions.get_or_try_init(ask).await
     }
 
     /// A call whose refusal the caller looks into.

@@ -71,7 +71,7 @@ const RBAC: &str = "rbac.authorization.k8s.io/v1";
 
 /// State holds the [printed names](ObjectType) of these without their group, so adding a row here
 /// renames the parts of that kind.
-static BUILT_IN: &[BuiltIn] = &[
+pub(crate) static BUILT_IN: &[BuiltIn] = &[
     namespaced("v1", "ConfigMap", "configmaps"),
     namespaced("v1", "LimitRange", "limitranges"),
     global("v1", "Namespace", "namespaces"),

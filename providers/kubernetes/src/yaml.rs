@@ -266,7 +266,7 @@ mod tests {
         let document = with_secrets(text).unwrap().remove(0).value;
         let shown = |key| format!("{:?}", document.get(key).unwrap());
         assert_eq!(shown("whole"), "Deferred(<secret>)");
-        assert_eq!(shown("plain"), "Number(Number(1))");
+        assert_eq!(document.get("plain").unwrap().known(), Some(json!(1)));
         for (key, expected) in [
             ("quoted", "$"),
             ("inside", "a$b"),

@@ -1,9 +1,15 @@
 # Where moto departs from AWS's API reference in a way that stops a test, this makes it follow.
+import json
+
 import xmltodict
+from moto.core.responses import PaginatedResult
 from moto.ec2.models.instances import Instance
 from moto.ec2.models.nat_gateways import NatGatewayBackend
 from moto.ec2.responses.key_pairs import KeyPairs
+from moto.eks import urls as eks_urls
 from moto.eks.models import EKSBackend
+from moto.eks.responses import EKSResponse
+from moto.rds.responses import RDSResponse
 from moto.s3.responses import S3Response
 
 
@@ -68,3 +74,25 @@ def _bucket_response_put(original, self, request, bucket_name, querystring):
         if tags := (settings.get("Tags") or {}).get("Tag"):
             self.backend.put_bucket_tagging(bucket_name, {it["Key"]: it["Value"] or "" for it in tags})
     return reply
+
+
+@corrects(RDSResponse)
+def describe_orderable_db_instance_options(original, self):
+    """PostgreSQL and MySQL have offers too, and they can be filtered by class."""
+    engine, wanted = self.params.get("Engine"), self.params.get("DBInstanceClass")
+    versions = {"postgres": ["16.9", "16.10", "17.6"], "mysql": ["8.0.43", "8.4.6"]}.get(engine)
+    if not versions:
+        return original(self)
+    classes = [it for it in ["db.t4g.small", "db.t4g.medium", "db.t4g.large"] if wanted in (None, it)]
+    offers = [{"Engine": engine, "EngineVersion": version, "DBInstanceClass": it} for it in classes for version in versions]
+    return PaginatedResult({"OrderableDBInstanceOptions": offers})
+
+
+def describe_cluster_versions(self):
+    """EKS lists the versions that it supports."""
+    versions = [{"clusterVersion": f"1.{minor}", "versionStatus": "STANDARD_SUPPORT"} for minor in range(32, 36)]
+    return 200, {}, json.dumps({"clusterVersions": versions})
+
+
+EKSResponse.describe_cluster_versions = describe_cluster_versions
+eks_urls.url_paths["{0}/cluster-versions$"] = EKSResponse.dispatch

@@ -31,6 +31,7 @@ struct Shared {
     requests: Mutex<Vec<String>>,
     hook: Mutex<Option<MutationHook>>,
     token_file: Mutex<Option<PathBuf>>,
+    answers: Mutex<Vec<(String, String)>>,
 }
 
 impl Relay {
@@ -56,6 +57,7 @@ impl Relay {
             requests: Mutex::default(),
             hook: Mutex::default(),
             token_file: Mutex::default(),
+            answers: Mutex::default(),
         });
         let app = Router::new().fallback(pass_on).with_state(Arc::clone(&shared));
         let listener = Loopback::serve(app);
@@ -75,6 +77,11 @@ impl Relay {
     /// Refuses each request whose bearer token is not what this file holds at the time.
     pub fn require_token_in(&self, file: impl Into<PathBuf>) {
         *self.shared.token_file.lock().unwrap() = Some(file.into());
+    }
+
+    /// From now on, each request whose path and query end with `ending` gets this body.
+    pub fn answer(&self, ending: &str, body: impl Into<String>) {
+        self.shared.answers.lock().unwrap().push((ending.to_owned(), body.into()));
     }
 
     /// Sets the hook, or removes it.
@@ -100,6 +107,12 @@ async fn pass_on(
         if headers.get(header::AUTHORIZATION).is_none_or(|given| *given != wanted) {
             return StatusCode::UNAUTHORIZED.into_response();
         }
+    }
+    let target = uri.to_string();
+    if let Some((_, body)) =
+        shared.answers.lock().unwrap().iter().find(|(ending, _)| target.ends_with(ending))
+    {
+        return body.clone().into_response();
     }
     // moto tells the service from the signature. A bearer token gives way to the administrator's.
     if headers.get(header::AUTHORIZATION).is_some_and(|it| it.as_bytes().starts_with(b"Bearer")) {

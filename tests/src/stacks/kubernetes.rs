@@ -20,6 +20,10 @@ pub const STACKS: &[Entry] = &[
     ("kubernetes/workload", workload),
     ("kubernetes/renamed", renamed),
     ("kubernetes/many", many),
+    ("kubernetes/estate", estate),
+    ("kubernetes/promoted", promoted),
+    ("kubernetes/shared_word", shared_word),
+    ("kubernetes/lookalikes", lookalikes),
 ];
 
 fn cluster(stack: &Stack) -> Scope<Kubernetes> {
@@ -183,6 +187,65 @@ fn many(stack: &Stack, _: &str) -> Result<()> {
         for n in 0..variable("COUNT").parse::<usize>()? {
             resource K8sConfigMap { id: format!("map-{n}"), namespace: namespace(), data: { "number": n.to_string() } };
         }
+    }
+    Ok(())
+}
+
+/// Several kinds. The stage `bare` has ConfigMaps alone, as many as
+/// `COUNT` says.
+fn estate(stack: &Stack, stage: &str) -> Result<()> {
+    let kubernetes = cluster(stack);
+    infra! { kubernetes =>
+        for n in 0..variable("COUNT").parse::<u8>()? {
+            resource K8sConfigMap { id: format!("map-{n}"), namespace: namespace(), data: { "a": "b" } };
+        }
+        if stage != "bare" {
+            resource K8sSecret { id: "login", namespace: namespace(), data: { "word": "a canary" } };
+            resource K8sManifest { id: "account", namespace: namespace(), manifest: "{ apiVersion: v1, kind: ServiceAccount, metadata: { name: robot } }" };
+            resource K8sHelmRelease { id: "release", namespace: namespace(), chart: concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/chart") };
+        }
+    }
+    Ok(())
+}
+
+/// A plain value, which the stage `secret` makes a secret.
+fn promoted(stack: &Stack, stage: &str) -> Result<()> {
+    let upstream: Text =
+        if stage == "secret" { Secret::from_env("CANARY").into() } else { "none".into() };
+    infra! { cluster(stack) =>
+        resource K8sConfigMap { id: "settings", namespace: namespace(), data: { "UPSTREAM": &upstream } };
+        resource K8sDeployment { id: "web", namespace: namespace(), image: "app:1", env: { "UPSTREAM": &upstream }, wait: false };
+    }
+    Ok(())
+}
+
+/// A Secret's entry is also a word in a name and in an image. The stage is the image's tag.
+fn shared_word(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        let login = resource K8sSecret { id: "login", namespace: namespace(), data: { "POSTGRES_USER": "postgres" } };
+        let db = resource K8sDeployment { id: "db", name: "shop-postgres", namespace: namespace(), image: format!("postgres:{stage}"), env_from: [&login], wait: false };
+        stack.output("host", &db.name);
+    }
+    Ok(())
+}
+
+/// Values whose names look secret, marked plain in each place that takes one, and one that is not.
+fn lookalikes(stack: &Stack, stage: &str) -> Result<()> {
+    let text = |place: &str| plain(format!("{place}-{stage}"));
+    let (bare, quoted) = (text("bare"), text("quoted"));
+    let manifest = interpolate!(
+        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: listed\ndata:\n  CACHE_KEY: {bare}\n  SORT_KEY: '{quoted}'\n"
+    );
+    infra! { cluster(stack) =>
+        resource K8sConfigMap { id: "settings", namespace: namespace(), data: { "CACHE_KEY": text("data"), "DB_PASS": format!("a canary of {stage}") } };
+        resource K8sDeployment { id: "web", namespace: namespace(), image: "app:1", env: { "CACHE_KEY": text("env") }, wait: false };
+        resource K8sManifest { id: "objects", namespace: namespace(), manifest };
+        resource K8sHelmRelease {
+            id: "release",
+            namespace: namespace(),
+            chart: concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/chart"),
+            values: kyku::value!({ "auth": { "existingSecret": text("values") } }),
+        };
     }
     Ok(())
 }

@@ -33,6 +33,7 @@ pub(crate) static ISSUE: Kind = Kind::new("certificate_issue")
     .keys(&[REGION])
     .marking(Marking::Parent)
     .unlisted()
+    .settle(SETTLE)
     .timeout(Duration::from_secs(45 * 60));
 
 #[derive(Deserialize)]

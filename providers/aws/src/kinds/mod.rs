@@ -24,8 +24,8 @@ pub(crate) mod secret;
 use std::time::Duration;
 
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Created, Key, Kind, Listing, Object, Operation, Page,
-    Read, Sample, Sent, Step, Update, async_trait,
+    ApiError, ApiResult, Attribute, Create, Created, Failure, Key, Kind, Listing, Object,
+    Operation, Page, Proposal, Read, Sample, Sent, Step, Update, async_trait,
 };
 use kyku::{Error, Json};
 use serde_json::json;
@@ -58,6 +58,20 @@ pub(crate) trait Driver: Sync {
 
     async fn find(&self, _aws: &Session, _config: &Json) -> ApiResult<Option<Object>> {
         Err(cannot(self.kind(), "found by name"))
+    }
+
+    /// Where to list within the session's region, in a search for strays.
+    async fn scopes(&self, _aws: &Session) -> ApiResult<Vec<Json>> {
+        Ok(vec![json!({})])
+    }
+
+    /// Why AWS would refuse this, if it can be asked and would.
+    async fn objection(
+        &self,
+        _aws: &Session,
+        _proposal: &Proposal<'_>,
+    ) -> ApiResult<Option<Error>> {
+        Ok(None)
     }
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created>;
@@ -129,6 +143,27 @@ async fn read_each(
         objects.extend(driver.read(aws, id, &Json::Null).await?);
     }
     Ok(Page::new(objects, crate::json::next_page(next)))
+}
+
+/// A scope for each of `parent`'s objects that Kyku made, with its id under `key`.
+#[cfg(any(feature = "eks", feature = "elb"))]
+async fn scopes_inside(parent: &dyn Driver, aws: &Session, key: &str) -> ApiResult<Vec<Json>> {
+    let parents = kyku::provider::every_page(|next| async move {
+        let listing = Listing::new(parent.kind(), &Json::Null, "", next.as_deref());
+        parent.list(aws, &listing).await.map(|page| (page.objects, page.next))
+    });
+    let marked = parents.await?.into_iter().filter(|object| object.mark.is_some());
+    Ok(marked.map(|object| json!({ key: object.id })).collect())
+}
+
+/// The object that a read found on its one page. A page that is empty and leads on to another
+/// does not say that the object is gone.
+fn only_answer(page: Page, id: &str) -> ApiResult<Option<Object>> {
+    if page.objects.is_empty() && page.next.is_some() {
+        let message = format!("AWS answered the read of {id} with an empty page");
+        return Err(ApiError::new(Failure::OutcomeUnknown, message));
+    }
+    Ok(page.objects.into_iter().find(|object| object.id == id))
 }
 
 /// Refuses to delete an object whose own protection, the key `flag`, is on.

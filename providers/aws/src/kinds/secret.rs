@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use kyku::Json;
 use kyku::provider::{
     ApiError, ApiResult, Attribute, Create, Created, Failure, Key, Kind, List, Listing, Object,
-    Page, Read, Reset, Sample, Step, Update, async_trait,
+    Page, Proposal, Read, Reset, Sample, Step, Update, async_trait,
 };
+use kyku::{Error, Json};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -78,6 +78,13 @@ async fn describe(aws: &Session, id: &str) -> ApiResult<Option<Object>> {
         .transpose()
 }
 
+fn awaits_deletion(name: &str) -> Error {
+    Error::new(format!(
+        "the name `{name}` is held by a secret that awaits deletion, and is not this stack's"
+    ))
+    .help("choose another `name`, or restore that secret and import it")
+}
+
 async fn set_replicas(aws: &Session, secret: &Object, config: &Json, old: &Json) -> ApiResult<()> {
     let existing = column(&secret.config["AddReplicaRegions"], "Region");
     let old = column(&old["AddReplicaRegions"], "Region");
@@ -106,8 +113,16 @@ impl Secrets {
         if is_deleted(old) {
             aws.call(&RESTORE_SECRET, json!({ "SecretId": old.id })).await?;
         }
-        let settings =
-            with(&json!({ "Description": "" }), only(create.body, |key| SETTINGS.contains(&key)));
+        // The secret is live from here on, so no error may pass for "nothing was made".
+        let renewed = self.renew(aws, old, create).await;
+        renewed.map_err(|error| error.meaning(Failure::OutcomeUnknown))
+    }
+
+    /// Gives a restored secret what a new one would have.
+    async fn renew(&self, aws: &Session, old: &Object, create: &Create<'_>) -> ApiResult<()> {
+        let defaults =
+            json!({ "Description": "", "KmsKeyId": old.config.get("KmsKeyId").map(|_| "") });
+        let settings = with(&defaults, only(create.body, |key| SETTINGS.contains(&key)));
         let input = with(
             &settings,
             json!({ "SecretId": old.id, "ClientRequestToken": create.mark.uuid() }),
@@ -142,6 +157,27 @@ impl Driver for Secrets {
         Ok(describe(aws, id).await?.filter(|secret| !is_deleted(secret)))
     }
 
+    async fn find(&self, aws: &Session, config: &Json) -> ApiResult<Option<Object>> {
+        self.read(aws, text_at(config, "/Name")?, config).await
+    }
+
+    /// A deleted secret is not found, and yet holds its name against all but its own stack.
+    async fn objection(&self, aws: &Session, proposal: &Proposal<'_>) -> ApiResult<Option<Error>> {
+        let Some(name) = proposal.sends("Name").and_then(Json::as_str) else {
+            return Ok(None);
+        };
+        let Some(holder) = describe(aws, name).await?.filter(is_deleted) else {
+            return Ok(None);
+        };
+        let ours = proposal.observed.and_then(|secret| secret.mark.as_ref());
+        let is_foreign = match (&holder.mark, ours) {
+            (None, _) => true,
+            (Some(theirs), Some(ours)) => theirs.stack != ours.stack,
+            (Some(_), None) => false,
+        };
+        Ok(is_foreign.then(|| awaits_deletion(name)))
+    }
+
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {
         let name = text_at(create.body, "/Name")?;
         let Some(old) = describe(aws, name).await? else {
@@ -163,12 +199,12 @@ impl Driver for Secrets {
                 self.revive(aws, &old, create).await?;
                 Ok(Created::new(old.id, Step::Settling))
             }
-            (_, true) => Err(ApiError::fatal(format!(
-                "the name `{name}` is held by a secret that awaits deletion, and is not this stack's"
-            ))
-            .help("choose another `name`, or restore that secret and import it")),
+            (_, true) => Err(awaits_deletion(name).into()),
             (_, false) => Err(ApiError::fatal(format!("a secret named `{name}` exists already"))
-                .help(format!("choose another `name`, or import {}", old.id))),
+                .help(format!(
+                    "choose another `name`; only if nothing else manages that secret, import {}",
+                    old.id
+                ))),
         }
     }
 

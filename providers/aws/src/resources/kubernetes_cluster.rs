@@ -5,6 +5,7 @@ use kyku::provider::{Naming, Part, PartRef, Parts};
 use kyku::resources::KubernetesCluster;
 use kyku::{Result, Supports, Value, value};
 
+use super::choice::{self, Subnets};
 use super::identity::{self, role};
 use super::network::Network;
 use crate::catalog::{SIZES, partition};
@@ -31,15 +32,25 @@ fn roles(parts: &mut Parts<'_>, region: &str, tags: &Value) -> [PartRef; 2] {
 
 /// Nodes must reach the internet to join. They are private only where that leaves them a way out.
 fn node_subnets(cluster: &KubernetesCluster, network: &Network<'_>) -> (Value, Option<Value>) {
-    match cluster.network.declared() {
-        Some(vpc) => (network.subnets(!vpc.nat), network.routes(!vpc.nat)),
-        None => {
-            let both = value!([network.subnets(false), network.subnets(true)]);
-            let choose = |[private, public]: [Vec<String>; 2]| {
-                if private.is_empty() { public } else { private }
-            };
-            (both.map(choose), None)
-        }
+    if let Some(found) = network.found() {
+        let pick = |all: Subnets| {
+            let private = all.spread(false);
+            if private.is_empty() { all.spread(true) } else { private }
+        };
+        return (choice::subnets(&found, "node_subnets", pick), None);
+    }
+    let public = !cluster.network.declared().is_some_and(|vpc| vpc.nat);
+    (network.subnets(public), network.routes(public))
+}
+
+/// The public subnets, and then the private ones.
+fn cluster_subnets(network: &Network<'_>) -> Value {
+    match network.found() {
+        Some(found) => choice::subnets(&found, "cluster_subnets", |all| {
+            [all.spread(true), all.spread(false)].concat()
+        }),
+        None => value!([network.subnets(true), network.subnets(false)])
+            .map(|sides: [Vec<String>; 2]| sides.concat()),
     }
 }
 
@@ -57,13 +68,12 @@ impl Supports<KubernetesCluster> for Aws {
         }
         let (network, tags) = (Network::of(&cluster.network), tags::declared(parts));
         let [cluster_role, node_role] = roles(parts, network.region, &tags);
-        let subnets = value!([network.subnets(true), network.subnets(false)]);
         let body = value!({
             "Region": network.region,
             "name": parts.name(Naming::up_to(100)),
             "version": version,
             "roleArn": cluster_role.attribute("arn"),
-            "resourcesVpcConfig": { "subnetIds": subnets.map(|sides: [Vec<String>; 2]| sides.concat()) },
+            "resourcesVpcConfig": { "subnetIds": cluster_subnets(&network) },
             "Tags": tags,
         });
         let main = parts.main(Part::new(&CLUSTER, body));

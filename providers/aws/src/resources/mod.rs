@@ -4,6 +4,7 @@
 mod bucket;
 #[cfg(feature = "elb")]
 mod certificate;
+mod choice;
 #[cfg(feature = "rds")]
 mod database;
 #[cfg(feature = "route53")]

@@ -3,17 +3,11 @@
 use kyku::resources::Vpc;
 use kyku::{Error, Ref, Result, Value};
 
+use super::choice;
 use crate::catalog::{REGIONS, zone_count};
-use crate::kinds::ec2::network::Zone;
 
 pub(super) fn side(public: bool) -> &'static str {
     if public { "public" } else { "private" }
-}
-
-impl Zone {
-    pub(super) fn subnet(self, public: bool) -> Option<String> {
-        if public { self.public } else { self.private }
-    }
 }
 
 pub(super) struct Network<'a> {
@@ -31,31 +25,28 @@ impl<'a> Network<'a> {
         self.vpc.provider_id()
     }
 
-    /// The name of an availability zone.
-    pub fn zone(&self, zone: u8) -> Result<Value> {
-        self.in_zone(zone, "zone", |zone| Some(zone.name))
+    /// The subnets of a network that was looked up. `None` if it is declared.
+    pub fn found(&self) -> Option<Value> {
+        self.vpc.declared().is_none().then(|| self.vpc.output("subnets"))
     }
 
-    pub fn subnet(&self, zone: u8, public: bool) -> Result<Value> {
-        self.in_zone(zone, side(public), move |zone| zone.subnet(public))
+    /// The name of an availability zone.
+    pub fn zone(&self, position: u8) -> Result<Value> {
+        match self.found() {
+            Some(found) => Ok(choice::zone(&found, position)),
+            None => self.in_zone(position, "zone"),
+        }
+    }
+
+    pub fn subnet(&self, position: u8, public: bool) -> Result<Value> {
+        match self.found() {
+            Some(found) => Ok(choice::subnet(&found, position, public)),
+            None => self.in_zone(position, side(public)),
+        }
     }
 
     /// A declared network has an output for each zone, so that a change in one leaves the others be.
-    fn in_zone(
-        &self,
-        position: u8,
-        what: &'static str,
-        pick: impl Fn(Zone) -> Option<String> + Send + Sync + 'static,
-    ) -> Result<Value> {
-        if self.vpc.declared().is_none() {
-            return Ok(self.vpc.output("zones").try_map(move |zones: Vec<Zone>| {
-                zones.into_iter().nth(position.into()).and_then(&pick).ok_or_else(|| {
-                    let sort = if what == "zone" { String::new() } else { format!("{what} ") };
-                    Error::new(format!("the network has no {sort}subnet in zone {position}"))
-                        .help("choose another `zone`, or change `public`")
-                })
-            }));
-        }
+    fn in_zone(&self, position: u8, what: &str) -> Result<Value> {
         let count = zone_count(self.region);
         if position >= count {
             return Err(Error::new(format!("there is no `zone` {position} in {}", self.region))

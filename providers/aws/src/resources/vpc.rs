@@ -8,9 +8,10 @@ use kyku::provider::{Naming, Part, PartRef, Parts};
 use kyku::resources::{ExistingVpc, Lookup, Vpc};
 use kyku::{Error, Result, Supports, Value, value};
 
+use super::choice;
 use super::network::side;
 use crate::catalog::{REGIONS, zone_count};
-use crate::kinds::ec2::network::{SUBNET, VPC, Zone};
+use crate::kinds::ec2::network::{SUBNET, VPC};
 use crate::kinds::ec2::routing::{ADDRESS, INTERNET_GATEWAY, NAT_GATEWAY, ROUTE_TABLE};
 use crate::{Aws, AwsVpcCustomConfig, tags};
 
@@ -124,14 +125,12 @@ impl Supports<ExistingVpc> for Aws {
         };
         let query = value!({ "Region": REGIONS.resolve(&vpc.region)?, "Lookup": wanted });
         let found = parts.main(Part::lookup(&VPC, query));
-        for name in ["arn", "cidr", "zones"] {
+        for name in ["arn", "cidr", "subnets"] {
             parts.output(name, found.attribute(name));
         }
-        for public in [true, false] {
-            let subnets = found.attribute("zones").map(move |zones: Vec<Zone>| {
-                zones.into_iter().filter_map(|zone| zone.subnet(public)).collect::<Vec<_>>()
-            });
-            parts.output(format!("{}_subnet_ids", side(public)), subnets);
+        let subnets = found.attribute("subnets");
+        for (name, public) in [("public_subnet_ids", true), ("private_subnet_ids", false)] {
+            parts.output(name, choice::subnets(&subnets, name, move |all| all.spread(public)));
         }
         Ok(())
     }

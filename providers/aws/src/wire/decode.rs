@@ -1,6 +1,6 @@
 //! A reply as JSON in the model's member names.
 
-use kyku::provider::check_xml_depth;
+use kyku::provider::{check_xml_depth, parse_json_reply};
 use kyku::{Error, Json, Result};
 use roxmltree::{Document, Node};
 use serde_json::json;
@@ -13,7 +13,7 @@ pub(super) fn decode(operation: &Operation, body: &[u8]) -> Result<Json> {
     match (operation.protocol, payload) {
         // An empty body in place of a list must not pass for an empty list.
         (_, _) if text.is_empty() && operation.output.is_empty() => Ok(json!({})),
-        (Protocol::Json, _) => Ok(serde_json::from_str(text)?),
+        (Protocol::Json, _) => Ok(parse_json_reply(text.as_bytes())?),
         (_, Some(Member(name, _, _, Shape::Text))) => Ok(json!({ *name: text })),
         (_, Some(Member(name, _, _, shape))) => {
             Ok(json!({ *name: value(parse(text)?.root_element(), shape) }))

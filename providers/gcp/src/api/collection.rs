@@ -1,13 +1,16 @@
 //! The shape that Google's objects share: `<parent>/<collection>/<name>`.
 
-use kyku::Json;
+use std::collections::BTreeSet;
+
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Failure, Kind, Listing, Mark, Object, Page, Step, Target,
-    Update,
+    ApiError, ApiResult, Create, Created, Failure, Kind, Listing, Mark, Object, Page, Proposal,
+    Step, Target, Update,
 };
+use kyku::{Error, Json};
 use kyku_http::rest::text;
 use kyku_http::{Method, Path, Request, StatusCode, decode};
 use serde::Deserialize;
+use serde_json::json;
 
 use super::google::ListPage;
 use super::names::{last, relative, shorten_links, whole};
@@ -18,6 +21,10 @@ use super::{Carrier, Google, Service, at, dialect};
 /// What holds a collection.
 #[derive(Clone, Copy)]
 pub(crate) enum Place {
+    /// Compute's `global`.
+    Global,
+    /// Compute's region that the config's `region` names.
+    Region,
     /// Compute's `global`, or the config's `region` if it has one.
     GlobalOrRegion,
     /// The zone that the config's `region` and `zone` index pick. One list covers all zones.
@@ -41,6 +48,8 @@ pub(crate) struct Collection {
     items: &'static str,
     carrier: Carrier,
     quirks: &'static dyn Quirks,
+    /// The resource that looks up an object that is someone else's.
+    lookup: Option<&'static str>,
 }
 
 impl Collection {
@@ -59,6 +68,7 @@ impl Collection {
             items: name,
             carrier: Carrier::Description,
             quirks: &NoQuirks,
+            lookup: None,
         }
     }
 
@@ -70,6 +80,14 @@ impl Collection {
     /// A zonal collection of Compute, marked in its description.
     pub const fn zonal(kind: &'static Kind, name: &'static str) -> Self {
         Self::new(kind, Service::Compute, Place::Zone, name)
+    }
+
+    pub const fn only_in(self, place: Place) -> Self {
+        Self { place, ..self }
+    }
+
+    pub const fn looked_up_by(self, resource: &'static str) -> Self {
+        Self { lookup: Some(resource), ..self }
     }
 
     pub const fn items(self, items: &'static str) -> Self {
@@ -89,11 +107,9 @@ impl Collection {
         let (root, region) = (google.root(), || text(config, "region"));
         let parent = match self.place {
             Place::GlobalOrRegion if config.get("region").is_none() => format!("{root}/global"),
-            Place::GlobalOrRegion => format!("{root}/regions/{}", region()?),
-            Place::Zone => {
-                let index = whole(get(config, "zone")).unwrap_or_default();
-                format!("{root}/zones/{}", google.zone(&region()?, index.try_into()?).await?)
-            }
+            Place::Global => format!("{root}/global"),
+            Place::GlobalOrRegion | Place::Region => format!("{root}/regions/{}", region()?),
+            Place::Zone => format!("{root}/zones/{}", zone_of(google, config).await??),
             Place::Location => format!("{root}/locations/{}", region()?),
             Place::Project => root,
             Place::Inside(key) => text(config, key)?,
@@ -126,10 +142,7 @@ impl Collection {
         let given = relative(target.id);
         if !given.contains('/') {
             return self
-                .id_of(
-                    google,
-                    &patch::applied(target.config, &serde_json::json!({ "name": given })),
-                )
+                .id_of(google, &patch::applied(target.config, &json!({ "name": given })))
                 .await;
         }
         let is_here = given.starts_with(&format!("{}/", google.root()));
@@ -216,6 +229,51 @@ impl Collection {
         Ok(Page::new(objects.collect::<ApiResult<_>>()?, next))
     }
 
+    /// Where to list in a search for strays. One list over all regions tells which of them hold
+    /// anything that Kyku made.
+    pub(super) async fn scopes(&self, google: &Google) -> ApiResult<Vec<Json>> {
+        let (everywhere, key) = match self.place {
+            Place::Global | Place::Zone | Place::Project | Place::World => {
+                return Ok(vec![json!({})]);
+            }
+            Place::Inside(_) => return Ok(Vec::new()),
+            Place::Region | Place::GlobalOrRegion => ("aggregated", "region"),
+            Place::Location => ("locations/-", "location"),
+        };
+        let path = at(&format!("{}/{everywhere}/{}", google.root(), self.name));
+        let mut regions = BTreeSet::new();
+        for mut item in google.all_if_enabled(self.service, path, self.name).await? {
+            if self.carrier.take(&mut item).is_some() {
+                regions.extend(get(&item, key).as_str().map(|link| last(link).to_owned()));
+            }
+        }
+        let global = matches!(self.place, Place::GlobalOrRegion).then(|| json!({}));
+        Ok(global.into_iter().chain(regions.iter().map(|it| json!({ "region": it }))).collect())
+    }
+
+    /// Why Google would refuse this, if it can be asked and would.
+    pub(super) async fn objection(
+        &self,
+        google: &Google,
+        proposal: &Proposal<'_>,
+    ) -> ApiResult<Option<Error>> {
+        // A network and a bucket have their region as `location`.
+        let region = proposal.sends("region").or(proposal.sends("location"));
+        if let Some(region) = region.and_then(Json::as_str) {
+            let known = google.regions().await?;
+            if !known.iter().any(|it| it == region) {
+                let error = Error::new(format!("Google Cloud has no region {region}"));
+                return Ok(Some(error.help(format!("use one of {}", known.join(", ")))));
+            }
+            if matches!(self.place, Place::Zone)
+                && let Err(objection) = zone_of(google, proposal.config).await?
+            {
+                return Ok(Some(objection));
+            }
+        }
+        self.quirks.objection(self, google, proposal).await
+    }
+
     /// The object with this id, without what [`Quirks::complete`] adds.
     pub async fn get(&self, google: &Google, id: &str) -> ApiResult<Option<Object>> {
         match self.fetch(google, id).await? {
@@ -282,7 +340,14 @@ impl Collection {
         {
             return Ok(Created::new(id, Step::Settling));
         }
-        Err(error.help(format!("set another `name`, or, if it is yours, import `{id}`")))
+        // Importing comes last, because `destroy` then deletes the object.
+        let first = match self.lookup {
+            Some(lookup) => {
+                format!("to use it, look it up with `{lookup}`; for a new one, set another `name`")
+            }
+            None => "set another `name`".to_owned(),
+        };
+        Err(error.help(format!("{first}; only if nothing else manages it, import `{id}`")))
     }
 
     pub(super) async fn update(&self, google: &Google, update: &Update<'_>) -> ApiResult<Step> {
@@ -343,6 +408,12 @@ impl Collection {
             None => Ok(Step::Done(None)),
         }
     }
+}
+
+/// The zone that a config's `region` and `zone` index pick, or why there is none.
+pub(crate) async fn zone_of(google: &Google, config: &Json) -> ApiResult<Result<String, Error>> {
+    let index = whole(get(config, "zone")).unwrap_or_default();
+    google.zone(&text(config, "region")?, index.try_into()?).await
 }
 
 /// A create request, for [`Quirks::prepare`] to finish.

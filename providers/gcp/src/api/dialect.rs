@@ -1,6 +1,6 @@
 //! How Google's APIs say no.
 
-use kyku::provider::Failure;
+use kyku::provider::{Failure, parse_json_reply};
 use kyku_http::{Dialect, Refusal, StatusCode};
 use serde::Deserialize;
 
@@ -55,7 +55,7 @@ impl Dialect for GoogleErrors {
     }
 
     fn refusal(&self, status: StatusCode, body: &[u8]) -> Option<Refusal> {
-        let Body { error } = serde_json::from_slice(body).ok()?;
+        let Body { error } = Body::deserialize(parse_json_reply(body).ok()?).ok()?;
         let details = error.errors.iter().chain(&error.details);
         let reasons: Vec<&str> = details
             .filter_map(|detail| detail.reason.as_deref())

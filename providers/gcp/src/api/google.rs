@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use kyku::Json;
 use kyku::provider::{ApiError, ApiResult, every_page};
+use kyku::{Error, Json};
+use kyku_http::rest::text;
 use kyku_http::{Client, Method, Path, Request, decode, setting};
 use serde::{Deserialize, Serialize};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OnceCell};
 
 use super::auth::{self, Auth};
-use super::dialect::GoogleErrors;
+use super::dialect::{DISABLED, GoogleErrors};
 use super::names::last;
 
 /// One of Google's APIs.
@@ -59,6 +60,7 @@ pub(crate) struct Google {
     pub(super) client: Client,
     endpoint: Option<String>,
     zones: Mutex<BTreeMap<String, Vec<String>>>,
+    regions: OnceCell<Vec<String>>,
     /// Held while an IAM policy is read and written back, so that one run does not race itself.
     pub policies: Mutex<()>,
 }
@@ -82,6 +84,7 @@ impl Google {
             auth,
             endpoint,
             zones: Mutex::default(),
+            regions: OnceCell::new(),
             policies: Mutex::default(),
         })
     }
@@ -105,8 +108,22 @@ impl Google {
         Ok(last(&project.name).to_owned())
     }
 
-    /// The zone at `index` among those of `region`, in alphabetical order.
-    pub async fn zone(&self, region: &str, index: usize) -> ApiResult<String> {
+    /// The names of the regions that the project can use.
+    pub async fn regions(&self) -> ApiResult<&Vec<String>> {
+        let ask = || async {
+            let path = at(&self.root()).join("regions");
+            let regions = self.all(Service::Compute, Method::GET, path, "items").await?;
+            if regions.is_empty() {
+                return Err(ApiError::fatal("Google Cloud lists no regions for the project"));
+            }
+            regions.iter().map(|region| text(region, "name")).collect()
+        };
+        self.regions.get_or_try_init(ask).await
+    }
+
+    /// The zone at `index` among those of `region`, in alphabetical order. The inner error says
+    /// that the region has fewer.
+    pub async fn zone(&self, region: &str, index: usize) -> ApiResult<Result<String, Error>> {
         #[derive(Deserialize)]
         struct Region {
             zones: Vec<String>,
@@ -118,10 +135,33 @@ impl Google {
             known.insert(region.to_owned(), general_zones(&reply.zones));
         }
         let zones = known.get(region).map(Vec::as_slice).unwrap_or_default();
-        zones.get(index).cloned().ok_or_else(|| {
-            ApiError::fatal(format!("{region} has no zone {index}: it has {}", zones.join(", ")))
+        Ok(zones.get(index).cloned().ok_or_else(|| {
+            Error::new(format!("{region} has no zone {index}: it has {}", zones.join(", ")))
                 .help(format!("set `zone` below {}", zones.len()))
+        }))
+    }
+
+    /// Like [`all`](Self::all) for a `GET`, and empty too if the API is not enabled, since the
+    /// project then has none of its objects.
+    pub async fn all_if_enabled(
+        &self,
+        service: Service,
+        path: Path,
+        key: &str,
+    ) -> ApiResult<Vec<Json>> {
+        let api = &self.api(service)?;
+        every_page(|token| {
+            let request =
+                Request::new(Method::GET, path.clone().query_opt("pageToken", token.as_ref()));
+            async move {
+                let reply = api.send(request).await?;
+                if reply.code() == Some(DISABLED) {
+                    return Ok((Vec::new(), None));
+                }
+                ListPage::read(reply.json()?, key).map(|page| (page.items, page.next))
+            }
         })
+        .await
     }
 
     /// The items under `key` on every page of a list. It is empty if what holds the list is gone.

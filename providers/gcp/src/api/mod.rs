@@ -13,12 +13,12 @@ mod operation;
 pub(crate) mod patch;
 mod quirks;
 
-pub(crate) use collection::{Collection, Insert, Place};
+pub(crate) use collection::{Collection, Insert, Place, zone_of};
 pub(crate) use google::{Google, Service, at};
 use kyku::Json;
 use kyku::provider::{
-    Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Operation,
-    Page, Step, Target, Token, Update, async_trait,
+    Account, Api, ApiError, ApiResult, Checked, Create, Created, Kind, Listing, Mark, Object,
+    Operation, Page, Proposal, Search, Step, Target, Token, Update, async_trait,
 };
 pub(crate) use marks::Carrier;
 pub(crate) use operation::again;
@@ -87,6 +87,20 @@ impl Api for Google {
                 Ok(found)
             }
         }
+    }
+
+    async fn scopes(&self, search: &Search<'_>) -> ApiResult<Vec<Json>> {
+        match server(search.kind)? {
+            Server::Collection(collection) => collection.scopes(self).await,
+            Server::Setting(_) => Ok(Vec::new()),
+        }
+    }
+
+    async fn check(&self, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        let Server::Collection(collection) = server(proposal.kind)? else {
+            return Ok(Checked::Passed);
+        };
+        Ok(collection.objection(self, proposal).await?.map_or(Checked::Passed, Checked::Refused))
     }
 
     async fn create(&self, create: &Create<'_>) -> ApiResult<Created> {

@@ -1,7 +1,7 @@
 //! What one collection does differently from the others.
 
-use kyku::Json;
-use kyku::provider::{ApiResult, Object, Step, Target, Update, async_trait};
+use kyku::provider::{ApiResult, Object, Proposal, Step, Target, Update, async_trait};
+use kyku::{Error, Json};
 use kyku_http::rest::text;
 use kyku_http::{Method, Path};
 use serde_json::json;
@@ -46,6 +46,16 @@ pub(crate) trait Quirks: Sync {
         config: &Json,
     ) -> ApiResult<Option<Object>> {
         of.named(google, config).await
+    }
+
+    /// Why Google would refuse this, if it can be asked and would. Its region and zone exist.
+    async fn objection(
+        &self,
+        _of: &Collection,
+        _google: &Google,
+        _proposal: &Proposal<'_>,
+    ) -> ApiResult<Option<Error>> {
+        Ok(None)
     }
 
     /// Finishes the create request.

@@ -3,18 +3,18 @@
 use std::time::Duration;
 
 use kyku::provider::{
-    ApiResult, Attribute, Change, Health, Key, Kind, List, Object, Part, PartRef, Parts, Read,
-    Reset, Sample, Sent, Step, Target, Update, Verdict, async_trait, decide,
+    ApiResult, Attribute, Change, Health, Key, Kind, List, Object, Part, PartRef, Parts, Proposal,
+    Read, Reset, Sample, Sent, Step, Target, Update, Verdict, async_trait, decide,
 };
 use kyku::resources::{Database, Engine, Peer};
-use kyku::{Json, Result, Supports, ToValue, Value, value};
+use kyku::{Error, Json, Result, Supports, ToValue, Value, value};
 use kyku_http::Method;
 use kyku_http::rest::{items, pick, text};
 use serde_json::json;
 
 use super::security_group::FIREWALL;
 use super::{
-    NAME, NAMING, PATCH, fact, kind, labels, name, patched, peering, refuse, region, told,
+    NAME, NAMING, PATCH, fact, kind, labels, name, offers, patched, peering, refuse, region, told,
     unprotected,
 };
 
@@ -216,6 +216,23 @@ impl Quirks for SqlInstances {
             other => Health::Pending(other.to_lowercase()),
         };
         Ok(Some(instance.health(health)))
+    }
+
+    async fn objection(
+        &self,
+        _: &Collection,
+        google: &Google,
+        proposal: &Proposal<'_>,
+    ) -> ApiResult<Option<Error>> {
+        if let Some(tier) = proposal.sends("settings.tier").and_then(Json::as_str)
+            && let Some(objection) = offers::database_tier(google, tier).await?
+        {
+            return Ok(Some(objection));
+        }
+        match proposal.sends("databaseVersion").and_then(Json::as_str) {
+            Some(version) => offers::database_version(google, version).await,
+            None => Ok(None),
+        }
     }
 
     async fn update(

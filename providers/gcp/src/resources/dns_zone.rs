@@ -37,6 +37,7 @@ pub(super) static ZONE: Kind = kind("managed_zone")
 pub(super) static ZONES: Collection =
     Collection::new(&ZONE, Service::Dns, Place::Project, "managedZones")
         .marked(Carrier::Labels("labels"))
+        .looked_up_by("ExistingDnsZone")
         .quirks(&Zones);
 
 impl Supports<DnsZone> for Gcp {
@@ -54,7 +55,7 @@ impl Supports<ExistingDnsZone> for Gcp {
     type CustomConfig = Untyped;
 
     fn lower(&self, zone: &ExistingDnsZone, parts: &mut Parts<'_>) -> Result<()> {
-        let query = value!({ "dnsName": format!("{}.", zone.domain()), "name": zone.provider_id.as_deref().map(last) });
+        let query = value!({ "domain": format!("{}.", zone.domain()), "name": zone.provider_id.as_deref().map(last) });
         let zone = parts.main(Part::lookup(&ZONE, query));
         parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
         Ok(())
@@ -76,13 +77,17 @@ impl Quirks for Zones {
         google: &Google,
         config: &Json,
     ) -> ApiResult<Option<Object>> {
+        // A lookup goes by its domain. A create collides by its name, whatever the domain.
+        let Some(domain) = config.get("domain") else {
+            return of.named(google, config).await;
+        };
         let mut found = of.all(google, config).await?;
         let is_it = |zone: &Object| {
             config.get("name").map_or(fact(zone, "visibility") != "private", |name| {
                 name == get(&zone.config, "name")
             })
         };
-        found.retain(|zone| is_it(zone) && get(&zone.facts, "dnsName") == get(config, "dnsName"));
+        found.retain(|zone| is_it(zone) && get(&zone.facts, "dnsName") == domain);
         if found.len() > 1 {
             let names: Vec<_> = found.iter().map(|zone| last(&zone.id)).collect();
             return Err(ApiError::fatal(format!(

@@ -1,7 +1,6 @@
 //! `Identity`: a service account, and a binding for each thing that its roles allow.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use kyku::provider::{
     ApiResult, Attribute, Kind, Naming, Object, Part, Parts, Reset, Sample, Step, async_trait,
@@ -13,7 +12,7 @@ use kyku_http::rest::text;
 use serde_json::json;
 
 use super::binding::{self, Holder};
-use super::{NAME, fact, is_name, kind, patched, refuse};
+use super::{IAM_SETTLE, NAME, fact, is_name, kind, patched, refuse};
 use crate::api::names::last;
 use crate::api::patch::{masked, set, take};
 use crate::api::{Collection, Google, Insert, Place, Quirks, Service};
@@ -23,7 +22,7 @@ pub(super) static ACCOUNT: Kind = kind("service_account")
     .keys(&[NAME, patched("displayName"), patched("description").reset(Reset::To("\"\""))])
     .attributes(&[Attribute::new("email", Sample::Text)])
     .identity(&["name"])
-    .settle(Duration::from_secs(60));
+    .settle(IAM_SETTLE);
 
 pub(super) static ACCOUNTS: Collection =
     Collection::new(&ACCOUNT, Service::Iam, Place::Project, "serviceAccounts")

@@ -9,6 +9,7 @@ mod database;
 mod dns_record;
 mod dns_zone;
 mod identity;
+mod offers;
 mod peering;
 mod role;
 mod secret;
@@ -17,6 +18,8 @@ mod ssh_key;
 mod vm;
 mod volume;
 mod vpc;
+
+use std::time::Duration;
 
 use kyku::provider::{
     Attribute, Key, Kind, Naming, Object, Pair, Parts, Read, Reset, Sample, Sent, decide,
@@ -123,9 +126,13 @@ const fn patched(key: &'static str) -> Key {
     Key::new(key).updates(PATCH).reset(Reset::Omit)
 }
 
-/// Any key can hold a link or a partial name, which comes back as a whole name.
+/// How long IAM takes to show a change everywhere.
+const IAM_SETTLE: Duration = Duration::from_secs(60);
+
+/// Any key can hold a link or a partial name, which comes back as a whole name. A create starts an
+/// operation, which may wait in a queue before its object shows.
 const fn kind(name: &'static str) -> Kind {
-    Kind::new(name).respelt(same_meaning)
+    Kind::new(name).respelt(same_meaning).settle(Duration::from_secs(30))
 }
 
 /// The region of what is in `network`. One that Google lacks is the network's error.

@@ -1,14 +1,14 @@
 //! `Role`: a custom role of the project.
 
 use kyku::provider::{
-    ApiResult, Key, Kind, List, Naming, Object, Part, Parts, Reset, Step, async_trait,
+    ApiResult, Key, Kind, List, Naming, Object, Part, Parts, Proposal, Reset, Step, async_trait,
 };
 use kyku::resources::Role;
-use kyku::{Json, Result, Supports, value};
+use kyku::{Error, Json, Result, Supports, value};
 use kyku_http::{Method, Path};
 use serde_json::json;
 
-use super::{NAME, PATCH, kind, patched, refuse};
+use super::{IAM_SETTLE, NAME, PATCH, kind, patched, refuse};
 use crate::api::patch::{get, masked, take};
 use crate::api::{Collection, Google, Insert, Place, Quirks, Service};
 use crate::{Gcp, GcpRoleCustomConfig};
@@ -22,7 +22,8 @@ pub(super) static ROLE: Kind = kind("role")
         patched("stage"),
     ])
     .identity(&["name"])
-    .held_while_used();
+    .held_while_used()
+    .settle(IAM_SETTLE);
 
 pub(super) static ROLES: Collection =
     Collection::new(&ROLE, Service::Iam, Place::Project, "roles").quirks(&Roles);
@@ -70,6 +71,25 @@ impl Quirks for Roles {
     /// A deleted role still answers.
     fn observe(&self, role: Object) -> ApiResult<Option<Object>> {
         Ok(Some(role).filter(|role| *get(&role.facts, "deleted") != true))
+    }
+
+    /// A deleted role holds its name, and so will the one that a replace is about to delete.
+    async fn objection(
+        &self,
+        of: &Collection,
+        google: &Google,
+        proposal: &Proposal<'_>,
+    ) -> ApiResult<Option<Error>> {
+        if proposal.sends("name").is_none() {
+            return Ok(None);
+        }
+        let id = of.id_of(google, proposal.config).await?;
+        let is_held = proposal.observed.is_some_and(|old| old.id == id)
+            || of.fetch(google, &id).await?.is_some_and(|role| *get(&role, "deleted") == true);
+        Ok(is_held.then(|| {
+            Error::new(format!("once deleted, the role {id} holds its name for up to 37 days"))
+                .help("set another `name`, or remove it to have a fresh one made")
+        }))
     }
 
     async fn prepare(&self, _: &Google, insert: &mut Insert<'_>) -> ApiResult<()> {

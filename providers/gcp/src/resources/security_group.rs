@@ -10,7 +10,7 @@ use kyku::resources::{Peer, Protocol, Rule, SecurityGroup};
 use kyku::{Result, Supports, ToValue, Value, value};
 
 use super::{NAME, NAMING, SHORT_NAME, kind, name, patched, refuse};
-use crate::api::Collection;
+use crate::api::{Collection, Place};
 use crate::{Gcp, GcpSecurityGroupCustomConfig};
 
 /// Above the rules that a project's default network starts with.
@@ -40,7 +40,8 @@ pub(super) static FIREWALL: Kind = kind("firewall")
     .attributes(&[SHORT_NAME])
     .identity(&["name"]);
 
-pub(super) static FIREWALLS: Collection = Collection::compute(&FIREWALL, "firewalls");
+pub(super) static FIREWALLS: Collection =
+    Collection::compute(&FIREWALL, "firewalls").only_in(Place::Global);
 
 impl Supports<SecurityGroup> for Gcp {
     type CustomConfig = GcpSecurityGroupCustomConfig;

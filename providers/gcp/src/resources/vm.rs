@@ -1,23 +1,24 @@
 //! `Vm`: an instance.
 
 use kyku::provider::{
-    ApiResult, Attribute, Change, Health, Key, Kind, List, Object, Part, Parts, Read, Reset,
-    Sample, Sent, Step, Update, Verdict, async_trait, decide, placement,
+    ApiResult, Attribute, Change, Health, Key, Kind, List, Object, Part, Parts, Proposal, Read,
+    Reset, Sample, Sent, Step, Update, Verdict, async_trait, decide, placement,
 };
 use kyku::resources::Vm;
-use kyku::{Json, Result, Supports, Value, value};
+use kyku::{Error, Json, Result, Supports, Value, value};
 use kyku_http::Method;
 use kyku_http::rest::{items, pick, text};
 use serde_json::json;
 
+use super::offers::{self, Zonal};
 use super::volume::{DISKS, zonal};
 use super::{
     LABELS, NAME, REGION, ZONE, attachment, fact, kind, labels, name, refuse, region, told,
     unprotected,
 };
-use crate::api::names::last;
+use crate::api::names::{last, whole};
 use crate::api::patch::{applied, get, set};
-use crate::api::{Carrier, Collection, Google, Insert, Quirks};
+use crate::api::{Carrier, Collection, Google, Insert, Quirks, zone_of};
 use crate::catalog::{IMAGES, REGIONS, SIZES};
 use crate::{Gcp, GcpVmCustomConfig};
 
@@ -195,6 +196,45 @@ impl Quirks for Instances {
             other => Health::Pending(other.to_lowercase()),
         };
         Ok(Some(vm.health(health)))
+    }
+
+    async fn objection(
+        &self,
+        _: &Collection,
+        google: &Google,
+        proposal: &Proposal<'_>,
+    ) -> ApiResult<Option<Error>> {
+        if let Some(size) = proposal.sends("machineType").and_then(Json::as_str) {
+            let zone = zone_of(google, proposal.config).await??;
+            if let Some(objection) =
+                offers::in_zone(google, &zone, Zonal::MachineType, size).await?
+            {
+                return Ok(Some(objection));
+            }
+        }
+        let disks = proposal.sends("disks").and_then(Json::as_array).into_iter().flatten();
+        for (position, disk) in disks.enumerate() {
+            let given = get(disk, "initializeParams");
+            let size = if position == 0 {
+                get(proposal.config, "disk_gb")
+            } else {
+                get(given, "diskSizeGb")
+            };
+            if let Some(image) = get(given, "sourceImage").as_str()
+                && let Some(objection) = offers::image(google, image, whole(size)).await?
+            {
+                return Ok(Some(objection));
+            }
+            if let Some(name) = get(given, "diskType").as_str() {
+                let zone = zone_of(google, proposal.config).await??;
+                if let Some(objection) =
+                    offers::in_zone(google, &zone, Zonal::DiskType, name).await?
+                {
+                    return Ok(Some(objection));
+                }
+            }
+        }
+        Ok(None)
     }
 
     async fn prepare(&self, _: &Google, insert: &mut Insert<'_>) -> ApiResult<()> {

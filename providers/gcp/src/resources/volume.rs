@@ -1,19 +1,20 @@
 //! `Volume`: a zonal disk.
 
 use kyku::provider::{
-    ApiResult, Health, Key, Kind, List, Object, Part, Parts, Read, Reset, Step, Update,
+    ApiResult, Health, Key, Kind, List, Object, Part, Parts, Proposal, Read, Reset, Step, Update,
     async_trait, decide,
 };
 use kyku::resources::Volume;
-use kyku::{Result, Supports, Value, value};
+use kyku::{Error, Json, Result, Supports, Value, value};
 use kyku_http::Method;
 use kyku_http::rest::{items, pick, text};
 use serde_json::json;
 
+use super::offers::{self, Zonal};
 use super::{LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, kind, labels, name, region};
-use crate::api::names::{leading, same_meaning};
-use crate::api::patch::set;
-use crate::api::{Carrier, Collection, Google, Insert, Quirks, again};
+use crate::api::names::{leading, same_meaning, whole};
+use crate::api::patch::{get, set};
+use crate::api::{Carrier, Collection, Google, Insert, Quirks, again, zone_of};
 use crate::{Gcp, GcpVolumeCustomConfig};
 
 const POLICIES: &str = "resourcePolicies";
@@ -30,7 +31,8 @@ pub(super) static DISK: Kind = kind("disk")
         Key::new("provisionedIops").updates("provisionedIops"),
         Key::new("provisionedThroughput").updates("provisionedThroughput"),
         Key::new("accessMode").updates("accessMode").reset(Reset::To("\"READ_WRITE_SINGLE\"")),
-        Key::new(POLICIES).updates(POLICIES).reset(Reset::Omit).list(List::Set),
+        // Google leaves an empty list out, as it is between the two calls of a change.
+        Key::new(POLICIES).updates(POLICIES).read(Read::Always).reset(Reset::Omit).list(List::Set),
         Key::new("on_delete").field("on_delete").local(),
     ])
     .attributes(&[SHORT_NAME])
@@ -97,6 +99,25 @@ impl Quirks for Disks {
             other => Health::Pending(other.to_lowercase()),
         };
         Ok(Some(disk.health(health)))
+    }
+
+    async fn objection(
+        &self,
+        _: &Collection,
+        google: &Google,
+        proposal: &Proposal<'_>,
+    ) -> ApiResult<Option<Error>> {
+        if let Some(image) = proposal.sends("sourceImage").and_then(Json::as_str)
+            && let Some(objection) =
+                offers::image(google, image, whole(get(proposal.config, "sizeGb"))).await?
+        {
+            return Ok(Some(objection));
+        }
+        let Some(name) = proposal.sends("type").and_then(Json::as_str) else {
+            return Ok(None);
+        };
+        let zone = zone_of(google, proposal.config).await??;
+        offers::in_zone(google, &zone, Zonal::DiskType, name).await
     }
 
     async fn prepare(&self, _: &Google, insert: &mut Insert<'_>) -> ApiResult<()> {

@@ -2,11 +2,11 @@
 
 use kyku::config::Untyped;
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Change, Key, Kind, List, Marking, Object, Part, PartRef, Parts,
-    Read, Reset, Sample, Step, Update, Verdict, async_trait, forms,
+    ApiResult, Attribute, Change, Key, Kind, List, Marking, Object, Part, Parts, Read, Reset,
+    Sample, Step, Update, Verdict, async_trait, forms,
 };
 use kyku::resources::{ExistingVpc, Lookup, Vpc};
-use kyku::{Error, Json, Result, Supports, value};
+use kyku::{Error, Json, Result, Supports, Value, value};
 use kyku_http::rest::{items, pick};
 
 use super::vm::INSTANCES;
@@ -16,9 +16,12 @@ use super::{
 };
 use crate::api::names::last;
 use crate::api::patch::{get, set};
-use crate::api::{Collection, Google, Quirks};
+use crate::api::{Collection, Google, Place, Quirks};
 use crate::catalog::REGIONS;
 use crate::{Gcp, GcpVpcCustomConfig};
+
+/// What a lookup tells of a subnetwork: the ids of all that it could have found.
+const CANDIDATES: &str = "candidates";
 
 pub(super) static NETWORK: Kind = kind("network")
     .keys(&[
@@ -55,7 +58,11 @@ pub(super) static SUBNETWORK: Kind = kind("subnetwork")
             .list(List::Keyed("rangeName")),
         Key::new("logConfig").updates("logConfig").reset(Reset::To(r#"{"enable":false}"#)),
     ])
-    .attributes(&[SHORT_NAME, Attribute::new("cidr", Sample::Copy("ipCidrRange"))])
+    .attributes(&[
+        SHORT_NAME,
+        Attribute::new("cidr", Sample::Copy("ipCidrRange")),
+        Attribute::new(CANDIDATES, Sample::Json("null")),
+    ])
     .marking(Marking::Fixed)
     .scope(&["region"])
     .identity(&["region", "name"]);
@@ -66,11 +73,14 @@ static ROUTER: Kind = kind("router")
     .scope(&["region"])
     .identity(&["region", "name"]);
 
-pub(super) static NETWORKS: Collection =
-    Collection::compute(&NETWORK, "networks").quirks(&Networks);
+pub(super) static NETWORKS: Collection = Collection::compute(&NETWORK, "networks")
+    .only_in(Place::Global)
+    .looked_up_by("ExistingVpc")
+    .quirks(&Networks);
 pub(super) static SUBNETWORKS: Collection =
-    Collection::compute(&SUBNETWORK, "subnetworks").quirks(&Subnetworks);
-pub(super) static ROUTERS: Collection = Collection::compute(&ROUTER, "routers");
+    Collection::compute(&SUBNETWORK, "subnetworks").only_in(Place::Region).quirks(&Subnetworks);
+pub(super) static ROUTERS: Collection =
+    Collection::compute(&ROUTER, "routers").only_in(Place::Region);
 
 impl Supports<Vpc> for Gcp {
     type CustomConfig = GcpVpcCustomConfig;
@@ -94,7 +104,10 @@ impl Supports<Vpc> for Gcp {
             let router = parts.add("router", Part::new(&ROUTER, body));
             parts.output("router", router);
         }
-        outputs(&network, &subnetwork, parts);
+        parts.output("name", network.attribute("name"));
+        parts.output("subnetwork_name", subnetwork.attribute("name"));
+        parts.output("cidr", subnetwork.attribute("cidr"));
+        parts.output("subnetwork", subnetwork);
         Ok(())
     }
 }
@@ -107,16 +120,35 @@ impl Supports<ExistingVpc> for Gcp {
         let network = parts.main(Part::lookup(&NETWORK, value!({ "name": last(given) })));
         let query = value!({ "region": REGIONS.resolve(&vpc.region)?, "network": network });
         let subnetwork = parts.add("subnetwork", Part::lookup(&SUBNETWORK, query));
-        outputs(&network, &subnetwork, parts);
+        let candidates = subnetwork.attribute(CANDIDATES);
+        let only = |value: Value| value!([value, candidates]).try_map(the_only_one);
+        // An object keeps its subnetwork when the network's owner adds another.
+        let chosen = |slot, pick: Value, spell: fn(&str) -> &str| {
+            let among = candidates.map(move |ids: Option<Vec<String>>| {
+                [ids.iter().flatten().map(|id| spell(id).to_owned()).collect::<Vec<_>>()]
+            });
+            Value::chosen(slot, last(given), only(pick), among)
+        };
+        parts.output("name", network.attribute("name"));
+        parts.output("subnetwork", chosen("subnetwork", subnetwork.id(), |id| id));
+        parts.output(
+            "subnetwork_name",
+            chosen("subnetwork_name", subnetwork.attribute("name"), last),
+        );
+        parts.output("cidr", only(subnetwork.attribute("cidr")));
         Ok(())
     }
 }
 
-fn outputs(network: &PartRef, subnetwork: &PartRef, parts: &mut Parts<'_>) {
-    parts.output("name", network.attribute("name"));
-    parts.output("subnetwork", subnetwork);
-    parts.output("subnetwork_name", subnetwork.attribute("name"));
-    parts.output("cidr", subnetwork.attribute("cidr"));
+/// A value of the subnetwork that a lookup found, unless it could as well have found another.
+fn the_only_one((value, candidates): (Json, Option<Vec<String>>)) -> Result<Json> {
+    let names: Vec<_> = candidates.iter().flatten().map(|id| last(id)).collect();
+    if names.len() > 1 {
+        let message =
+            format!("the network has several subnetworks in that region: {}", names.join(", "));
+        return Err(Error::new(message).help("look up a network with one, or declare a `Vpc`"));
+    }
+    Ok(value)
 }
 
 fn all_are_stopped(change: &Change<'_>) -> Verdict {
@@ -170,7 +202,7 @@ impl Quirks for Subnetworks {
         Ok(Some(subnetwork))
     }
 
-    /// A lookup gives no name: it wants the network's one ordinary subnetwork in the region.
+    /// A lookup gives no name: it wants the network's ordinary subnetworks in the region.
     async fn find(
         &self,
         of: &Collection,
@@ -185,15 +217,8 @@ impl Quirks for Subnetworks {
             get(&it.facts, "network") == get(config, "network")
                 && matches!(fact(it, "purpose"), "PRIVATE" | "")
         });
-        if found.len() > 1 {
-            let names: Vec<_> = found.iter().map(|it| last(&it.id)).collect();
-            return Err(ApiError::fatal(format!(
-                "the network has several subnetworks in that region: {}",
-                names.join(", ")
-            ))
-            .help("look up a network with one, or declare a `Vpc`"));
-        }
-        Ok(found.pop())
+        let candidates: Vec<_> = found.iter().map(|it| it.id.clone()).collect();
+        Ok(found.pop().map(|it| it.attribute(CANDIDATES, candidates)))
     }
 
     async fn update(

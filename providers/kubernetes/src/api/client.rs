@@ -8,7 +8,7 @@ use std::time::Duration;
 use http::{Method, StatusCode, header};
 use http_body_util::{BodyExt, Collected, LengthLimitError, Limited};
 use kube::client::{AuthError, Body};
-use kyku::provider::{ApiError, ApiResult, Failure};
+use kyku::provider::{ApiError, ApiResult, BadJson, Failure, parse_json_reply};
 use kyku::{Error, Json};
 
 use super::connection::{Session, Source, refused_credentials};
@@ -144,8 +144,11 @@ async fn exchange(session: &Session, request: &Request<'_>) -> ApiResult<Answer>
     if !head.status.is_success() {
         return Ok(Err(Refusal::read(&head, &body)));
     }
-    let object = serde_json::from_slice(&body).ok().filter(Json::is_object);
-    object.map(Ok).ok_or_else(|| unclear("did not answer as a Kubernetes API server does"))
+    match parse_json_reply(&body) {
+        Ok(object) if object.is_object() => Ok(Ok(object)),
+        Err(BadJson::TooManyValues) => Ok(Err(Refusal::oversized())),
+        _ => Err(unclear("did not answer as a Kubernetes API server does")),
+    }
 }
 
 /// Sorts a failure of the transport by whether the request can have arrived.

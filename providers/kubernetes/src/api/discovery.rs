@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use http::StatusCode;
 use kyku::Result;
 use kyku::provider::ApiResult;
 use serde::Deserialize;
@@ -94,15 +95,19 @@ impl Discovery {
         }
         // Held throughout, so that a hundred objects of one kind cause one discovery.
         let mut served = self.served.lock().await;
-        let mut versions = vec![wanted.api_version.to_owned()];
-        if !served.contains_key(&key(wanted)) {
-            versions = versions_of(client, wanted.group()).await?;
-            versions.sort_by_key(|version| version != wanted.api_version);
+        if let Some(collection) = served.get(&key(wanted)) {
+            return Ok(Some(collection.clone()));
         }
+        let listed = versions_of(client, wanted.group()).await?;
+        // A server that has just started may not list a group yet, so the wanted version is always
+        // asked for itself before its objects count as gone.
+        let mut versions = vec![wanted.api_version.to_owned()];
+        versions.extend(listed.iter().filter(|version| *version != wanted.api_version).cloned());
         for api_version in versions {
             let key = key(ObjectType { api_version: &api_version, ..wanted });
             if !served.contains_key(&key) {
-                let found = collections(client, &api_version).await?;
+                let found =
+                    collections(client, &api_version, listed.contains(&api_version)).await?;
                 served.extend(found.map(|found| (self::key(found.object_type()), found)));
             }
             if let Some(collection) = served.get(&key) {
@@ -131,12 +136,16 @@ async fn versions_of(client: &Client, group: &str) -> ApiResult<Vec<String>> {
     Ok(versions.map(|version| version.api_version).collect())
 }
 
+/// A version that the server did not list may be missing. One that it did must answer.
 async fn collections(
     client: &Client,
     api_version: &str,
+    is_listed: bool,
 ) -> ApiResult<impl Iterator<Item = Collection>> {
-    let Resources { resources } =
-        serde_json::from_value(client.get(&Url::of_version(api_version)?).await??)?;
+    let resources = match client.get(&Url::of_version(api_version)?).await? {
+        Err(refusal) if refusal.code == StatusCode::NOT_FOUND && !is_listed => Vec::new(),
+        answer => serde_json::from_value::<Resources>(answer?)?.resources,
+    };
     // `deployments/status` has the kind of `deployments`.
     let whole = resources.into_iter().filter(|resource| !resource.name.contains('/'));
     Ok(whole.map(move |Resource { name, kind, namespaced }| Collection {

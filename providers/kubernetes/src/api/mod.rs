@@ -7,14 +7,15 @@ mod health;
 mod leftovers;
 mod objects;
 mod refusal;
+mod search;
 mod url;
 mod wire;
 
 use http::StatusCode;
 use kyku::Json;
 use kyku::provider::{
-    Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Page, Step,
-    Target, Update, async_trait,
+    Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Page, Search,
+    Step, Target, Update, async_trait,
 };
 use serde::Deserialize;
 
@@ -30,6 +31,9 @@ use crate::kinds::HELM_RELEASE;
 /// The type of the Secrets in which Helm keeps its releases.
 pub(crate) const HELM_RECORD: &str = "helm.sh/release.v1";
 const PAGE_SIZE: &str = "500";
+/// For objects so large, such as an operator's definitions, that a whole page holds too much.
+const SMALL_PAGE_SIZE: &str = "10";
+const USE_OR_RENAME: &str = "to use it, refer to it by its name and remove this declaration; for a new one, choose another name";
 
 pub(crate) struct Cluster {
     client: Client,
@@ -86,6 +90,10 @@ impl Api for Cluster {
         }
     }
 
+    async fn scopes(&self, search: &Search<'_>) -> ApiResult<Vec<Json>> {
+        Ok(search::scopes(search))
+    }
+
     async fn create(&self, create: &Create<'_>) -> ApiResult<Created> {
         match self.releases(create.kind) {
             Some(releases) => releases.install(create).await,
@@ -140,7 +148,12 @@ impl Items {
         page: Option<&str>,
     ) -> ApiResult<(Vec<Json>, Option<String>)> {
         let url = page.into_iter().fold(url, |url, page| url.query("continue", page));
-        let reply = client.get(&url.query("limit", PAGE_SIZE)).await??;
+        let reply = match client.get(&url.clone().query("limit", PAGE_SIZE)).await? {
+            Err(refusal) if refusal.is_oversized() => {
+                client.get(&url.query("limit", SMALL_PAGE_SIZE)).await??
+            }
+            answer => answer?,
+        };
         let Self { items, metadata } = serde_json::from_value(reply)?;
         Ok((items.unwrap_or_default(), metadata.next.filter(|next| !next.is_empty())))
     }
@@ -148,13 +161,22 @@ impl Items {
 
 /// The error for a create whose name is in use.
 pub(crate) fn taken(kind: &str, object: &Object, ours: &Mark) -> ApiError {
-    let whose = match &object.mark {
-        Some(mark) if mark.stack == ours.stack => "as another resource of this stack",
-        Some(_) => "and belongs to another stack or environment",
-        None => "and Kyku does not own it",
-    };
     let id = &object.id;
-    ApiError::fatal(format!("the {kind} {id} exists already, {whose}")).help(format!(
-        "choose another name, or adopt it: run `import` with this resource's id and {id}"
-    ))
+    let (whose, help) = match &object.mark {
+        Some(mark) if mark.stack == ours.stack => (
+            "as another resource of this stack",
+            format!(
+                "choose another name, or adopt it: run `import` with this resource's id and {id}"
+            ),
+        ),
+        Some(_) => ("and belongs to another stack or environment", USE_OR_RENAME.to_owned()),
+        // Importing comes last, because `destroy` then deletes the object.
+        None => (
+            "and Kyku does not own it",
+            format!(
+                "{USE_OR_RENAME}; only if nothing else manages it, run `import` with this resource's id and {id}"
+            ),
+        ),
+    };
+    ApiError::fatal(format!("the {kind} {id} exists already, {whose}")).help(help)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use http::StatusCode;
 use http::header::RETRY_AFTER;
-use kyku::provider::{ApiError, Failure};
+use kyku::provider::{ApiError, BadJson, Failure, parse_json_reply};
 use serde::Deserialize;
 
 /// How much is quoted of a reply that is not the API server's own, such as a proxy's page.
@@ -53,13 +53,25 @@ struct Cause {
 
 impl Refusal {
     pub(crate) fn read(head: &http::response::Parts, body: &[u8]) -> Self {
-        let status = serde_json::from_slice(body).unwrap_or_else(|_| Status {
+        let status = parse_json_reply(body).ok().and_then(|json| Status::deserialize(json).ok());
+        let status = status.unwrap_or_else(|| Status {
             message: String::from_utf8_lossy(body).trim().chars().take(QUOTED_CHARS).collect(),
             details: Details::default(),
         });
         let seconds =
             head.headers.get(RETRY_AFTER).and_then(|text| text.to_str().ok()?.parse().ok());
         Self { code: head.status, retry_after: seconds.map(Duration::from_secs), status }
+    }
+
+    /// Stands for a reply that holds too much to be read.
+    pub(crate) fn oversized() -> Self {
+        let status = Status { message: BadJson::TooManyValues.to_string(), ..Status::default() };
+        Self { code: StatusCode::OK, retry_after: None, status }
+    }
+
+    /// Whether the server agreed, and only its reply was refused.
+    pub(crate) fn is_oversized(&self) -> bool {
+        self.code.is_success()
     }
 
     /// Whether the server itself says that there is no object of this name. A bare 404 may be
@@ -123,7 +135,7 @@ impl From<Refusal> for ApiError {
             500 if message.contains("failed calling webhook") => {
                 error.meaning(Failure::Unreachable)
             }
-            408 | 500.. => error.meaning(Failure::OutcomeUnknown),
+            200 | 408 | 500.. => error.meaning(Failure::OutcomeUnknown),
             _ => error,
         }
     }

@@ -8,13 +8,13 @@ use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
-use kyku::provider::{ApiResult, Health, Object, every_page};
+use kyku::provider::{ApiResult, Health, Object, every_page, parse_json_reply};
 use kyku::{Error, Json, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, json};
 
-use crate::api::{self, Client, Items, Patch, Url};
+use crate::api::{self, Client, HELM_RECORD, Items, Patch, Url, text};
 
 /// What a revision's description starts with when Kyku made it from a local chart. The digest
 /// follows. Unlike a label, it does not survive someone else's upgrade or rollback.
@@ -92,8 +92,12 @@ impl Record {
                 |next| async move { Items::page(client, url.clone(), next.as_deref()).await },
             )
             .await?;
-        let mut records: Vec<Self> =
-            items.into_iter().filter_map(|item| serde_json::from_value(item).ok()).collect();
+        let mut records = Vec::new();
+        for item in items.iter().filter(|item| text(item, "/type") == Some(HELM_RECORD)) {
+            // Skipping a damaged record would make its release look gone.
+            let name = text(item, "/metadata/name").unwrap_or_default();
+            records.push(Self::deserialize(item).map_err(|_| damaged(name))?);
+        }
         records.sort_by_key(|record| record.label("version").parse::<u64>().ok());
         Ok(records)
     }
@@ -177,11 +181,13 @@ impl Record {
                 .take(MAX_UNPACKED_BYTES)
                 .read_to_end(&mut json)
                 .ok()?;
-            serde_json::from_slice(&json).ok()
+            T::deserialize(parse_json_reply(&json).ok()?).ok()
         };
-        unpack().ok_or_else(|| {
-            Error::new(format!("the Secret {} is not a record of Helm 3 or 4", self.metadata.name))
-                .help("check the release with `helm history`")
-        })
+        unpack().ok_or_else(|| damaged(&self.metadata.name))
     }
+}
+
+fn damaged(secret: &str) -> Error {
+    Error::new(format!("the Secret {secret} is not a record of Helm 3 or 4"))
+        .help("check the release with `helm history`")
 }

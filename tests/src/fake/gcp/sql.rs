@@ -19,9 +19,31 @@ const USERS: &str = "sqlUsers";
 const DATABASES: &str = "sqlDatabases";
 const OPERATIONS: &str = "sqlOperations";
 
+/// The tiers that are not custom.
+const TIERS: [&str; 6] = [
+    "db-f1-micro",
+    "db-g1-small",
+    "db-n1-standard-1",
+    "db-n1-standard-2",
+    "db-perf-optimized-N-2",
+    "db-perf-optimized-N-4",
+];
+const VERSIONS: [&str; 8] = [
+    "MYSQL_5_7",
+    "MYSQL_8_0",
+    "MYSQL_8_4",
+    "POSTGRES_14",
+    "POSTGRES_15",
+    "POSTGRES_16",
+    "POSTGRES_17",
+    "POSTGRES_18",
+];
+
 pub(super) fn route(operation: &str) -> Option<Handler> {
     Some(match operation.strip_prefix("sql.")? {
         "operations.get" => |world, call| common::poll(world, OPERATIONS, call.param("operation")),
+        "tiers.list" => list_tiers,
+        "flags.list" => list_flags,
         "operations.list" => list_operations,
         "instances.list" => {
             |w, call| common::page(w, call, "items", common::listed(w, INSTANCES, ""), (500, 1000))
@@ -83,6 +105,16 @@ fn start(
         failure: json!({ "error": { "kind": "sql#operationErrors", "errors": [failure] } }),
     };
     operation.start(world, subject(INSTANCES, instance), done)
+}
+
+fn list_tiers(_: &mut World, _: &Call) -> Answer {
+    let tiers = TIERS.map(|tier| json!({ "kind": "sql#tier", "tier": tier }));
+    reply(200, json!({ "kind": "sql#tiersList", "items": tiers }))
+}
+
+fn list_flags(_: &mut World, _: &Call) -> Answer {
+    let flag = json!({ "kind": "sql#flag", "name": "max_connections", "type": "INTEGER", "appliesTo": VERSIONS });
+    reply(200, json!({ "kind": "sql#flagsList", "items": [flag] }))
 }
 
 fn list_operations(world: &mut World, call: &Call) -> Answer {

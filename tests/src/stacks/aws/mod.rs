@@ -1,7 +1,9 @@
 //! Stacks on AWS.
 
+mod estate;
 mod pairs;
 mod situations;
+mod steps;
 
 use kyku::prelude::*;
 use kyku_aws::Aws;
@@ -34,6 +36,13 @@ pub const STACKS: &[Entry] = &[
     ("aws/cluster_version", situations::cluster_version),
     ("aws/kept_bucket", situations::kept_bucket),
     ("aws/lookups", situations::lookups),
+    ("aws/tenant", situations::tenant),
+    ("aws/estate", estate::estate),
+    ("aws/steps/secret", steps::secret),
+    ("aws/steps/volumes", steps::volumes),
+    ("aws/steps/targets", steps::targets),
+    ("aws/steps/access", steps::access),
+    ("aws/steps/dns_settings", steps::dns_settings),
     ("aws/mistakes", situations::mistakes),
 ];
 

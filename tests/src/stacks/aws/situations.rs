@@ -199,6 +199,21 @@ pub fn lookups(stack: &Stack, stage: &str) -> Result<()> {
     Ok(())
 }
 
+/// All that picks a zone or subnets in someone else's network.
+pub fn tenant(stack: &Stack, stage: &str) -> Result<()> {
+    let aws = provider(stack);
+    infra! { aws =>
+        let vpc = resource ExistingVpc { id: "network", name: "theirs", region: "us-east" };
+        let zone = u8::from(stage == "rezoned");
+        resource Vm { id: "server", network: &vpc, zone, public: false, instance_type: "small", image: "ubuntu-24.04" };
+        resource Volume { id: "disk", network: &vpc, size_gb: 5, on_delete: "discard" };
+        resource LoadBalancer { id: "balancer", network: &vpc, public: false, listeners: [Listener::http(80)] };
+        resource Database { id: "db", network: &vpc, engine: "postgres", version: "16", on_delete: "discard" };
+        resource KubernetesCluster { id: "cluster", network: &vpc, version: "1.33", node_pools: [NodePool { name: "main" }] };
+    }
+    Ok(())
+}
+
 pub fn mistakes(stack: &Stack, _: &str) -> Result<()> {
     let aws = stack.provider(Aws::from_env().region("eu-west"));
     let vpc = network(&aws);

@@ -2,16 +2,19 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use kyku::Json;
 use kyku::provider::{
-    ApiError, ApiResult, Create, Health, Kind, Object, Step, Update, async_trait,
+    ApiError, ApiResult, Create, Health, Kind, Object, Proposal, Step, Update, async_trait,
 };
+use kyku::{Error, Json};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::group::Groups;
 use super::instance::INSTANCE;
-use super::{Calls, Ec2, Particulars, amended, filter, image, volume};
+use super::{
+    Calls, Ec2, Particulars, amended, filter, image, instance_checks, instance_type, volume,
+};
+use crate::catalog;
 use crate::json::{column, items, missing_from, only, text_at, texts, typed, with};
 use crate::kinds::{Driver, cannot};
 use crate::session::Session;
@@ -197,18 +200,24 @@ impl Particulars for Instances {
         Ok(amended(object, found.into()))
     }
 
+    async fn objection(&self, aws: &Session, proposal: &Proposal<'_>) -> ApiResult<Option<Error>> {
+        instance_checks::objection(aws, proposal).await
+    }
+
     async fn request(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Json> {
         let body = create.body;
-        if body.get("KeyName").is_some() && aws.connection.home() != Some(aws.region()) {
-            return Err(ApiError::fatal(format!(
-                "the SSH key is in the provider's region, and this server is in {}",
-                aws.region()
-            ))
-            .help(format!("declare both on `Aws::from_env().region(\"{}\")`", aws.region())));
+        if body.get("KeyName").is_some()
+            && let Some(error) = instance_checks::key_is_elsewhere(aws)
+        {
+            return Err(error.into());
         }
-        let image =
-            image::resolve(aws, text_at(body, "/ImageId")?, text_at(body, "/InstanceType")?)
-                .await?;
+        // The id of an AMI needs no help from the type to be found.
+        let name = text_at(body, "/ImageId")?;
+        let architectures = match catalog::image(name) {
+            Some(_) => instance_type::architectures(aws, text_at(body, "/InstanceType")?).await??,
+            None => Vec::new(),
+        };
+        let image = image::resolve(aws, name, &architectures).await??;
         let interface = with(
             &only(body, |key| INTERFACE.contains(&key)),
             json!({ "DeviceIndex": 0, "Groups": body["SecurityGroupIds"] }),

@@ -4,19 +4,21 @@ pub(crate) mod group;
 mod image;
 pub(crate) mod instance;
 mod instance_calls;
+mod instance_checks;
+pub(super) mod instance_type;
 pub(crate) mod key_pair;
 pub(crate) mod network;
 pub(crate) mod routing;
 pub(crate) mod volume;
 
-use kyku::Json;
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Health, Key, Kind, Listing, Mark, Object, Page, Step,
-    Update, async_trait, every_page,
+    ApiError, ApiResult, Create, Created, Health, Key, Kind, Listing, Mark, Object, Page, Proposal,
+    Step, Update, async_trait, every_page,
 };
+use kyku::{Error, Json};
 use serde_json::json;
 
-use super::{Driver, cannot};
+use super::{Driver, cannot, only_answer};
 use crate::catalog::partition;
 use crate::json::{items, next_page, text_at, with};
 use crate::session::Session;
@@ -76,6 +78,15 @@ trait Particulars: Sync {
     /// The filters that find it without a mark.
     fn filters(&self, _config: &Json) -> Option<Vec<Json>> {
         None
+    }
+
+    /// Why AWS would refuse this, if it can be asked and would.
+    async fn objection(
+        &self,
+        _aws: &Session,
+        _proposal: &Proposal<'_>,
+    ) -> ApiResult<Option<Error>> {
+        Ok(None)
     }
 
     /// The create request, less tags and token.
@@ -173,7 +184,7 @@ impl Driver for Ec2 {
 
     async fn read(&self, aws: &Session, id: &str, config: &Json) -> ApiResult<Option<Object>> {
         let page = self.describe(aws, json!({ format!("{}s", self.0.calls().id): [id] })).await?;
-        match page.objects.into_iter().find(|object| object.id == id) {
+        match only_answer(page, id)? {
             Some(object) => Ok(Some(self.0.complete(aws, object, config).await?)),
             None => Ok(None),
         }
@@ -193,6 +204,10 @@ impl Driver for Ec2 {
             Some(object) => Ok(Some(self.0.complete(aws, object, config).await?)),
             None => Ok(None),
         }
+    }
+
+    async fn objection(&self, aws: &Session, proposal: &Proposal<'_>) -> ApiResult<Option<Error>> {
+        self.0.objection(aws, proposal).await
     }
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {

@@ -1,12 +1,10 @@
 //! VPCs and subnets.
 
-use std::collections::BTreeSet;
-
-use kyku::Json;
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Key, Kind, Object, Read, Reset, Sample, Sent, Step,
+    ApiResult, Attribute, Create, Key, Kind, Object, Proposal, Read, Reset, Sample, Sent, Step,
     Update, async_trait,
 };
+use kyku::{Error, Json};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -42,11 +40,14 @@ pub(crate) static VPC: Kind = Kind::new("vpc")
         ARN,
         Attribute::new("cidr", Sample::Json(r#""10.0.0.0/16""#)),
         Attribute::new(
-            "zones",
+            "subnets",
             Sample::Json(
-                r#"[{"name":"simulated-a","public":"simulated-0","private":"simulated-1"},
-                    {"name":"simulated-b","public":"simulated-2","private":"simulated-3"},
-                    {"name":"simulated-c","public":"simulated-4","private":"simulated-5"}]"#,
+                r#"[{"id":"simulated-0","zone":"simulated-a","is_public":true},
+                    {"id":"simulated-1","zone":"simulated-a","is_public":false},
+                    {"id":"simulated-2","zone":"simulated-b","is_public":true},
+                    {"id":"simulated-3","zone":"simulated-b","is_public":false},
+                    {"id":"simulated-4","zone":"simulated-c","is_public":true},
+                    {"id":"simulated-5","zone":"simulated-c","is_public":false}]"#,
             ),
         ),
     ])
@@ -68,12 +69,12 @@ pub(crate) static SUBNET: Kind = Kind::new("subnet")
     .identity(&["VpcId", "CidrBlock"])
     .settle(SETTLE);
 
-/// One availability zone of a network that was looked up, and a subnet of each sort in it.
+/// One subnet of a network that was looked up.
 #[derive(Deserialize, Serialize)]
-pub(crate) struct Zone {
-    pub name: String,
-    pub public: Option<String>,
-    pub private: Option<String>,
+pub(crate) struct FoundSubnet {
+    pub id: String,
+    pub zone: String,
+    pub is_public: bool,
 }
 
 #[derive(Deserialize)]
@@ -116,8 +117,8 @@ impl Particulars for Vpcs {
             vpc = amended(vpc, json!({ *key: reply[key] }));
         }
         if config.get("Lookup").is_some() {
-            let zones = serde_json::to_value(zones(aws, &vpc.id).await?)?;
-            vpc = vpc.attribute("zones", zones);
+            let subnets = serde_json::to_value(subnets_of(aws, &vpc.id).await?)?;
+            vpc = vpc.attribute("subnets", subnets);
         }
         Ok(vpc)
     }
@@ -143,7 +144,7 @@ impl Particulars for Vpcs {
 }
 
 /// A subnet is public if its route table leads to an internet gateway.
-async fn zones(aws: &Session, vpc: &str) -> ApiResult<Vec<Zone>> {
+async fn subnets_of(aws: &Session, vpc: &str) -> ApiResult<Vec<FoundSubnet>> {
     let inside = [filter("vpc-id", &vpc.into())];
     let tables = Ec2(&RouteTables).all(aws, &inside).await?;
     let tables: Vec<RouteTable> =
@@ -154,24 +155,13 @@ async fn zones(aws: &Session, vpc: &str) -> ApiResult<Vec<Zone>> {
         table.and_then(RouteTable::way_out).is_some_and(|target| target.starts_with("igw-"))
     };
 
-    // Zones that hold the same subnets must give the same answer on every run.
-    let mut subnets = Ec2(&Subnets).all(aws, &inside).await?;
-    subnets.sort_by(|a, b| a.id.cmp(&b.id));
-    let subnets: Vec<Subnet> =
-        subnets.iter().map(|subnet| typed(&subnet.config)).collect::<ApiResult<_>>()?;
-    let first = |zone: &str, public: bool| {
-        let fits =
-            |subnet: &&Subnet| subnet.availability_zone == zone && is_public(subnet) == public;
-        subnets.iter().find(fits).map(|subnet| subnet.subnet_id.clone())
-    };
-    let names: BTreeSet<_> =
-        subnets.iter().map(|subnet| subnet.availability_zone.as_str()).collect();
-    let zone = |name: &str| Zone {
-        name: name.to_owned(),
-        public: first(name, true),
-        private: first(name, false),
-    };
-    Ok(names.into_iter().map(zone).collect())
+    let mut found = Vec::new();
+    for object in Ec2(&Subnets).all(aws, &inside).await? {
+        let subnet: Subnet = typed(&object.config)?;
+        let is_public = is_public(&subnet);
+        found.push(FoundSubnet { id: subnet.subnet_id, zone: subnet.availability_zone, is_public });
+    }
+    Ok(found)
 }
 
 #[derive(Deserialize)]
@@ -179,6 +169,21 @@ async fn zones(aws: &Session, vpc: &str) -> ApiResult<Vec<Zone>> {
 struct AvailabilityZone {
     zone_name: String,
     zone_id: Option<String>,
+}
+
+/// The name of the zone at this position among the region's, or why there is none.
+async fn zone_at(aws: &Session, position: &Json) -> ApiResult<Result<String, Error>> {
+    let input = json!({ "Filters": [filter("zone-type", &"availability-zone".into())] });
+    let reply = aws.call(&DESCRIBE_AVAILABILITY_ZONES, input).await?;
+    let mut zones: Vec<AvailabilityZone> = typed(&reply["AvailabilityZones"])?;
+    // This one zone has neither EKS nor current instance types.
+    zones.retain(|zone| zone.zone_id.as_deref() != Some("use1-az3"));
+    zones.sort_by(|a, b| a.zone_name.cmp(&b.zone_name));
+    let position: usize = typed(position)?;
+    Ok(zones.get(position).map(|zone| zone.zone_name.clone()).ok_or_else(|| {
+        Error::new(format!("{} has only {} zones for this account", aws.region(), zones.len()))
+            .help("choose another region")
+    }))
 }
 
 pub(super) struct Subnets;
@@ -211,23 +216,16 @@ impl Particulars for Subnets {
         Some(vec![filter("vpc-id", &config["VpcId"]), filter("cidr-block", &config["CidrBlock"])])
     }
 
+    async fn objection(&self, aws: &Session, proposal: &Proposal<'_>) -> ApiResult<Option<Error>> {
+        match proposal.sends("Zone") {
+            Some(position) => Ok(zone_at(aws, position).await?.err()),
+            None => Ok(None),
+        }
+    }
+
     async fn request(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Json> {
-        let input = json!({ "Filters": [filter("zone-type", &"availability-zone".into())] });
-        let reply = aws.call(&DESCRIBE_AVAILABILITY_ZONES, input).await?;
-        let mut zones: Vec<AvailabilityZone> = typed(&reply["AvailabilityZones"])?;
-        // This one zone has neither EKS nor current instance types.
-        zones.retain(|zone| zone.zone_id.as_deref() != Some("use1-az3"));
-        zones.sort_by(|a, b| a.zone_name.cmp(&b.zone_name));
-        let position: usize = typed(&create.config["Zone"])?;
-        let zone = zones.get(position).ok_or_else(|| {
-            ApiError::fatal(format!(
-                "{} has only {} zones for this account",
-                aws.region(),
-                zones.len()
-            ))
-            .help("choose another region")
-        })?;
-        Ok(with(create.body, json!({ "AvailabilityZone": zone.zone_name })))
+        let zone = zone_at(aws, &create.config["Zone"]).await??;
+        Ok(with(create.body, json!({ "AvailabilityZone": zone })))
     }
 
     async fn update(&self, aws: &Session, update: &Update<'_>) -> ApiResult<Step> {

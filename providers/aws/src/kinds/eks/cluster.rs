@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use kyku::Json;
 use kyku::provider::decide::version_matches;
 use kyku::provider::{
-    ApiResult, Attribute, Create, Created, Key, Kind, List, Listing, Object, Page, Removal, Reset,
-    Sample, Step, Update, async_trait,
+    ApiResult, Attribute, Create, Created, Key, Kind, List, Listing, Object, Page, Proposal,
+    Removal, Reset, Sample, Step, Update, async_trait, every_page,
 };
+use kyku::{Error, Json};
+use serde::Deserialize;
 use serde_json::json;
 
 use super::{health, is_finished, one_minor_up, start};
-use crate::json::{items, only, text_at, texts, with};
+use crate::json::{items, next_page, only, text_at, texts, typed, with};
 use crate::kinds::{ARN, Driver, REGION, SETTLE, read_each, unprotected};
 use crate::session::Session;
 use crate::tags::{self, TAGS, Tags};
@@ -101,6 +102,24 @@ fn change(route: &str, declared: &Json) -> Json {
     }
 }
 
+async fn supported_versions(aws: &Session) -> ApiResult<Vec<String>> {
+    every_page(|next| async move {
+        let reply = aws.call(&DESCRIBE_CLUSTER_VERSIONS, json!({ "nextToken": next })).await?;
+        let mut versions: Vec<Version> = typed(&reply["clusterVersions"])?;
+        versions.retain(|it| it.version_status.as_deref() != Some("UNSUPPORTED"));
+        let names = versions.into_iter().map(|it| it.cluster_version).collect();
+        Ok((names, next_page(&reply["nextToken"])))
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Version {
+    cluster_version: String,
+    version_status: Option<String>,
+}
+
 pub(super) struct Clusters;
 
 #[async_trait]
@@ -130,6 +149,22 @@ impl Driver for Clusters {
                     cluster["resourcesVpcConfig"]["clusterSecurityGroupId"].clone(),
                 )
         }))
+    }
+
+    async fn find(&self, aws: &Session, config: &Json) -> ApiResult<Option<Object>> {
+        self.read(aws, text_at(config, "/name")?, config).await
+    }
+
+    async fn objection(&self, aws: &Session, proposal: &Proposal<'_>) -> ApiResult<Option<Error>> {
+        let Some(version) = proposal.sends("version").and_then(Json::as_str) else {
+            return Ok(None);
+        };
+        let supported = supported_versions(aws).await?;
+        if supported.iter().any(|known| known == version) {
+            return Ok(None);
+        }
+        let error = Error::new(format!("EKS does not offer Kubernetes {version}"));
+        Ok(Some(error.help(format!("use one of {}", supported.join(", ")))))
     }
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {

@@ -2,17 +2,19 @@
 
 use std::time::Duration;
 
-use kyku::Json;
 use kyku::provider::decide::version_matches;
 use kyku::provider::{
-    ApiError, ApiResult, Create, Created, Key, Kind, List, Listing, Object, Page, Read, Reset,
-    Step, Update, async_trait,
+    ApiError, ApiResult, Create, Created, Key, Kind, List, Listing, Object, Page, Proposal, Read,
+    Reset, Step, Update, async_trait,
 };
+use kyku::{Error, Json};
 use serde_json::json;
 
+use super::cluster::Clusters;
 use super::{health, is_finished, one_minor_up, start};
 use crate::json::{only, text_at, texts, with};
-use crate::kinds::{ARN, Driver, REGION, SETTLE, read_each};
+use crate::kinds::ec2::instance_type;
+use crate::kinds::{ARN, Driver, REGION, SETTLE, read_each, scopes_inside};
 use crate::session::Session;
 use crate::tags::{self, TAGS, Tags};
 use crate::wire::tables::eks::*;
@@ -105,6 +107,19 @@ impl Driver for NodeGroups {
 
     async fn find(&self, aws: &Session, config: &Json) -> ApiResult<Option<Object>> {
         self.read(aws, &id_of(config)?, config).await
+    }
+
+    async fn scopes(&self, aws: &Session) -> ApiResult<Vec<Json>> {
+        scopes_inside(&Clusters, aws, "clusterName").await
+    }
+
+    async fn objection(&self, aws: &Session, proposal: &Proposal<'_>) -> ApiResult<Option<Error>> {
+        for size in proposal.sends("instanceTypes").map(texts).unwrap_or_default() {
+            if let Err(objection) = instance_type::architectures(aws, size).await? {
+                return Ok(Some(objection));
+            }
+        }
+        Ok(None)
     }
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use self::tables::{BALANCER, LISTENER, TARGET_GROUP};
-use super::Driver;
+use super::{Driver, scopes_inside};
 use crate::json::{column, items, next_page, text_at, typed, with};
 use crate::session::Session;
 use crate::tags::{self, Tags};
@@ -25,15 +25,17 @@ use crate::wire::tables::elbv2::*;
 /// How many objects one `DescribeTags` takes.
 const TAG_BATCH: usize = 20;
 
+const BALANCERS: Elb = Elb {
+    kind: &BALANCER,
+    noun: "LoadBalancer",
+    create: &CREATE_LOAD_BALANCER,
+    describe: &DESCRIBE_LOAD_BALANCERS,
+    delete: &DELETE_LOAD_BALANCER,
+    observe: balancer,
+};
+
 pub(super) const DRIVERS: &[&dyn Driver] = &[
-    &Elb {
-        kind: &BALANCER,
-        noun: "LoadBalancer",
-        create: &CREATE_LOAD_BALANCER,
-        describe: &DESCRIBE_LOAD_BALANCERS,
-        delete: &DELETE_LOAD_BALANCER,
-        observe: balancer,
-    },
+    &BALANCERS,
     &Elb {
         kind: &TARGET_GROUP,
         noun: "TargetGroup",
@@ -66,8 +68,10 @@ struct Elb {
 #[serde(rename_all = "PascalCase")]
 struct Balancer {
     load_balancer_name: String,
-    #[serde(rename = "DNSName")]
+    /// A gateway balancer has neither of these, and someone else's may be in any list.
+    #[serde(rename = "DNSName", default)]
     dns_name: String,
+    #[serde(default)]
     canonical_hosted_zone_id: String,
     state: State,
 }
@@ -190,6 +194,13 @@ impl Driver for Elb {
             .objects
             .into_iter()
             .find(|it| it.config["Port"] == config["Port"]))
+    }
+
+    async fn scopes(&self, aws: &Session) -> ApiResult<Vec<Json>> {
+        if self.kind.name == LISTENER.name {
+            return scopes_inside(&BALANCERS, aws, "LoadBalancerArn").await;
+        }
+        Ok(vec![json!({})])
     }
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {

@@ -3,12 +3,13 @@
 use kyku::Json;
 use kyku::provider::{
     ApiResult, Create, Created, Key, Kind, List, Listing, Object, Page, Step, Update, async_trait,
+    every_page,
 };
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{canonical_policy, document, page, request};
-use crate::json::{text_at, typed, with};
+use crate::json::{items, next_page, text_at, typed, with};
 use crate::kinds::{Driver, SETTLE};
 use crate::session::Session;
 use crate::tags::{self, TAGS, Tags};
@@ -81,6 +82,24 @@ impl Driver for Policies {
             json!({ "PolicyDocument": document(&version["PolicyVersion"]["Document"]) }),
         );
         Ok(Some(tags::object(id, &config, tags::from_list(&policy["Tags"]))))
+    }
+
+    /// A policy is read by its ARN, which holds its path, yet its name is unique over all paths.
+    async fn find(&self, aws: &Session, config: &Json) -> ApiResult<Option<Object>> {
+        let name = text_at(config, "/PolicyName")?;
+        let policies = every_page(|next| async move {
+            let input = json!({ "Scope": "Local", "MaxItems": 1000, "Marker": next });
+            let reply = aws.call(&LIST_POLICIES, input).await?;
+            Ok((items(&reply["Policies"]).to_vec(), next_page(&reply["Marker"])))
+        })
+        .await?;
+        let has_name = |policy: &&Json| {
+            policy["PolicyName"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(name))
+        };
+        match policies.iter().find(has_name) {
+            Some(policy) => self.read(aws, text_at(policy, "/Arn")?, config).await,
+            None => Ok(None),
+        }
     }
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {

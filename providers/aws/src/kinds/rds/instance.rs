@@ -1,13 +1,15 @@
 //! Creating, reading and changing databases.
 
-use kyku::Json;
 use kyku::provider::{
-    ApiResult, Create, Created, Health, Kind, Listing, Object, Page, Step, Update, async_trait,
+    ApiResult, Create, Created, Health, Kind, Listing, Object, Page, Proposal, Step, Update,
+    async_trait,
 };
+use kyku::{Error, Json};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::lifecycle::DATABASE;
+use super::offers;
 use crate::json::{column, items, missing_from, next_page, only, text_at, typed, with};
 use crate::kinds::Driver;
 use crate::session::Session;
@@ -145,6 +147,14 @@ impl Driver for Instances {
 
     async fn read(&self, aws: &Session, id: &str, _: &Json) -> ApiResult<Option<Object>> {
         Ok(page(aws, json!({ "DBInstanceIdentifier": id })).await?.objects.pop())
+    }
+
+    async fn find(&self, aws: &Session, config: &Json) -> ApiResult<Option<Object>> {
+        self.read(aws, text_at(config, "/DBInstanceIdentifier")?, config).await
+    }
+
+    async fn objection(&self, aws: &Session, proposal: &Proposal<'_>) -> ApiResult<Option<Error>> {
+        offers::objection(aws, proposal).await
     }
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {

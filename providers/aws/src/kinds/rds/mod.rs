@@ -2,6 +2,7 @@
 
 pub(crate) mod instance;
 pub(crate) mod lifecycle;
+mod offers;
 pub(crate) mod subnet_group;
 
 use kyku::provider::{ApiResult, Object};

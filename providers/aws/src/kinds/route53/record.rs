@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::json::{column, items, text_at, texts, typed, with};
-use crate::kinds::{Driver, SETTLE};
+use crate::kinds::{Driver, SETTLE, only_answer};
 use crate::session::Session;
 use crate::wire::tables::route53::{CHANGE_RESOURCE_RECORD_SETS, LIST_RESOURCE_RECORD_SETS};
 
@@ -128,7 +128,7 @@ impl Driver for Records {
         )?;
         let start = Start { name: Some(name), record_type: Some(record_type), identifier };
         // One name and type has at most 100 sets.
-        Ok(page(aws, zone, start, "100").await?.objects.into_iter().find(|set| set.id == wanted))
+        only_answer(page(aws, zone, start, "100").await?, &wanted)
     }
 
     async fn find(&self, aws: &Session, config: &Json) -> ApiResult<Option<Object>> {

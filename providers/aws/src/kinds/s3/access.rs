@@ -1,7 +1,7 @@
 //! Opening a bucket to the public, with one statement of its policy. Other statements are kept.
 
 use kyku::Json;
-use kyku::provider::ApiResult;
+use kyku::provider::{ApiResult, parse_json_reply};
 use serde_json::json;
 
 use crate::catalog::partition;
@@ -13,7 +13,7 @@ const OUR_STATEMENT: &str = "KykuPublicRead";
 
 async fn policy(aws: &Session, bucket: &str) -> ApiResult<Json> {
     match aws.if_found(&GET_BUCKET_POLICY, json!({ "Bucket": bucket })).await? {
-        Some(reply) => Ok(serde_json::from_str(text_at(&reply, "/Policy")?)?),
+        Some(reply) => Ok(parse_json_reply(text_at(&reply, "/Policy")?.as_bytes())?),
         None => Ok(json!({ "Version": "2012-10-17", "Statement": [] })),
     }
 }
@@ -36,16 +36,25 @@ fn opens(statement: &Json) -> bool {
         && any_of(&statement["Action"], &["s3:GetObject", "s3:Get*", "s3:*", "*"])
 }
 
-pub(super) async fn is_public(aws: &Session, bucket: &str) -> ApiResult<bool> {
-    Ok(statements(&policy(aws, bucket).await?).iter().any(opens))
+/// The key `Public` as it reads back. A bucket whose policy is open while its block still holds is
+/// halfway through a change, and so is neither `true` nor `false`.
+pub(super) async fn observe(aws: &Session, bucket: &str) -> ApiResult<Json> {
+    if !statements(&policy(aws, bucket).await?).iter().any(opens) {
+        return Ok(false.into());
+    }
+    let is_blocked = match aws.attempt(&GET_PUBLIC_ACCESS_BLOCK, json!({ "Bucket": bucket })).await
+    {
+        Ok(reply) => reply["PublicAccessBlockConfiguration"]["RestrictPublicBuckets"] == true,
+        // Credentials that may not read the block can still manage the bucket by its policy.
+        Err(refusal) if refusal.is_not_found() || refusal.code == "AccessDenied" => false,
+        Err(refusal) => return Err(refusal.into()),
+    };
+    Ok(if is_blocked { "open by its policy, but blocked".into() } else { true.into() })
 }
 
 pub(super) async fn set_public(aws: &Session, bucket: &str, public: bool) -> ApiResult<()> {
     let policy = policy(aws, bucket).await?;
     let mut statements = statements(&policy);
-    if statements.iter().any(opens) == public {
-        return Ok(());
-    }
     // The block goes first, so that a crash in between leaves the change still to be made.
     let block = json!({
         "BlockPublicAcls": true,
@@ -59,6 +68,9 @@ pub(super) async fn set_public(aws: &Session, bucket: &str, public: bool) -> Api
     )
     .await?;
 
+    if statements.iter().any(opens) == public {
+        return Ok(());
+    }
     statements.retain(|statement| !opens(statement) && statement["Sid"] != OUR_STATEMENT);
     if public {
         statements.push(json!({

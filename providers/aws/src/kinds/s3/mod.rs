@@ -163,7 +163,7 @@ impl Driver for Buckets {
         let settings = json!({
             "Bucket": id,
             "Versioning": versioning["Status"] == "Enabled",
-            "Public": access::is_public(aws, id).await?,
+            "Public": access::observe(aws, id).await?,
             "ObjectOwnership": ownership.unwrap_or_default()["OwnershipControls"]["Rules"][0]["ObjectOwnership"],
         });
         let facts = json!({ "has_objects": !versions(aws, id, 1).await?.is_empty() });
@@ -200,6 +200,14 @@ impl Driver for Buckets {
         let (bucket, config) = (update.target.id, update.target.config);
         let is_on = |key: &str| config[key] == true;
         let (operation, input) = match update.route {
+            // A new bucket is closed already.
+            "public"
+                if !is_on("Public")
+                    && update.previous.get("Public").is_none()
+                    && update.observed.config["Public"] == false =>
+            {
+                return Ok(Step::Settling);
+            }
             "public" => {
                 access::set_public(aws, bucket, is_on("Public")).await?;
                 return Ok(Step::Settling);

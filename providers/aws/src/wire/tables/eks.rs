@@ -48,6 +48,14 @@ pub(crate) static DESCRIBE_CLUSTER: Operation = Operation {
     send: |call| sending(client(call).describe_cluster().set_name(Some(call.label("name").into())).send()),
 };
 
+pub(crate) static DESCRIBE_CLUSTER_VERSIONS: Operation = Operation {
+    name: "DescribeClusterVersions",
+    protocol: Protocol::Json,
+    input: &[Member("clusterType", "clusterType", Place::Query, &Text), Member("maxResults", "maxResults", Place::Query, &Number), Member("nextToken", "nextToken", Place::Query, &Text), Member("defaultOnly", "defaultOnly", Place::Query, &Boolean), Member("includeAll", "includeAll", Place::Query, &Boolean), Member("clusterVersions", "clusterVersions", Place::Query, &List("member", &Text)), Member("status", "status", Place::Query, &Text), Member("versionStatus", "versionStatus", Place::Query, &Text)],
+    output: &[],
+    send: |call| sending(client(call).describe_cluster_versions().send()),
+};
+
 pub(crate) static DESCRIBE_NODEGROUP: Operation = Operation {
     name: "DescribeNodegroup",
     protocol: Protocol::Json,

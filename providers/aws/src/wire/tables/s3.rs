@@ -88,6 +88,14 @@ pub(crate) static LIST_OBJECT_VERSIONS: Operation = Operation {
     send: |call| sending(client(call).list_object_versions().set_bucket(Some(call.label("Bucket").into())).send()),
 };
 
+pub(crate) static GET_PUBLIC_ACCESS_BLOCK: Operation = Operation {
+    name: "GetPublicAccessBlock",
+    protocol: Protocol::Xml { root: "", namespace: "" },
+    input: &[Member("Bucket", "Bucket", Place::Label, &Text), Member("ExpectedBucketOwner", "x-amz-expected-bucket-owner", Place::Header, &Text)],
+    output: &[Member("PublicAccessBlockConfiguration", "PublicAccessBlockConfiguration", Place::Payload, &Structure(OfPublicAccessBlockConfiguration))],
+    send: |call| sending(client(call).get_public_access_block().set_bucket(Some(call.label("Bucket").into())).send()),
+};
+
 pub(crate) static PUT_BUCKET_ACL: Operation = Operation {
     name: "PutBucketAcl",
     protocol: Protocol::Xml { root: "AccessControlPolicy", namespace: "http://s3.amazonaws.com/doc/2006-03-01/" },

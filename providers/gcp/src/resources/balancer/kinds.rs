@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::api::names::relative;
 use crate::api::patch::{get, set};
-use crate::api::{Collection, Google, Quirks, Service};
+use crate::api::{Collection, Google, Place, Quirks, Service};
 use crate::resources::{
     FIXED_DESCRIPTION, NAME, REGION, SHORT_NAME, ZONE, kind, patched, place, told,
 };
@@ -104,7 +104,7 @@ pub(in crate::resources) static BACKEND_SERVICES: Collection =
 pub(in crate::resources) static URL_MAPS: Collection = Collection::compute(&URL_MAP, "urlMaps");
 /// A managed one is issued only once its names lead to the balancer, so nothing waits for that.
 pub(in crate::resources) static CERTIFICATES: Collection =
-    Collection::compute(&CERTIFICATE, "sslCertificates");
+    Collection::compute(&CERTIFICATE, "sslCertificates").only_in(Place::Global);
 pub(in crate::resources) static HTTP_PROXIES: Collection =
     Collection::compute(&HTTP_PROXY, "targetHttpProxies");
 pub(in crate::resources) static HTTPS_PROXIES: Collection =
@@ -128,6 +128,20 @@ struct ForwardingRules;
 
 #[async_trait]
 impl Quirks for ForwardingRules {
+    /// A rule collides by its name, and by its address and ports. A random name is not known yet.
+    async fn find(
+        &self,
+        of: &Collection,
+        google: &Google,
+        config: &Json,
+    ) -> ApiResult<Option<Object>> {
+        let collides = |rule: &Object| {
+            let same = |key| config.get(key).is_some_and(|value| value == get(&rule.config, key));
+            same("name") || (same("IPAddress") && same("portRange"))
+        };
+        Ok(of.all(google, config).await?.into_iter().find(collides))
+    }
+
     async fn update(
         &self,
         of: &Collection,

@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use kyku::provider::decide::{never_lower, version_matches};
 use kyku::provider::{
-    ApiResult, Attribute, Health, Key, Kind, List, Object, Part, Parts, Read, Sample, Step, Update,
-    async_trait,
+    ApiResult, Attribute, Health, Key, Kind, List, Object, Part, Parts, Proposal, Read, Sample,
+    Step, Update, async_trait,
 };
 use kyku::resources::KubernetesCluster;
-use kyku::{Json, Result, Supports, Value, value};
+use kyku::{Error, Json, Result, Supports, Value, value};
 use kyku_http::Method;
 use kyku_http::rest::{items, text};
 use serde_json::json;
 
-use super::{NAME, REGION, fact, labels, name, region, told};
+use super::{NAME, REGION, fact, labels, name, offers, region, told};
 use crate::api::patch::{applied, get, set};
 use crate::api::{Carrier, Collection, Google, Insert, Place, Quirks, Service, again};
 use crate::resources::kind;
@@ -123,12 +123,18 @@ fn minor(version: &str) -> Option<u32> {
     version.split('.').nth(1)?.parse().ok()
 }
 
+/// The first pool whose minor version is below the control plane's.
+fn lagging_pool(cluster: &Object) -> Option<&Json> {
+    let master = minor(fact(cluster, "currentMasterVersion"));
+    let mut pools = items(&cluster.facts, "nodePools").iter();
+    pools.find(|pool| get(pool, "version").as_str().and_then(minor) < master)
+}
+
 /// The control plane goes up one minor version at a time, and the pools follow each step.
 async fn upgrade(google: &Google, update: &Update<'_>) -> ApiResult<Step> {
     let (id, wanted) = (update.target.id, text(update.target.config, "initialClusterVersion")?);
     let present = fact(update.observed, "currentMasterVersion");
-    let is_behind = |pool: &&Json| get(pool, "version").as_str().and_then(minor) < minor(present);
-    if let Some(pool) = items(&update.observed.facts, "nodePools").iter().find(is_behind) {
+    if let Some(pool) = lagging_pool(update.observed) {
         return pools::put(google, id, pool, json!({ "nodeVersion": "-" })).await.map(again);
     }
     if version_matches(&json!(wanted), &json!(present)) {
@@ -176,11 +182,42 @@ impl Quirks for Clusters {
             ),
             other => Health::Pending(other.to_lowercase()),
         };
+        cluster.partial = lagging_pool(&cluster).is_some();
         Ok(Some(cluster.health(health)))
     }
 
-    async fn complete(&self, google: &Google, _: &Json, cluster: Object) -> ApiResult<Object> {
+    /// An upgrade that was cut off leaves pools behind the control plane. The cluster then has their
+    /// version, so that the upgrade is planned again.
+    async fn complete(
+        &self,
+        google: &Google,
+        config: &Json,
+        mut cluster: Object,
+    ) -> ApiResult<Object> {
+        let applied = get(config, "initialClusterVersion").as_str().and_then(minor);
+        if applied < minor(fact(&cluster, "currentMasterVersion"))
+            && let Some(version) = lagging_pool(&cluster).map(|pool| get(pool, "version").clone())
+            && version.as_str().and_then(minor) >= applied
+        {
+            set(&mut cluster.config, "initialClusterVersion", version);
+        }
+        cluster.partial = false;
         pools::count(google, cluster).await
+    }
+
+    async fn objection(
+        &self,
+        _: &Collection,
+        google: &Google,
+        proposal: &Proposal<'_>,
+    ) -> ApiResult<Option<Error>> {
+        if let Some(version) = proposal.sends("initialClusterVersion").and_then(Json::as_str) {
+            let region = text(proposal.config, "region")?;
+            if let Some(objection) = offers::cluster_version(google, &region, version).await? {
+                return Ok(Some(objection));
+            }
+        }
+        pools::objection(google, proposal).await
     }
 
     async fn prepare(&self, google: &Google, insert: &mut Insert<'_>) -> ApiResult<()> {
@@ -195,7 +232,7 @@ impl Quirks for Clusters {
             set(
                 &mut cluster,
                 "locations",
-                vec![google.zone(&text(insert.config, "region")?, 0).await?],
+                vec![google.zone(&text(insert.config, "region")?, 0).await??],
             );
         }
         insert.body = json!({ "cluster": cluster });

@@ -1,6 +1,6 @@
 //! A cluster's node pools. In a config, `machineType` stands beside `config`, which is the user's.
 
-use kyku::provider::{ApiResult, Change, Object, Parts, Step, Update, Verdict};
+use kyku::provider::{ApiResult, Change, Object, Parts, Proposal, Step, Update, Verdict};
 use kyku::resources::NodePool;
 use kyku::{Error, Json, Result, Value, value};
 use kyku_http::Method;
@@ -12,6 +12,7 @@ use crate::api::names::{relative, whole};
 use crate::api::patch::{applied, get, set};
 use crate::api::{Google, Service, again, at};
 use crate::catalog::SIZES;
+use crate::resources::offers::{self, Zonal};
 use crate::resources::{is_name, refuse};
 
 pub(super) fn lower(pool: &NodePool, parts: &mut Parts<'_>) -> Result<Value> {
@@ -68,6 +69,34 @@ pub(super) async fn count(google: &Google, mut cluster: Object) -> ApiResult<Obj
         }
     }
     Ok(cluster)
+}
+
+/// Each machine type that the cluster does not run yet must be offered where its nodes are.
+pub(super) async fn objection(
+    google: &Google,
+    proposal: &Proposal<'_>,
+) -> ApiResult<Option<Error>> {
+    let Some(declared) = proposal.sends("nodePools").and_then(Json::as_array) else {
+        return Ok(None);
+    };
+    let updated = proposal.observed.filter(|_| proposal.changed.is_some());
+    let running = updated.map(|cluster| items(&cluster.config, "nodePools")).unwrap_or_default();
+    for pool in declared {
+        let Some(size) = get(pool, "machineType").as_str() else { continue };
+        if running.iter().any(|other| get(other, "machineType") == size) {
+            continue;
+        }
+        let placed = [Some(pool), Some(proposal.config), updated.map(|cluster| &cluster.config)];
+        let zone = match placed.into_iter().flatten().find_map(|it| get(it, "locations.0").as_str())
+        {
+            Some(zone) => zone.to_owned(),
+            None => google.zone(&text(proposal.config, "region")?, 0).await??,
+        };
+        if let Some(objection) = offers::in_zone(google, &zone, Zonal::MachineType, size).await? {
+            return Ok(Some(objection));
+        }
+    }
+    Ok(None)
 }
 
 fn id(cluster: &str, pool: &Json) -> ApiResult<String> {

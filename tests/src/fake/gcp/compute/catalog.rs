@@ -33,6 +33,17 @@ const IMAGES: [(&str, &str); 6] = [
     ("rocky-linux-cloud", "rocky-linux-9"),
 ];
 
+const DISK_TYPES: [&str; 8] = [
+    "pd-standard",
+    "pd-balanced",
+    "pd-ssd",
+    "pd-extreme",
+    "hyperdisk-balanced",
+    "hyperdisk-extreme",
+    "hyperdisk-throughput",
+    "local-ssd",
+];
+
 pub(super) fn route(operation: &str) -> Option<Handler> {
     Some(match operation {
         "regions.list" | "zones.list" => {
@@ -45,6 +56,7 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
             |world, call| reply(200, image(world, &call.path)?)
         }
         "machineTypes.get" => get_machine_type,
+        "diskTypes.get" => get_disk_type,
         "projects.get" => |_, _| {
             let account = format!("{GCP_PROJECT_NUMBER}-compute@developer.gserviceaccount.com");
             reply(
@@ -142,5 +154,14 @@ fn get_machine_type(_: &mut World, call: &Call) -> Answer {
     reply(
         200,
         json!({ "kind": "compute#machineType", "name": place.name, "selfLink": link_to(&place.key()) }),
+    )
+}
+
+fn get_disk_type(_: &mut World, call: &Call) -> Answer {
+    let place = Place::of(call);
+    ensure(DISK_TYPES.contains(&place.name.as_str()), || not_found(&place.key()))?;
+    reply(
+        200,
+        json!({ "kind": "compute#diskType", "name": place.name, "selfLink": link_to(&place.key()) }),
     )
 }
