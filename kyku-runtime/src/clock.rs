@@ -6,8 +6,13 @@ use std::time::{Duration, SystemTime};
 /// Tests against local servers set `KYKU_TIME_SCALE` below 1 to shorten every pause.
 static SCALE: LazyLock<f64> = LazyLock::new(|| {
     let scale = std::env::var("KYKU_TIME_SCALE").ok().and_then(|text| text.parse().ok());
-    scale.filter(|scale| (0.0..=1.0).contains(scale)).unwrap_or(1.0)
+    // The unit tests call no server at all.
+    let default = if cfg!(test) { 0.001 } else { 1.0 };
+    scale.filter(|scale| (0.0..=1.0).contains(scale)).unwrap_or(default)
 });
+
+/// After this long, a request that has shown no effect is taken never to have arrived.
+const LONG_PAST: Duration = Duration::from_secs(60 * 60);
 
 pub fn scaled(duration: Duration) -> Duration {
     Duration::try_from_secs_f64(duration.as_secs_f64() * *SCALE).unwrap_or(duration)
@@ -25,6 +30,11 @@ pub fn now() -> String {
 /// How long ago `timestamp` was: zero if it lies ahead, and `None` if it is not one.
 pub fn age(timestamp: &str) -> Option<Duration> {
     Some(humantime::parse_rfc3339_weak(timestamp).ok()?.elapsed().unwrap_or_default())
+}
+
+/// Whether a request that was sent at `timestamp` can no longer take effect.
+pub fn is_long_past(timestamp: &str) -> bool {
+    age(timestamp).is_none_or(|age| age > LONG_PAST)
 }
 
 /// Pauses that grow, with jitter so that concurrent steps spread out.

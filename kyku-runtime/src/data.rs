@@ -37,11 +37,12 @@ pub enum Content {
     /// Ciphertext, in a run that has no key.
     Sealed(String),
     /// It cannot be had in this run, for this reason.
-    Missing(Lack),
+    Missing(Missing),
 }
 
+/// What a run would need in order to read a secret.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Lack {
+pub enum Missing {
     Variable(String),
     Passphrase,
     OtherStack,
@@ -53,7 +54,7 @@ impl fmt::Debug for Content {
     }
 }
 
-impl Lack {
+impl Missing {
     pub fn error(&self) -> kyku::Error {
         match self {
             Self::Variable(name) => kyku::Error::new(format!("the secret `{name}` is not set, or is empty"))
@@ -179,12 +180,12 @@ impl Data {
     }
 
     /// Why a secret in it cannot be read, if one cannot.
-    pub fn lack(&self) -> Option<Lack> {
+    pub fn missing(&self) -> Option<Missing> {
         self.find_leaf(&|leaf| match leaf {
             Self::Secret(hidden) => match &hidden.content {
                 Content::Clear(_) => None,
-                Content::Sealed(_) => Some(Lack::Passphrase),
-                Content::Missing(lack) => Some(lack.clone()),
+                Content::Sealed(_) => Some(Missing::Passphrase),
+                Content::Missing(missing) => Some(missing.clone()),
             },
             _ => None,
         })
@@ -228,7 +229,7 @@ impl Data {
         }
         match (self, first) {
             (Self::Map(entries), Segment::Key(key)) if value.is_none() && rest.is_empty() => {
-                drop(entries.remove(key))
+                entries.remove(key);
             }
             (Self::Map(entries), Segment::Key(key))
                 if value.is_some() || entries.contains_key(key) =>
@@ -244,23 +245,23 @@ impl Data {
         }
     }
 
-    /// A copy without the entries for which `drop` holds, nor the objects that this empties.
-    pub fn without(&self, path: &KeyPath, drop: &impl Fn(&KeyPath) -> bool) -> Option<Self> {
+    /// A copy without the entries that are `left_out`, nor the objects that this empties.
+    pub fn without(&self, path: &KeyPath, left_out: &impl Fn(&KeyPath) -> bool) -> Option<Self> {
         match self {
             Self::Map(entries) if !entries.is_empty() => {
                 let kept = entries.iter().filter_map(|(key, value)| {
-                    Some((key.clone(), value.without(&path.key(key), drop)?))
+                    Some((key.clone(), value.without(&path.key(key), left_out)?))
                 });
                 Some(kept.collect::<BTreeMap<_, _>>())
                     .filter(|kept| !kept.is_empty())
                     .map(Self::Map)
             }
-            _ if drop(path) => None,
+            _ if left_out(path) => None,
             Self::List(items) => Some(Self::List(
                 items
                     .iter()
                     .enumerate()
-                    .filter_map(|(index, item)| item.without(&path.index(index), drop))
+                    .filter_map(|(index, item)| item.without(&path.index(index), left_out))
                     .collect(),
             )),
             other => Some(other.clone()),
@@ -273,18 +274,48 @@ impl Data {
             Self::List(items) => items.iter_mut().for_each(Self::close_foreign),
             Self::Map(entries) => entries.values_mut().for_each(Self::close_foreign),
             Self::Secret(hidden) if matches!(hidden.content, Content::Sealed(_)) => {
-                hidden.content = Content::Missing(Lack::OtherStack)
+                hidden.content = Content::Missing(Missing::OtherStack)
             }
             _ => {}
         }
     }
 
-    /// What stands for it where it must not be shown.
-    pub fn hidden(self) -> Self {
-        if self.has_secret() {
-            self
-        } else {
-            Self::secret(Content::Missing(Lack::Passphrase), None)
+    /// What stands for a value that must not be shown.
+    pub fn redacted() -> Self {
+        Self::secret(Content::Missing(Missing::Passphrase), None)
+    }
+
+    /// Each leaf, with its path.
+    pub fn leaves(&self) -> Vec<(KeyPath, &Self)> {
+        let (mut leaves, mut open) = (Vec::new(), vec![(KeyPath::default(), self)]);
+        while let Some((path, data)) = open.pop() {
+            match data {
+                Self::List(items) => {
+                    let each = items.iter().enumerate().rev();
+                    open.extend(each.map(|(index, item)| (path.index(index), item)));
+                }
+                Self::Map(entries) => {
+                    open.extend(entries.iter().rev().map(|(key, value)| (path.key(key), value)));
+                }
+                leaf => leaves.push((path, leaf)),
+            }
+        }
+        leaves
+    }
+
+    /// The text of each plain leaf.
+    pub fn plain_texts(&self) -> Vec<&str> {
+        let plain = self.leaves().into_iter().filter(|(_, leaf)| matches!(leaf, Self::Plain(_)));
+        plain.filter_map(|(_, leaf)| leaf.clear()?.as_str()).collect()
+    }
+
+    /// The value of each secret that can be read.
+    pub fn secrets(&self) -> Vec<&Json> {
+        match self {
+            Self::List(items) => items.iter().flat_map(Self::secrets).collect(),
+            Self::Map(entries) => entries.values().flat_map(Self::secrets).collect(),
+            Self::Secret(_) => self.clear().into_iter().collect(),
+            Self::Plain(_) | Self::Unknown { .. } => Vec::new(),
         }
     }
 

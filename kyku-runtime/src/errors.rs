@@ -1,4 +1,7 @@
-//! Several errors, reported together.
+//! Several errors, reported together, and panics that are caught.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use kyku::Error;
 
@@ -25,4 +28,21 @@ impl From<Error> for Errors {
 pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
     let formatted = payload.downcast_ref::<String>().map(String::as_str);
     formatted.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
+thread_local! {
+    static IS_PROBING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Calls a user's function with made-up input, where a panic is an answer and no fault.
+pub fn probe<T>(function: impl FnOnce() -> T) -> Option<T> {
+    IS_PROBING.set(true);
+    let outcome = catch_unwind(AssertUnwindSafe(function));
+    IS_PROBING.set(false);
+    outcome.ok()
+}
+
+/// Whether a panic just now would come from [`probe`], and so is not worth a message.
+pub fn is_probing() -> bool {
+    IS_PROBING.get()
 }

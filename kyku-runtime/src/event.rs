@@ -2,10 +2,14 @@
 
 use std::time::Duration;
 
-use kyku::__private::Address;
 use kyku::Error;
+use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use crate::record_key::RecordKey;
+
+/// What a task does to an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Verb {
     Create,
     Update,
@@ -17,9 +21,9 @@ pub enum Verb {
 pub enum Event<'a> {
     Warning(Error),
     Note(String),
-    Started(&'a Address, Verb),
-    Finished(&'a Address, Verb, Duration),
-    Failed(&'a Address),
+    Started(&'a RecordKey, Verb),
+    Finished(&'a RecordKey, Verb, Duration),
+    Failed(&'a RecordKey),
     /// A step is held up by a rate limit.
     Throttled(&'a str),
 }

@@ -13,25 +13,38 @@
 
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used))]
 
+mod attributes;
 mod cli;
 mod clock;
 mod cloud;
 mod context;
 mod crypto;
 mod data;
+mod diff;
+mod driver;
 mod errors;
 mod eval;
 mod event;
 mod execute;
+#[cfg(test)]
+mod fixture;
+mod keys;
+#[cfg(test)]
+mod layers;
+mod observed;
 mod ops;
 mod plan;
 mod program;
+mod record_key;
 mod refresh;
 mod report;
+mod saved;
 mod state;
 mod stop;
 pub mod testing;
 mod ui;
+mod validate;
+mod variables;
 
 use std::process::ExitCode;
 

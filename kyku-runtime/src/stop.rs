@@ -1,4 +1,6 @@
-//! Ctrl-C and SIGTERM: the first lets calls in flight finish, and the second ends the process.
+//! Stopping a run: calls in flight finish, and no new one starts.
+//!
+//! Ctrl-C, SIGTERM and the loss of the lock each ask for that. A second signal ends the process.
 
 use std::time::Duration;
 
@@ -9,7 +11,7 @@ use tokio::sync::watch;
 const INTERRUPTED: i32 = 130;
 
 #[derive(Clone, Default)]
-pub struct Stop(watch::Sender<bool>);
+pub struct Stop(watch::Sender<Option<Error>>);
 
 impl Stop {
     /// From now on, a signal asks for a stop.
@@ -17,7 +19,7 @@ impl Stop {
         let (stop, mut signals) = (self.clone(), Signals::new()?);
         tokio::spawn(async move {
             signals.next().await;
-            stop.0.send_replace(true);
+            stop.ask(interrupted());
             signals.next().await;
             // The journal has all that the next run needs.
             std::process::exit(INTERRUPTED);
@@ -25,12 +27,21 @@ impl Stop {
         Ok(())
     }
 
-    pub fn is_asked(&self) -> bool {
-        *self.0.borrow()
+    /// Asks for a stop. Of several causes, the first is reported.
+    pub fn ask(&self, cause: Error) {
+        self.0.send_modify(|asked| {
+            asked.get_or_insert(cause);
+        });
     }
 
-    async fn asked(&self) {
-        let _ = self.0.subscribe().wait_for(|asked| *asked).await;
+    /// Why a stop was asked for, if one was.
+    pub fn cause(&self) -> Option<Error> {
+        self.0.borrow().clone()
+    }
+
+    async fn asked(&self) -> Error {
+        let _ = self.0.subscribe().wait_for(Option::is_some).await;
+        self.cause().unwrap_or_else(interrupted)
     }
 
     /// Does work that changes nothing, and gives it up as soon as a stop is asked for.
@@ -40,17 +51,17 @@ impl Stop {
     ) -> Result<T, E> {
         tokio::select! {
             outcome = work => outcome,
-            () = self.asked() => Err(interrupted().into()),
+            cause = self.asked() => Err(cause.into()),
         }
     }
 
     /// Sleeps, and fails as soon as a stop is asked for.
     pub async fn sleep(&self, pause: Duration) -> Result<()> {
-        tokio::time::timeout(pause, self.asked()).await.map_or(Ok(()), |()| Err(interrupted()))
+        tokio::time::timeout(pause, self.asked()).await.map_or(Ok(()), Err)
     }
 }
 
-pub fn interrupted() -> Error {
+fn interrupted() -> Error {
     Error::new("interrupted").help("what was done is saved: run the command again to go on")
 }
 

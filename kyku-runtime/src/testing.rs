@@ -31,13 +31,15 @@ use crate::Declared;
 use crate::context::{Context, Settings};
 use crate::crypto::passphrase::{Passphrase, Sources};
 use crate::errors::{Errors, Outcome};
-use crate::ops::{self, Key};
+use crate::ops::apply::Applied;
+use crate::ops::{self, Unlock};
+pub use crate::plan::Action;
 use crate::plan::Options;
-use crate::program::Program;
-pub use crate::report::Action;
+use crate::program::{DefaultNames, Program};
 use crate::report::Report;
 use crate::state::store::Memory;
 use crate::ui::{self, Text};
+use crate::validate;
 
 /// A declared stack, with a state of its own.
 pub struct TestStack {
@@ -61,7 +63,10 @@ impl TestStack {
 
     /// Declares the stack anew over the same state, as an edit of its source does.
     pub fn edit<R: Declared>(&mut self, declare: impl FnOnce(&Stack) -> R) -> Result<&mut Self> {
+        let name = self.program.name.clone();
+        // There is one state and one stack here, so an edit of the name is a rename.
         self.program = checked(&self.program.env, declare)?;
+        self.program.name = name;
         Ok(self)
     }
 
@@ -81,7 +86,10 @@ impl TestStack {
 
     /// Plans.
     pub fn plan(&self) -> Result<Plan> {
-        self.run(async |context| ops::plan::preview(context, &Options::default()).await).map(Plan)
+        self.run(async |context| {
+            ops::plan::preview(context, &Options::default()).await?.report(context).await
+        })
+        .map(Plan)
     }
 
     /// Applies, and returns what was done.
@@ -96,7 +104,8 @@ impl TestStack {
 
     /// An output of the last apply, secret or not.
     pub fn output<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        let state = self.run(async |context| Ok(ops::load(context, Key::ToRead).await?.state))?;
+        let state =
+            self.run(async |context| Ok(ops::load(context, Unlock::ToRead).await?.state))?;
         let json = state.outputs.get(name).and_then(|data| data.reveal());
         let json = json.ok_or_else(|| {
             Error::new(format!("there is no output {name:?}"))
@@ -106,8 +115,12 @@ impl TestStack {
     }
 
     fn carry_out(&self, options: &Options) -> Result<Plan> {
-        self.run(async |context| ops::apply::apply(context, options, async |_| Ok(())).await)
-            .map(Plan)
+        match self.run(async |context| {
+            ops::apply::apply(context, options, None, async |_| Ok(())).await
+        })? {
+            Applied::Done(report) => Ok(Plan(*report)),
+            Applied::Failed(errors, _) => Err(joined(errors)),
+        }
     }
 
     fn run<T>(&self, work: impl AsyncFnOnce(&Context<'_>) -> Outcome<T>) -> Result<T> {
@@ -139,7 +152,8 @@ impl TestStack {
 }
 
 fn checked<R: Declared>(env: &EnvName, declare: impl FnOnce(&Stack) -> R) -> Result<Program> {
-    let program = Program::declare("test", env, |stack| declare(stack).into_result());
+    let names = DefaultNames { package: "test".to_owned(), binary: "test".to_owned() };
+    let program = validate::declare(&names, env, |stack| declare(stack).into_result());
     program.check(false).map_err(joined)?;
     Ok(program)
 }

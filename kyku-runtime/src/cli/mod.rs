@@ -16,11 +16,12 @@ use kyku::{Error, Result, Stack};
 use crate::context::{Context, Settings};
 use crate::crypto::mask::mask;
 use crate::crypto::passphrase::Sources;
-use crate::errors::{Outcome, panic_message};
-use crate::program::Program;
+use crate::errors::{Outcome, is_probing, panic_message};
+use crate::program::DefaultNames;
 use crate::state::store::{Location, project_dir};
 use crate::ui::progress::Progress;
 use crate::ui::{Shell, Text};
+use crate::validate;
 
 type Declare<'a> = Box<dyn FnOnce(&Stack) -> Result<()> + 'a>;
 
@@ -34,6 +35,9 @@ pub fn main(declare: Declare<'_>) -> ExitCode {
         }
     };
     std::panic::set_hook(Box::new(|panic| {
+        if is_probing() {
+            return;
+        }
         let place = panic
             .location()
             .map(|location| format!(" at {}:{}", location.file(), location.line()))
@@ -51,8 +55,9 @@ pub fn main(declare: Declare<'_>) -> ExitCode {
     }) {
         Ok(Exit::Success) => ExitCode::SUCCESS,
         Ok(Exit::Changes) => ExitCode::from(2),
+        Ok(Exit::Failure) => ExitCode::FAILURE,
         Err(errors) => {
-            shell.errors(&errors.0);
+            shell.errors(&errors.0, None);
             ExitCode::FAILURE
         }
     }
@@ -61,7 +66,7 @@ pub fn main(declare: Declare<'_>) -> ExitCode {
 fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -> Outcome<Exit> {
     let env = shared.env.as_deref().map(EnvName::parse).transpose()?.unwrap_or_default();
     // The process is about to end, and freeing a large stack piece by piece would only delay that.
-    let program = &*Box::leak(Box::new(Program::declare(&default_name(), &env, declare)));
+    let program = &*Box::leak(Box::new(validate::declare(&default_names(), &env, declare)));
     let given = shared
         .state_dir
         .clone()
@@ -98,8 +103,10 @@ fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -
     outcome
 }
 
-/// The infra crate's name. Its binary has the same one, outside cargo.
-fn default_name() -> String {
-    let of_binary = || Some(std::env::current_exe().ok()?.file_stem()?.to_str()?.to_owned());
-    std::env::var("CARGO_PKG_NAME").ok().or_else(of_binary).unwrap_or_default()
+fn default_names() -> DefaultNames {
+    let stem = || Some(std::env::current_exe().ok()?.file_stem()?.to_str()?.to_owned());
+    let binary = stem().unwrap_or_default();
+    // Outside cargo, the binary's name is all that tells of the crate's.
+    let package = std::env::var("CARGO_PKG_NAME").unwrap_or_else(|_| binary.clone());
+    DefaultNames { package, binary }
 }

@@ -1,22 +1,23 @@
 //! Connections to the stack's providers, and the calls that every command makes the same way.
 
-mod objects;
-mod patience;
+mod issuers;
+mod retry;
+mod search;
+mod send;
 mod simulator;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::Arc;
 use std::time::Instant;
 
+use issuers::Issuers;
 use kyku::__private::ProviderEntry;
-use kyku::provider::{
-    Api, ApiError, ApiResult, ClusterConnection, Connect, Kind, Marking, Token, Tokens, async_trait,
-};
+use kyku::provider::{Api, ApiResult, Connect, Kind, Marking};
 use kyku::{Error, Json, Result};
-pub use objects::{absorb, check_owner, has_mark, scope_of};
-pub use patience::Patience;
+pub use retry::Retry;
+pub use send::{Sender, vanished};
 use simulator::Simulator;
 
 use crate::crypto::mask;
@@ -69,8 +70,7 @@ impl Clouds {
         );
         let connect = async || {
             let api = entry.provider.connect(Connect::new(settings, self.issuers.clone())).await?;
-            let mut issuers = self.issuers.0.lock().unwrap_or_else(PoisonError::into_inner);
-            issuers.insert(Arc::clone(&entry.key), Arc::downgrade(&api));
+            self.issuers.add(&entry.key, &api);
             let cloud = Cloud::new(Arc::clone(&entry.key), api, false);
             cloud.mask_credentials();
             Ok(Rc::new(cloud))
@@ -92,14 +92,16 @@ impl Cloud {
 
     /// Credentials can be renewed during a run, so this comes before any error is shown.
     fn mask_credentials(&self) {
-        self.api.credentials().iter().for_each(|credential| mask::remember_text(credential));
+        for credential in self.api.credentials() {
+            mask::remember_strong(&credential);
+        }
     }
 
-    pub async fn account(&self, patience: Patience<'_>) -> ApiResult<Option<AccountRecord>> {
+    pub async fn account(&self, retry: Retry<'_>) -> ApiResult<Option<AccountRecord>> {
         if let Some(known) = self.account.get() {
             return Ok(known.clone());
         }
-        let account = patience.call(|| self.api.account()).await?;
+        let account = retry.call(|| self.api.account()).await?;
         Ok(self
             .account
             .get_or_init(|| {
@@ -129,31 +131,5 @@ pub fn check_account(
             "switch to that account, project or cluster and its region, or choose another `--env`",
         )),
         _ => Ok(()),
-    }
-}
-
-/// The connected providers, for those that need a token for a cluster that another made.
-#[derive(Default)]
-struct Issuers(Mutex<HashMap<Arc<str>, Weak<dyn Api>>>);
-
-#[async_trait]
-impl Tokens for Issuers {
-    async fn fetch(&self, connection: &ClusterConnection) -> ApiResult<Token> {
-        let issuer = connection.issuer.as_str();
-        let api = self
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(issuer)
-            .and_then(Weak::upgrade);
-        let api = api.ok_or_else(|| {
-            ApiError::fatal(format!(
-                "the cluster's tokens come from the provider `{issuer}`, which is not connected"
-            ))
-            .help("register that provider in this stack")
-        })?;
-        let token = api.cluster_token(&connection.cluster).await?;
-        mask::remember_text(&token.value);
-        Ok(token)
     }
 }

@@ -1,5 +1,9 @@
 //! Hiding known secrets inside text that Kyku did not write: a cloud's error, a panic.
 //!
+//! Any secret is hidden in such text. A value that the user declared plain is another matter: a
+//! user name that is kept in a secret may well be a word of an image's name. Only a *strong* secret
+//! is hidden there, one that cannot turn up by chance.
+//!
 //! The list belongs to the process, because the panic hook has nothing else to reach it by.
 
 use std::collections::HashSet;
@@ -16,12 +20,15 @@ pub const ENCRYPTED: &str = "[encrypted]";
 /// Shorter text turns up by chance so often that hiding it would give it away.
 const SHORTEST: usize = 4;
 /// The same, for a line or an encoding of a secret, and for deciding that a whole value is one.
-const SHORTEST_PIECE: usize = 8;
+pub const SHORTEST_PIECE: usize = 8;
+/// A key, a token or a generated password is at least this long, and a word seldom is.
+const SHORTEST_STRONG: usize = 16;
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 #[derive(Default)]
 struct Known {
     secrets: HashSet<String>,
+    strong: HashSet<String>,
     /// Built when first needed, since most runs print no foreign text.
     matcher: Option<AhoCorasick>,
 }
@@ -40,6 +47,14 @@ pub fn remember_text(secret: &str) {
     }
 }
 
+/// Remembers a credential, a generated secret or the value of a secret's variable.
+pub fn remember_strong(secret: &str) {
+    remember_text(secret);
+    if secret.len() >= SHORTEST_STRONG {
+        known().strong.insert(secret.to_owned());
+    }
+}
+
 pub fn remember(secret: &Json) {
     match secret {
         Json::String(text) => remember_text(text),
@@ -52,6 +67,11 @@ pub fn remember(secret: &Json) {
 
 /// `text`, with every known secret replaced, in any of its usual encodings.
 pub fn mask(text: &str) -> String {
+    mask_sparing(text, &[])
+}
+
+/// The same, but for what is shown anyway as a piece of one of the `plain` texts.
+pub fn mask_sparing(text: &str, plain: &[&str]) -> String {
     let mut known = known();
     if known.secrets.is_empty() {
         return text.to_owned();
@@ -68,28 +88,33 @@ pub fn mask(text: &str) -> String {
     // Matches may overlap, and replacing one of them alone would leave the rest of the other.
     let mut hidden = vec![false; text.len()];
     for found in matcher.find_overlapping_iter(text) {
-        hidden.iter_mut().take(found.end()).skip(found.start()).for_each(|byte| *byte = true);
+        let piece = text.get(found.range());
+        let is_spared = piece.is_some_and(|piece| plain.iter().any(|it| it.contains(piece)));
+        if !is_spared && let Some(bytes) = hidden.get_mut(found.range()) {
+            bytes.fill(true);
+        }
     }
     let mut masked = String::with_capacity(text.len());
-    let mut hiding = false;
+    let mut was_hidden = false;
     for (offset, character) in text.char_indices() {
-        let was_hiding = std::mem::replace(&mut hiding, hidden.get(offset) == Some(&true));
-        match (hiding, was_hiding) {
-            (false, _) => masked.push(character),
-            (true, false) => masked.push_str(ENCRYPTED),
-            (true, true) => {}
+        let is_hidden = hidden.get(offset) == Some(&true);
+        if !is_hidden {
+            masked.push(character);
+        } else if !was_hidden {
+            masked.push_str(ENCRYPTED);
         }
+        was_hidden = is_hidden;
     }
     masked
 }
 
-/// Whether `text` holds a known secret that is too long to be there by chance.
-pub fn echoes_secret(text: &str) -> bool {
-    text.len() >= SHORTEST_PIECE
-        && known()
-            .secrets
-            .iter()
-            .any(|secret| secret.len() >= SHORTEST_PIECE && text.contains(secret))
+/// A plain value, with every strong secret replaced.
+pub fn mask_strong(text: &str) -> String {
+    if holds_strong(text) { mask(text) } else { text.to_owned() }
+}
+
+pub fn holds_strong(text: &str) -> bool {
+    text.len() >= SHORTEST_STRONG && known().strong.iter().any(|secret| text.contains(secret))
 }
 
 fn spellings(secret: &str) -> Vec<String> {
@@ -146,6 +171,16 @@ mod tests {
             let masked = mask(&STANDARD_NO_PAD.encode(format!("{before}{secret}tail")));
             assert!(masked.contains(ENCRYPTED) && masked.len() < ENCRYPTED.len() + 14, "{masked}");
         }
+    }
+
+    #[test]
+    fn a_word_is_hidden_in_a_clouds_text_and_not_in_a_plain_value() {
+        remember_text("mariadb");
+        remember_strong("a token that is long enough");
+        assert_eq!(mask("no user mariadb"), "no user [encrypted]");
+        assert_eq!(mask_sparing("mariadb:10", &["mariadb:11"]), "mariadb:10");
+        assert_eq!(mask_strong("mariadb:11"), "mariadb:11");
+        assert_eq!(mask_strong("(a token that is long enough)"), "([encrypted])");
     }
 
     #[test]

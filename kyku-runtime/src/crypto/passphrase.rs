@@ -1,7 +1,9 @@
 //! Where the passphrase comes from.
 
+use std::cell::OnceCell;
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use kyku::{Error, Result};
 use zeroize::Zeroizing;
@@ -15,17 +17,26 @@ const MAX_FILE_BYTES: u64 = 64 * 1024;
 pub struct Passphrase {
     text: Zeroizing<String>,
     source: String,
+    /// The key that it last gave. Copies share it, so that a test's many runs derive it once.
+    derived: Arc<Mutex<Option<Derived>>>,
+}
+
+struct Derived {
+    salt: Vec<u8>,
+    iterations: u32,
+    key: Zeroizing<[u8; 32]>,
 }
 
 impl Passphrase {
     pub fn new(text: String, source: impl Into<String>) -> Result<Self> {
-        let passphrase = Self { text: Zeroizing::new(text), source: source.into() };
+        let passphrase =
+            Self { text: Zeroizing::new(text), source: source.into(), derived: Arc::default() };
         if passphrase.text.trim().is_empty() {
             return Err(Error::new(format!("the passphrase from {} is empty", passphrase.source))
                 .help("give one of 16 characters or more, or leave this source out"));
         }
         if passphrase.text.len() >= ADVISED_CHARS {
-            mask::remember_text(&passphrase.text);
+            mask::remember_strong(&passphrase.text);
         }
         Ok(passphrase)
     }
@@ -79,8 +90,18 @@ impl Passphrase {
         Ok(Some(first))
     }
 
-    pub fn as_bytes(&self) -> &[u8] {
-        self.text.as_bytes()
+    /// Its key under these parameters.
+    pub fn derive_key(&self, salt: &[u8], iterations: u32) -> Zeroizing<[u8; 32]> {
+        let mut derived = self.derived.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(last) = &*derived
+            && last.salt == salt
+            && last.iterations == iterations
+        {
+            return last.key.clone();
+        }
+        let key = kyku_kdf::derive_key(self.text.as_bytes(), salt, iterations);
+        *derived = Some(Derived { salt: salt.to_vec(), iterations, key: key.clone() });
+        key
     }
 
     pub fn source(&self) -> &str {
@@ -111,7 +132,7 @@ pub struct Sources {
 
 impl Sources {
     /// The first source that is set, short of a prompt.
-    pub fn given(&self, warn: &dyn Fn(Error)) -> Result<Option<Passphrase>> {
+    fn given(&self, warn: &dyn Fn(Error)) -> Result<Option<Passphrase>> {
         if self.fixed.is_some() {
             return Ok(self.fixed.clone());
         }
@@ -138,5 +159,46 @@ impl Sources {
             Some(path) => Passphrase::from_file(&path).map(Some),
             None => self.text.clone().map(|text| Passphrase::new(text, "--passphrase")).transpose(),
         }
+    }
+}
+
+/// One command's passphrase, which is read or asked for once, and only if it is needed.
+pub struct Keeper {
+    sources: Sources,
+    kept: OnceCell<Passphrase>,
+}
+
+impl Keeper {
+    pub fn new(sources: Sources) -> Self {
+        Self { sources, kept: OnceCell::new() }
+    }
+
+    pub fn given(&self, warn: &dyn Fn(Error)) -> Result<Option<&Passphrase>> {
+        if self.kept.get().is_none()
+            && let Some(given) = self.sources.given(warn)?
+        {
+            self.keep(given, warn);
+        }
+        Ok(self.kept.get())
+    }
+
+    pub fn required(&self, is_new: bool, warn: &dyn Fn(Error)) -> Result<&Passphrase> {
+        if let Some(given) = self.given(warn)? {
+            return Ok(given);
+        }
+        let typed = Passphrase::prompt(is_new)?.ok_or_else(|| {
+            Error::new(
+                "this command needs the state's passphrase, and there is no terminal to ask on",
+            )
+            .help("set KYKU_PASSPHRASE or KYKU_PASSPHRASE_FILE, or give --passphrase-file")
+        })?;
+        Ok(self.keep(typed, warn))
+    }
+
+    fn keep(&self, passphrase: Passphrase, warn: &dyn Fn(Error)) -> &Passphrase {
+        if let Some(weakness) = passphrase.weakness() {
+            warn(weakness);
+        }
+        self.kept.get_or_init(|| passphrase)
     }
 }

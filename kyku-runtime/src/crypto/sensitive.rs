@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use kyku::Json;
 use kyku::provider::{KeyPath, Kind};
 
-use super::mask;
 use super::vault::PREFIX;
 use crate::data::{Content, Data};
 
@@ -20,6 +19,10 @@ const ENDINGS: [&str; 9] = [
     "certificate",
     "connectionstring",
 ];
+/// These end everyday words too (`bypass`, `compass`), so they count only as a word of their own.
+const LAST_WORDS: [&str; 2] = ["pass", "pwd"];
+/// These count before a number too, as in `PASSWORD_1`. A `key` or a `token` there seldom is secret.
+const NUMBERED_ENDINGS: [&str; 4] = ["password", "passwd", "passphrase", "secret"];
 /// Beside one of these, a `key` is a tag's or a selector's.
 const BESIDE_PLAIN_KEY: [&str; 4] = ["value", "values", "operator", "effect"];
 
@@ -28,6 +31,29 @@ fn simplified(name: &str) -> String {
 }
 
 pub fn is_sensitive_name(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '_' | '-' | '.'));
+    let simple = simplified(stem);
+    has_sensitive_ending(name)
+        || NUMBERED_ENDINGS.iter().any(|ending| simple.ends_with(ending))
+        || LAST_WORDS.iter().any(|word| ends_with_word(stem, word))
+}
+
+/// Whether `word` is the last one of a name in snake, kebab or camel case.
+fn ends_with_word(name: &str, word: &str) -> bool {
+    let Some((before, last)) = name.split_at_checked(name.len().saturating_sub(word.len())) else {
+        return false;
+    };
+    let starts_a_word = match before.chars().next_back() {
+        Some(letter) if letter.is_alphabetic() => {
+            letter.is_lowercase() && last.starts_with(char::is_uppercase)
+        }
+        _ => true,
+    };
+    starts_a_word && last.eq_ignore_ascii_case(word)
+}
+
+/// The names that every format has encrypted.
+fn has_sensitive_ending(name: &str) -> bool {
     let name = simplified(name);
     let public = name.contains("publickey") && !name.ends_with("password");
     name.contains("secretkey") || (ENDINGS.iter().any(|ending| name.ends_with(ending)) && !public)
@@ -61,7 +87,11 @@ fn is_public_key(text: &str) -> bool {
 }
 
 /// Whether the entry `name` of an object is sensitive, given what stands beside it.
-fn is_sensitive_entry(name: &str, entries: &BTreeMap<String, Data>) -> bool {
+fn is_sensitive_entry(
+    name: &str,
+    entries: &BTreeMap<String, Data>,
+    by_name: fn(&str) -> bool,
+) -> bool {
     let beside = |wanted: &'static str| {
         entries.iter().filter(move |(other, _)| other.eq_ignore_ascii_case(wanted))
     };
@@ -71,41 +101,57 @@ fn is_sensitive_entry(name: &str, entries: &BTreeMap<String, Data>) -> bool {
     if name.eq_ignore_ascii_case("value") {
         let mut labels =
             beside("name").chain(beside("key")).filter_map(|(_, label)| label.clear()?.as_str());
-        return labels.any(is_sensitive_name);
+        return labels.any(by_name);
     }
-    is_sensitive_name(name)
+    by_name(name)
 }
 
-/// Turns every sensitive plain leaf of a part's config into a secret, and returns how many
-/// there were. `path` is where `data` sits in the config.
+/// Turns every sensitive plain leaf into a secret, and returns the paths of those that the kind's
+/// table did not ask for. `path` is where `data` sits in a part's config.
 pub fn conceal(data: &mut Data, kind: Option<&Kind>, path: &KeyPath) -> Vec<KeyPath> {
-    let kind = kind.filter(|kind| kind.keys.iter().any(|key| key.sensitive.is_some()));
-    let mut walk = Walk { kind, concealed: Vec::new() };
+    let mut walk = Walk::new(kind, &[]);
     walk.visit(data, path, false);
     walk.concealed
 }
 
+/// The same for a whole config. A value that the user marked `plain` is not secret for its name.
+pub fn conceal_config(config: &mut Data, kind: &Kind, plain: &[Json]) {
+    Walk::new(Some(kind), plain).visit(config, &KeyPath::default(), false);
+}
+
 /// The same for a value that stands by itself under `name`, such as an output.
-pub fn conceal_named(name: &str, data: &mut Data) {
-    Walk { kind: None, concealed: Vec::new() }.visit(
-        data,
-        &KeyPath::default(),
-        is_sensitive_name(name),
-    );
+pub fn conceal_named(name: &str, data: &mut Data, plain: &[Json]) {
+    Walk::new(None, plain).visit(data, &KeyPath::default(), is_sensitive_name(name));
+}
+
+/// Where a config of format 1 has plain text that the format encrypts.
+pub fn first_plaintext(config: &Data) -> Option<KeyPath> {
+    let mut walk = Walk { by_name: has_sensitive_ending, ..Walk::new(None, &[]) };
+    walk.visit(&mut config.clone(), &KeyPath::default(), false);
+    walk.concealed.into_iter().next()
 }
 
 struct Walk<'a> {
     kind: Option<&'a Kind>,
+    plain: &'a [Json],
+    by_name: fn(&str) -> bool,
     /// What was concealed without the provider asking for it.
     concealed: Vec<KeyPath>,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(kind: Option<&'a Kind>, plain: &'a [Json]) -> Self {
+        let kind = kind.filter(|kind| kind.keys.iter().any(|key| key.sensitive.is_some()));
+        Self { kind, plain, by_name: is_sensitive_name, concealed: Vec::new() }
+    }
+
     fn visit(&mut self, data: &mut Data, path: &KeyPath, named: bool) {
         match data {
             Data::Map(entries) => {
-                let flags: Vec<bool> =
-                    entries.keys().map(|name| named || is_sensitive_entry(name, entries)).collect();
+                let flags: Vec<bool> = entries
+                    .keys()
+                    .map(|name| named || is_sensitive_entry(name, entries, self.by_name))
+                    .collect();
                 for ((name, value), named) in entries.iter_mut().zip(flags) {
                     self.visit(value, &path.key(name), named);
                 }
@@ -120,8 +166,8 @@ impl Walk<'_> {
             Data::Plain(json) => {
                 let text = json.as_str().unwrap_or_default();
                 let rule = self.rule(path);
-                if is_sensitive_text(text) || rule.unwrap_or(named && !is_public_key(text)) {
-                    mask::remember(json);
+                let by_name = named && !is_public_key(text) && !self.plain.contains(json);
+                if is_sensitive_text(text) || rule.unwrap_or(by_name) {
                     *data = Data::secret(Content::Clear(json.take()), None);
                     self.concealed.extend((rule != Some(true)).then(|| path.clone()));
                 }
@@ -163,6 +209,12 @@ mod tests {
             "secret_key_base",
             "credentials",
             "key",
+            "DB_PASS",
+            "dbPass",
+            "DB_PASSWD",
+            "PASSPHRASE",
+            "PASSWORD_1",
+            "mysql.pwd",
         ] {
             check(json!({ "deep": [{ name: "x" }] }), true);
         }
@@ -174,6 +226,25 @@ mod tests {
         check(json!({ "note": "ENC:looks:sealed" }), true);
         check(json!({ "topologyKey": "ENC:looks:sealed" }), true);
         check(json!({ "data": { "a": "x" } }), true);
+    }
+
+    #[test]
+    fn a_value_that_is_marked_plain_escapes_its_name_and_nothing_else() {
+        let url = "postgres://app:pw@db";
+        let config = json!({ "CACHE_KEY": "v2", "API_KEY": "x", "data": "v2", "url": url });
+        let mut data = Data::from(config);
+        conceal_config(&mut data, &POD, &["v2".into(), url.into()]);
+        let secret: Vec<_> = data.entries().filter(|(_, it)| it.has_secret()).collect();
+        assert_eq!(
+            secret.iter().map(|(key, _)| *key).collect::<Vec<_>>(),
+            ["API_KEY", "data", "url"]
+        );
+    }
+
+    #[test]
+    fn the_first_format_is_held_only_to_the_names_that_it_encrypted() {
+        assert_eq!(first_plaintext(&json!({ "DB_PASS": "x" }).into()), None);
+        assert!(first_plaintext(&json!({ "password": "x" }).into()).is_some());
     }
 
     #[test]
@@ -191,6 +262,7 @@ mod tests {
             false,
         );
         check(json!({ "url": "https://host:8443/a@b", "git": "ssh://git@host:22/x" }), false);
+        check(json!({ "BYPASS": "x", "compass": "x", "pass_count": 2, "key_2": "x" }), false);
         check(json!({ "affinity": { "topologyKey": "zone" } }), false);
     }
 }

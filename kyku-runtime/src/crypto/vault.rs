@@ -75,7 +75,7 @@ impl Meta {
         let salt = BASE64
             .decode(salt)
             .map_err(|_| damaged("the salt in `encryptionMeta` is not base64"))?;
-        let key = kyku_kdf::derive_key(passphrase.as_bytes(), &salt, *iterations);
+        let key = passphrase.derive_key(&salt, *iterations);
         Aes256Gcm::new_from_slice(key.as_ref())
             .map_err(|_| Error::new("the derived key has the wrong length"))
     }
@@ -158,9 +158,10 @@ impl Vault {
             .decrypt(&binding, sealed)
             .and_then(|text| Some((serde_json::from_slice(&text).ok()?, text)));
         let Some((value, text)) = opened else {
-            return Err(damaged(format!(
-                "the ciphertext at {binding} does not open: it was altered, or moved from elsewhere"
-            )));
+            return Err(Error::new(format!(
+                "the ciphertext at {binding} does not open: it was altered, or moved from elsewhere, or it is under another key, as after a merge of `state rekey` with a branch that wrote a secret"
+            ))
+            .help("restore the state file from git, or from the `.backup` file beside it. After such a merge, take the file whole from the branch that applied last (`git checkout BRANCH -- FILE`), and run `state rekey` again if that one has the old passphrase"));
         };
         mask::remember(&value);
         self.seen.borrow_mut().insert(binding, (text, sealed.to_owned()));

@@ -1,68 +1,111 @@
 //! Running tasks concurrently, each once those before it are over.
 
-use std::collections::VecDeque;
-use std::panic::AssertUnwindSafe;
+use std::collections::{HashSet, VecDeque};
 
 use futures_util::FutureExt;
 use futures_util::stream::{FuturesUnordered, StreamExt};
-use kyku::Error;
-use kyku::provider::{ApiError, ApiResult};
+use kyku::{Error, Result};
 
-use super::Run;
-use crate::errors::panic_message;
-use crate::plan::{Action, Half};
-use crate::stop::interrupted;
+use crate::plan::{Half, Plan, Step, StepAction, Task};
 
-/// A failure holds back only what needs the failed task. Returns the errors.
-pub(super) async fn all(run: &Run<'_>) -> Vec<Error> {
-    let tasks = &run.plan.tasks;
-    let mut waiting: Vec<_> = tasks.iter().map(|task| task.after.len()).collect();
-    let mut followers = vec![Vec::new(); tasks.len()];
-    for (index, task) in tasks.iter().enumerate() {
-        task.after.iter().for_each(|edge| followers[edge.task].push((index, edge.must_succeed)));
-    }
-    let mut ready: VecDeque<_> = (0..tasks.len()).filter(|index| waiting[*index] == 0).collect();
-    let (mut blocked, mut errors) = (vec![false; tasks.len()], Vec::new());
-    let (mut running, mut over) = (FuturesUnordered::new(), Vec::<(usize, bool)>::new());
-    let is_halted = || run.context.stop.is_asked() || run.ledger.failure().is_some();
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Done,
+    Failed,
+    /// It was never started.
+    Skipped,
+}
+
+/// Runs the plan's tasks until `halt` gives a cause. A failure holds back only what needs the failed
+/// task. Returns how each task ended, and the errors.
+pub(super) async fn all<'a, F: Future<Output = Result<()>>>(
+    plan: &'a Plan,
+    parallelism: usize,
+    halt: impl Fn() -> Option<Error>,
+    run: impl Fn(&'a Task) -> F,
+) -> (Vec<Ending>, Vec<Error>) {
+    let (mut board, mut errors) = (Board::new(&plan.tasks), Vec::new());
+    let mut running = FuturesUnordered::new();
+    // The kinds of which a replace has deleted an object, and then failed to make one.
+    let mut failing = HashSet::new();
     loop {
-        while let Some((index, succeeded)) = over.pop() {
-            for &(follower, must_succeed) in &followers[index] {
-                blocked[follower] |= must_succeed && !succeeded;
-                waiting[follower] -= 1;
-                ready.extend((waiting[follower] == 0).then_some(follower));
-            }
-        }
-        let has_room = running.len() < run.context.settings.parallelism && !is_halted();
-        if has_room && let Some(index) = ready.pop_front() {
-            let task = &tasks[index];
-            if blocked[index]
-                || task.half == Half::Gate
-                || run.plan.steps[task.step].action == Action::Idle
-            {
-                over.push((index, !blocked[index]));
+        let has_room = running.len() < parallelism && halt().is_none();
+        if has_room && let Some(position) = board.ready.pop_front() {
+            let task = &plan.tasks[position];
+            let step = &plan.steps[task.step];
+            let would_fail_too = task.half == Half::Remove
+                && replaced_kind(step).is_some_and(|kind| failing.contains(&kind));
+            if board.is_blocked[position] || would_fail_too {
+                board.end(position, Ending::Skipped);
+            } else if task.half == Half::Gate || step.action == StepAction::Idle {
+                board.end(position, Ending::Done);
             } else {
-                running.push(run.task(task).map(move |outcome| (index, outcome)));
+                running.push(run(task).map(move |outcome| (position, outcome)));
             }
             continue;
         }
-        let Some((index, outcome)) = running.next().await else { break };
-        over.push((index, outcome.is_ok()));
-        errors.extend(outcome.err());
+        let Some((position, outcome)) = running.next().await else { break };
+        let Err(error) = outcome else {
+            board.end(position, Ending::Done);
+            continue;
+        };
+        let task = &plan.tasks[position];
+        if task.half == Half::Forward {
+            failing.extend(replaced_kind(&plan.steps[task.step]));
+        }
+        board.end(position, Ending::Failed);
+        errors.push(error);
     }
     // Each step that was cut short says the same thing, so it is said once.
-    let halt = run.ledger.failure().or_else(|| run.context.stop.is_asked().then(interrupted));
-    errors.retain(|error| {
-        halt.as_ref().is_none_or(|halt| !error.message().ends_with(halt.message()))
-    });
-    errors.extend(halt);
-    errors
+    if let Some(cause) = halt() {
+        errors.retain(|error| !error.message().ends_with(cause.message()));
+        errors.push(cause);
+    }
+    (board.endings, errors)
 }
 
-/// A panic in a provider fails its own step, and no other.
-pub(super) async fn caught(work: impl Future<Output = ApiResult<()>>) -> ApiResult<()> {
-    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|panic| {
-        Err(ApiError::fatal(format!("its provider panicked: {}", panic_message(&*panic)))
-            .help("report this to the provider's authors"))
-    })
+/// The provider and kind of a step that deletes first, and then creates.
+fn replaced_kind(step: &Step) -> Option<(&str, &str)> {
+    let old = step.old.as_ref().filter(|_| step.action == StepAction::Replace)?;
+    Some((&old.record.provider, old.kind.name))
+}
+
+/// Where each task stands.
+struct Board {
+    /// How many tasks it still waits for.
+    waiting: Vec<usize>,
+    /// The tasks that wait for it, and whether each needs it to succeed.
+    followers: Vec<Vec<(usize, bool)>>,
+    is_blocked: Vec<bool>,
+    endings: Vec<Ending>,
+    ready: VecDeque<usize>,
+}
+
+impl Board {
+    fn new(tasks: &[Task]) -> Self {
+        let mut followers = vec![Vec::new(); tasks.len()];
+        for (position, task) in tasks.iter().enumerate() {
+            for wait in &task.after {
+                followers[wait.task].push((position, wait.must_succeed));
+            }
+        }
+        Self {
+            waiting: tasks.iter().map(|task| task.after.len()).collect(),
+            followers,
+            is_blocked: vec![false; tasks.len()],
+            endings: vec![Ending::Skipped; tasks.len()],
+            ready: (0..tasks.len()).filter(|position| tasks[*position].after.is_empty()).collect(),
+        }
+    }
+
+    fn end(&mut self, position: usize, ending: Ending) {
+        self.endings[position] = ending;
+        for &(follower, must_succeed) in &self.followers[position] {
+            self.is_blocked[follower] |= must_succeed && ending != Ending::Done;
+            self.waiting[follower] -= 1;
+            if self.waiting[follower] == 0 {
+                self.ready.push_back(follower);
+            }
+        }
+    }
 }

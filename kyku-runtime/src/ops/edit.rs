@@ -5,17 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use kyku::__private::closest;
 use kyku::{Error, ResourceId, Result};
 
-use super::{Key, Loaded, load, locked};
+use super::{Loaded, Unlock, load, locked, owner};
 use crate::context::Context;
 use crate::crypto::passphrase::Passphrase;
 use crate::crypto::vault::Vault;
 use crate::errors::Outcome;
 use crate::state::State;
-use crate::state::format::File;
+use crate::state::format::{self, File};
 
 /// State that exists, and that no unfinished run has a claim on.
-async fn settled(context: &Context<'_>, key: Key) -> Result<Loaded> {
-    let loaded = load(context, key).await?;
+async fn settled(context: &Context<'_>, unlock: Unlock) -> Result<Loaded> {
+    let loaded = load(context, unlock).await?;
     if loaded.has_journal {
         return Err(Error::new(format!(
             "an earlier run did not finish, and {} is pending",
@@ -24,19 +24,23 @@ async fn settled(context: &Context<'_>, key: Key) -> Result<Loaded> {
         .help("run `apply` or `refresh` first, which takes it into state"));
     }
     if loaded.text.is_none() {
-        return Err(Error::new(format!("there is no state at {}", context.store.state_name()))
-            .help("check `--env` and `--state-dir`"));
+        return Err(no_state(context));
     }
     Ok(loaded)
+}
+
+fn no_state(context: &Context<'_>) -> Error {
+    Error::new(format!("there is no state at {}", context.store.state_name()))
+        .help("check `--env` and `--state-dir`")
 }
 
 /// The resource `typed`, or those in the module of that id.
 pub fn resources(state: &State, typed: &str) -> Result<BTreeSet<ResourceId>> {
     let id = ResourceId::parse(typed)?;
     let found: BTreeSet<_> =
-        state.within(&id).map(|(address, _)| address.resource.clone()).collect();
+        state.within(&id).map(|(key, _)| key.address.resource.clone()).collect();
     if found.is_empty() {
-        let near = closest(typed, state.records.keys().map(|address| address.resource.as_str()));
+        let near = closest(typed, state.records.keys().map(|key| key.address.resource.as_str()));
         let help = near.map_or_else(
             || "`state list` shows what is".to_owned(),
             |near| format!("did you mean `{near}`?"),
@@ -49,13 +53,14 @@ pub fn resources(state: &State, typed: &str) -> Result<BTreeSet<ResourceId>> {
 /// Forgets resources, whose objects live on.
 pub async fn remove(context: &Context<'_>, ids: &[String]) -> Outcome<BTreeSet<ResourceId>> {
     locked(context, async {
-        let mut loaded = settled(context, Key::Unused).await?;
+        let mut loaded = settled(context, Unlock::Never).await?;
+        owner::check(context, &loaded.state)?;
         let mut removed = BTreeSet::new();
         for id in ids {
             removed.append(&mut resources(&loaded.state, id)?);
         }
-        loaded.state.records.retain(|address, _| !removed.contains(&address.resource));
-        loaded.ledger(context).save(false).await?;
+        loaded.state.forget(&removed);
+        loaded.ledger(context).finish().await?;
         Ok(removed)
     })
     .await
@@ -68,7 +73,8 @@ pub async fn rename(
     to: &str,
 ) -> Outcome<BTreeMap<ResourceId, ResourceId>> {
     locked(context, async {
-        let mut loaded = settled(context, Key::ToRead).await?;
+        let mut loaded = settled(context, Unlock::ToRead).await?;
+        owner::check(context, &loaded.state)?;
         let mut renames = BTreeMap::new();
         for old in resources(&loaded.state, from)? {
             let new = ResourceId::parse(&format!(
@@ -84,8 +90,21 @@ pub async fn rename(
         }
         loaded.state.rename(&renames);
         loaded.state.move_generated(from, &ResourceId::parse(to)?, |_| false);
-        loaded.ledger(context).save(false).await?;
+        loaded.ledger(context).finish().await?;
         Ok(renames)
+    })
+    .await
+}
+
+/// Makes the state this stack's, as after a change of its name, and returns whose it was. The prefix
+/// stays, since the objects carry it. A pending journal stays too: only its owner could finish it.
+pub async fn claim(context: &Context<'_>) -> Outcome<Option<String>> {
+    locked(context, async {
+        let text = context.store.read_state().await?.ok_or_else(|| no_state(context))?;
+        let mut state = File::parse(&text)?.open(None)?;
+        let earlier = state.stack.replace(context.program.name.clone());
+        context.store.write_state(&format::render(&state, None)?).await?;
+        Ok(earlier)
     })
     .await
 }
@@ -93,14 +112,18 @@ pub async fn rename(
 /// Encrypts everything again, under a new passphrase and salt.
 pub async fn rekey(context: &Context<'_>, new: impl FnOnce() -> Result<Passphrase>) -> Outcome<()> {
     locked(context, async {
-        let mut loaded = settled(context, Key::ToWrite).await?;
+        let mut loaded = settled(context, Unlock::ToWrite).await?;
         let new = new()?;
-        new.weakness().into_iter().for_each(|warning| context.warn(warning));
+        if let Some(weakness) = new.weakness() {
+            context.warn(weakness);
+        }
         let vault = Vault::create(&new)?;
         let mut meta = vault.meta().clone();
-        loaded.state.encryption.iter().for_each(|earlier| meta.keep_unknown_fields(earlier));
+        if let Some(earlier) = &loaded.state.encryption {
+            meta.keep_unknown_fields(earlier);
+        }
         (loaded.state.encryption, loaded.vault) = (Some(meta), Some(vault));
-        loaded.ledger(context).save(false).await?;
+        loaded.ledger(context).finish().await?;
         Ok(context.store.remove_backup().await?)
     })
     .await
@@ -108,7 +131,7 @@ pub async fn rekey(context: &Context<'_>, new: impl FnOnce() -> Result<Passphras
 
 /// The state file as it is stored.
 pub async fn pull(context: &Context<'_>) -> Outcome<String> {
-    Ok(settled(context, Key::Unused).await?.text.unwrap_or_default())
+    Ok(settled(context, Unlock::Never).await?.text.unwrap_or_default())
 }
 
 /// Stores a state file. One that holds other objects is overwritten only by `force`.
@@ -123,7 +146,7 @@ pub async fn push(context: &Context<'_>, text: String, force: bool) -> Outcome<(
     }
     locked(context, async {
         if !context.store.read_journal().await?.is_empty() {
-            settled(context, Key::Unused).await?;
+            settled(context, Unlock::Never).await?;
         }
         let old = context
             .store

@@ -2,106 +2,95 @@
 
 use std::collections::BTreeMap;
 
-use kyku::{Error, ResourceId, Result};
+use kyku::ResourceId;
 
-use super::{Key, Loaded, load};
+use super::{Loaded, Unlock, check, owner};
 use crate::context::Context;
+use crate::crypto::mask;
+use crate::driver::Native;
 use crate::errors::Outcome;
 use crate::plan::{Inputs, Options, Plan};
-use crate::refresh::{Depth, Survey, refresh};
+use crate::refresh::{Depth, Refreshed, refresh, search_every_kind};
 use crate::report::Report;
+use crate::saved::SavedPlan;
 
+/// A plan, with all that it was made from.
 pub struct Planned {
+    pub loaded: Loaded,
+    pub refreshed: Refreshed,
     pub plan: Plan,
-    pub survey: Survey,
-    pub report: Report,
+    options: Options,
+    moved: BTreeMap<ResourceId, ResourceId>,
 }
 
 /// Plans without the lock, and writes nothing.
-pub async fn preview(context: &Context<'_>, options: &Options) -> Outcome<Report> {
+pub async fn preview(context: &Context<'_>, options: &Options) -> Outcome<Planned> {
     context.program.check(options.destroy)?;
-    let mut loaded = load(context, Key::IfGiven).await?;
-    Ok(plan(context, &mut loaded, options, Depth::Look).await?.report)
+    plan(context, options, Unlock::IfGiven, Depth::Look).await
 }
 
-pub async fn plan(
+pub(super) async fn plan(
     context: &Context<'_>,
-    loaded: &mut Loaded,
     options: &Options,
+    unlock: Unlock,
     depth: Depth,
 ) -> Outcome<Planned> {
-    let moved = follow_moves(context, loaded)?;
-    let survey = context
-        .stop
-        .unless_asked(refresh(context, &mut loaded.state, &mut loaded.intents, depth))
-        .await?;
-    let inputs = Inputs { context, state: &loaded.state, survey: &survey, options, moved: &moved };
-    let plan = crate::plan::plan(inputs)?;
-    let mut report = Report::new(inputs, &plan);
-    report.is_new = loaded.text.is_none() && !loaded.has_journal;
-    if report.is_new {
-        report.other_environments = context.store.environments().await?;
-    }
-    Ok(Planned { plan, survey, report })
+    let (mut loaded, moved) = Loaded::for_program(context, unlock).await?;
+    let read_only = async {
+        let mut refreshed = refresh(context, &mut loaded.state, &mut loaded.intents, depth).await?;
+        let (program, state) = (context.program, &loaded.state);
+        let driver = Native { context, refreshed: &refreshed };
+        let inputs =
+            Inputs { program, state, observed: &refreshed.observed, options, moved: &moved };
+        let plan = crate::plan::plan(inputs, &driver).await?;
+        // A cloud's answer may quote any of them.
+        plan.steps.iter().flat_map(|step| step.body.secrets()).for_each(mask::remember);
+        owner::check_unnamed(context, state, &plan)?;
+        let mut unchecked = check::before_deleting(context, &driver, state, &plan).await?;
+        refreshed.observed.warnings.append(&mut unchecked);
+        // A plan of a stack with nothing in state must work with no credentials.
+        let may_search = depth != Depth::Look || !state.records.is_empty();
+        if may_search && (options.destroy || plan.creates()) {
+            search_every_kind(context, state, &mut refreshed).await;
+        }
+        Outcome::Ok((refreshed, plan))
+    };
+    let (refreshed, plan) = context.stop.unless_asked(read_only).await?;
+    Ok(Planned { loaded, refreshed, plan, options: options.clone(), moved })
 }
 
-/// Gives records the ids that `moved_from` says they have now. Returns each one's earlier id.
-pub(super) fn follow_moves(
-    context: &Context<'_>,
-    loaded: &mut Loaded,
-) -> Result<BTreeMap<ResourceId, ResourceId>> {
-    let (program, state) = (context.program, &mut loaded.state);
-    let mut earlier = BTreeMap::<ResourceId, ResourceId>::new();
-    // A module's move comes before those inside it, whose `from` is relative to its new id.
-    for moved in &program.blueprint.moves {
-        let from = ResourceId::parse(&moved.from)
-            .map_err(|error| error.on(&moved.to).at(moved.location))?;
-        let open = loaded
-            .intents
-            .values()
-            .map(|(address, _)| address)
-            .filter(|address| address.resource.is_within(from.as_str()));
-        let mut renames = BTreeMap::new();
-        for old in state
-            .within(&from)
-            .map(|(address, _)| address)
-            .chain(open)
-            .map(|address| &address.resource)
-        {
-            if program.resource(old).is_some() {
-                continue;
-            }
-            let new = ResourceId::parse(&format!(
-                "{}{}",
-                moved.to,
-                old.as_str().strip_prefix(from.as_str()).unwrap_or_default()
-            ))?;
-            if state.has_resource(&new) {
-                let error = Error::new(format!(
-                    "`moved_from` names `{old}`, but state has both that and `{new}`"
-                ))
-                .help(format!(
-                    "remove `moved_from` to delete `{old}`, or forget one of them with `state rm`"
-                ));
-                return Err(error.on(&moved.to).at(moved.location));
-            }
-            renames.insert(old.clone(), new);
-        }
-        state.move_generated(from.as_str(), &moved.to, |key| program.generated.contains_key(key));
-        if renames.is_empty() {
-            continue;
-        }
-        state.rename(&renames);
-        for (address, _) in loaded.intents.values_mut() {
-            renames
-                .get(&address.resource)
-                .into_iter()
-                .for_each(|new| address.resource = new.clone());
-        }
-        for (old, new) in renames {
-            let first = earlier.remove(&old).unwrap_or(old);
-            earlier.insert(new, first);
+impl Planned {
+    fn inputs<'a>(&'a self, context: &'a Context<'_>) -> Inputs<'a> {
+        Inputs {
+            program: context.program,
+            state: &self.loaded.state,
+            observed: &self.refreshed.observed,
+            options: &self.options,
+            moved: &self.moved,
         }
     }
-    Ok(earlier)
+
+    pub async fn report(&self, context: &Context<'_>) -> Outcome<Report> {
+        let mut report = Report::new(self.inputs(context), &self.plan, context.settings.sandbox);
+        report.is_new = self.loaded.is_new();
+        if report.is_new {
+            report.other_environments = context.store.environments().await?;
+        }
+        Ok(report)
+    }
+
+    pub(super) fn unsealed(&self, context: &Context<'_>) -> SavedPlan {
+        SavedPlan::new(self.inputs(context), &self.plan, context.settings.sandbox)
+    }
+
+    /// What `plan --out` writes.
+    pub fn saved(&self, context: &Context<'_>) -> Outcome<SavedPlan> {
+        let mut saved = self.unsealed(context);
+        if saved.has_secrets()
+            && let Some(passphrase) = context.given_passphrase()?
+        {
+            saved.seal(passphrase)?;
+        }
+        Ok(saved)
+    }
 }

@@ -1,34 +1,49 @@
-//! The declared stack as a graph of parts, checked and in an order that respects its dependencies.
+//! The declared stack as a graph of parts, in an order that respects its dependencies.
 
-mod checks;
 mod needs;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-use kyku::__private::{Address, Blueprint, EnvName, Lowered, ProviderEntry, closest};
+use kyku::__private::{Address, Blueprint, EnvName, Expr, Lowered, ProviderEntry, closest};
 use kyku::provider::{Kind, Part};
-use kyku::{Error, ResourceId, Result, Stack};
+use kyku::{Error, ResourceId, Result, Stack, Value};
 pub use needs::Needs;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::errors::{Errors, Outcome};
-use crate::state::Record;
+use crate::record_key::RecordKey;
+use crate::state::{Record, State};
 
 /// The most members of a cycle that its error names.
 const NAMED_IN_CYCLE: usize = 10;
 
+/// What a stack is called where it does not call `stack.name`.
+pub struct DefaultNames {
+    /// The crate's name, from which a new state's prefix is made.
+    pub package: String,
+    /// The binary's, which tells two stacks of one crate apart.
+    pub binary: String,
+}
+
 pub struct Program {
+    /// The stack's name, which its state records.
     pub name: String,
+    /// The prefix that a new state gets.
+    pub new_prefix: String,
     pub env: EnvName,
     pub blueprint: Blueprint,
     /// Each comes after all that it depends on.
     pub nodes: Vec<Node>,
     /// What each provider's settings refer to.
     pub settings_needs: BTreeMap<String, Needs>,
-    pub output_needs: Needs,
+    /// What each of the stack's outputs refers to.
+    pub output_needs: BTreeMap<String, Needs>,
     /// The version that each generated secret is declared at.
     pub generated: BTreeMap<String, u32>,
+    /// By provider key.
+    kinds: HashMap<Arc<str>, Vec<&'static Kind>>,
     positions: HashMap<Address, usize>,
     resources: BTreeMap<ResourceId, usize>,
 }
@@ -46,43 +61,35 @@ impl Program {
     /// Runs the user's closure. What is wrong with the result is kept for [`check`](Self::check),
     /// since commands that only read state work all the same.
     pub fn declare(
-        default_name: &str,
+        defaults: &DefaultNames,
         env: &EnvName,
         closure: impl FnOnce(&Stack) -> Result<()>,
     ) -> Self {
         let blueprint = kyku::__private::declare(env, closure);
-        let ids = blueprint
-            .resources
-            .iter()
-            .enumerate()
-            .map(|(place, resource)| (resource.id.clone(), place));
+        let name = blueprint.name.as_ref();
+        let ids = blueprint.resources.iter().map(|resource| resource.id.clone());
+        let kinds = blueprint.providers.iter().map(|it| (Arc::clone(&it.key), it.provider.kinds()));
         let mut program = Self {
-            name: blueprint.name.clone().unwrap_or_else(|| default_name.to_owned()),
+            name: name.unwrap_or(&defaults.binary).clone(),
+            new_prefix: State::prefix_for(name.unwrap_or(&defaults.package), env),
             env: env.clone(),
-            resources: ids.collect(),
+            resources: ids.zip(0..).collect(),
+            kinds: kinds.collect(),
             blueprint,
             nodes: Vec::new(),
             settings_needs: BTreeMap::new(),
-            output_needs: Needs::default(),
+            output_needs: BTreeMap::new(),
             generated: BTreeMap::new(),
             positions: HashMap::new(),
         };
-        // A resource that failed to lower has no outputs, and its users would each say so.
-        let is_whole = program.blueprint.problems.errors.is_empty();
         let mut errors = Vec::new();
         let nodes = program.link(&mut errors);
-        if !is_whole {
+        // A resource that failed to lower has no outputs, and its users would each say so.
+        if !program.blueprint.problems.errors.is_empty() {
             errors.clear();
         }
         program.order(nodes, &mut errors);
-        let mut found = if is_whole && errors.is_empty() {
-            checks::run(&mut program)
-        } else {
-            Default::default()
-        };
-        let problems = &mut program.blueprint.problems;
-        problems.errors.extend(errors.into_iter().chain(found.errors));
-        problems.warnings.append(&mut found.warnings);
+        program.blueprint.problems.errors.append(&mut errors);
         program
     }
 
@@ -135,6 +142,59 @@ impl Program {
         self.blueprint.providers.iter().find(|entry| &*entry.key == key)
     }
 
+    /// The parts that the provider's settings are made from.
+    pub fn settings_parts(&self, key: &str) -> &[Address] {
+        self.settings_needs.get(key).map_or(&[], |needs| &needs.parts)
+    }
+
+    /// Whether the provider's objects live in a cluster of this stack, and so go with it.
+    pub fn is_in_cluster(&self, key: &str) -> bool {
+        self.provider(key).is_some_and(|entry| self.is_cluster(&entry.settings))
+    }
+
+    fn is_cluster(&self, value: &Value) -> bool {
+        let Value::Deferred(deferred) = value else { return false };
+        match deferred.expr() {
+            Expr::Cluster(_) => true,
+            Expr::Secret(inner) | Expr::Plain(inner) => self.is_cluster(inner),
+            Expr::Output { resource, name } => self
+                .resource(resource)
+                .and_then(|owner| owner.outputs.get(name))
+                .is_some_and(|output| self.is_cluster(output)),
+            _ => false,
+        }
+    }
+
+    /// The kind of a stored object, which its provider must still be there to tell.
+    pub fn kind_of(&self, key: &RecordKey, record: &Record) -> Result<&'static Kind> {
+        let kinds = self.kinds.get(&record.provider);
+        if let Some(kind) = kinds.into_iter().flatten().find(|kind| kind.name == record.kind) {
+            return Ok(kind);
+        }
+        let id = &key.address.resource;
+        let error = if record.kind.is_empty() {
+            Error::new("state does not say what sort of cloud object it is")
+                .help(format!("run `import {id} {}`, or forget it with `state rm {id}`", record.id))
+        } else if kinds.is_some() {
+            Error::new(format!("the provider `{}` has no kind `{}`", record.provider, record.kind))
+                .help("turn on the provider's cargo feature for it, or use the version of the provider that made it")
+        } else {
+            let line = match record.provider.split_once('.') {
+                Some(("custom", name)) => format!("stack.handler::<{name}>();"),
+                Some((_, alias)) => format!("stack.provider_as({alias:?}, ..);"),
+                None => "stack.provider(..);".to_owned(),
+            };
+            Error::new(format!("it is in state, but its provider `{}` is no longer registered", record.provider))
+                .help(format!("keep the line `{line}` for one more apply, which deletes it; or forget it with `state rm {id}`"))
+        };
+        Err(self.blame_record(key, error))
+    }
+
+    /// Every kind that the provider makes.
+    pub fn kinds_of(&self, provider: &str) -> &[&'static Kind] {
+        self.kinds.get(provider).map_or(&[], Vec::as_slice)
+    }
+
     /// The resource `id`, or all that is in the module `id`.
     pub fn within<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Lowered> {
         let from = self
@@ -165,13 +225,20 @@ impl Program {
         }
     }
 
+    /// The same, and it says so if the object is a superseded one.
+    pub fn blame_record(&self, key: &RecordKey, error: Error) -> Error {
+        let error =
+            if key.is_superseded() { error.context("its superseded object") } else { error };
+        self.blame(&key.address, error)
+    }
+
     /// Everything that is needed anywhere in the stack.
     pub fn all_needs(&self) -> impl Iterator<Item = &Needs> {
         self.nodes
             .iter()
             .map(|node| &node.needs)
             .chain(self.settings_needs.values())
-            .chain([&self.output_needs])
+            .chain(self.output_needs.values())
     }
 
     /// Finds what each value refers to.
@@ -184,13 +251,13 @@ impl Program {
             );
             settings_needs.insert(entry.key.to_string(), needs);
         }
-        let mut output_needs = Needs::default();
+        let mut output_needs = BTreeMap::new();
         for (name, output) in &self.blueprint.outputs {
-            let error = output_needs.add(self, &output.value).err();
-            errors
-                .extend(error.map(|error| {
-                    error.context(format!("the output {name:?}")).at(output.location)
-                }));
+            let mut needs = Needs::default();
+            if let Err(error) = needs.add(self, &output.value) {
+                errors.push(error.context(format!("the output {name:?}")).at(output.location));
+            }
+            output_needs.insert(name.clone(), needs);
         }
         let mut nodes = Vec::with_capacity(self.blueprint.resources.len());
         for (outer, resource) in self.blueprint.resources.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! What a value refers to.
 
 use kyku::__private::{Address, Expr, Lowered, Source};
-use kyku::{Error, Result, Value};
+use kyku::{Error, ResourceId, Result, Value};
 
 use super::Program;
 
@@ -14,6 +14,11 @@ pub struct Needs {
     pub generated: Vec<(String, u32)>,
     pub variables: Vec<String>,
     pub sources: Vec<Source>,
+    /// The resources of which it takes what is declared, such as a password, and not only what the
+    /// cloud has told. That is true of their objects only once it is applied.
+    pub declarations: Vec<ResourceId>,
+    /// How many secrets were met.
+    secrets: usize,
 }
 
 impl Needs {
@@ -51,6 +56,9 @@ impl Needs {
             Value::Deferred(deferred) => deferred.expr(),
             _ => return Ok(()),
         };
+        if matches!(expr, Expr::Secret(_) | Expr::Env(_) | Expr::Generated { .. }) {
+            self.secrets += 1;
+        }
         match expr {
             Expr::Output { resource: id, name } => {
                 let owner = program.resource(id);
@@ -62,10 +70,15 @@ impl Needs {
                     ))
                     .help("use another output, or set the field that gives it this one"));
                 };
-                let before = self.parts.len();
+                let (parts_before, secrets_before) = (self.parts.len(), self.secrets);
                 self.walk(program, output, room)?;
+                let is_known_at_once =
+                    self.parts.iter().skip(parts_before).all(|address| address.resource != *id);
+                if is_known_at_once || self.secrets > secrets_before {
+                    self.declarations.push(id.clone());
+                }
                 // An output that is known at once still stands for its resource.
-                if self.parts.iter().skip(before).all(|address| address.resource != *id) {
+                if is_known_at_once {
                     let main = owner.parts.iter().find(|(address, _)| address.part.is_none());
                     self.parts.extend(main.map(|(address, _)| address.clone()));
                 }

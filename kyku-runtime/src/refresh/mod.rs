@@ -1,31 +1,35 @@
 //! Bringing state up to date with the clouds. Nothing here changes a cloud or writes a file.
 
+mod connect;
+mod late;
 mod observe;
 mod outside;
 mod recover;
-mod strays;
+mod search;
+mod soundness;
+#[cfg(test)]
+mod tests;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use kyku::__private::{Address, ProviderEntry};
-use kyku::provider::{ClusterConnection, Failure, Kind, Object};
-use kyku::{Error, Json, Result};
-use observe::Findings;
+use kyku::__private::ProviderEntry;
+use kyku::Result;
+use kyku::provider::Failure;
+use observe::{Findings, ListKey};
 pub use outside::look_up;
-pub use recover::lost_secrets;
-use serde::Deserialize;
-pub use strays::Stray;
+pub use search::search_every_kind;
 
-use crate::cloud::{Cloud, absorb, check_account, has_mark};
+use crate::attributes::merge;
+use crate::cloud::{Cloud, check_account};
 use crate::context::Context;
-use crate::data::Data;
-use crate::errors::{Errors, Outcome};
-use crate::eval::{Known, World};
+use crate::errors::Outcome;
+use crate::observed::Observed;
 use crate::state::journal::Intents;
-use crate::state::{AccountRecord, Record, State, Status, is_superseded};
+use crate::state::{AccountRecord, State};
+use crate::variables;
 
 /// How far a refresh goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,19 +42,13 @@ pub enum Depth {
     Confirm,
 }
 
-/// What the clouds hold.
 #[derive(Default)]
-pub struct Survey {
-    pub observed: HashMap<Address, Object>,
-    /// The records whose objects are gone. They have been taken out of state.
-    pub gone: BTreeMap<Address, Record>,
-    pub known: Known,
-    pub strays: Vec<Stray>,
+pub struct Refreshed {
+    pub observed: Observed,
     /// The connection that each provider's objects were seen through.
     pub connections: HashMap<Arc<str>, Rc<Cloud>>,
-    /// The providers that reach a cluster of this stack, and so move with it.
-    pub in_clusters: HashSet<Arc<str>>,
-    pub warnings: Vec<Error>,
+    /// The lists that were read, by provider.
+    lists: HashSet<(Arc<str>, ListKey)>,
 }
 
 pub async fn refresh(
@@ -58,36 +56,33 @@ pub async fn refresh(
     state: &mut State,
     intents: &mut Intents,
     depth: Depth,
-) -> Outcome<Survey> {
+) -> Outcome<Refreshed> {
     let program = context.program;
-    let stored =
-        state.records.iter().chain(intents.values().map(|(address, record)| (address, record)));
-    let mut unknown: Vec<_> =
-        stored.filter_map(|(address, record)| context.kind_of(address, record).err()).collect();
-    unknown.dedup_by(|a, b| a.resource() == b.resource());
-    Errors::check(unknown)?;
+    soundness::check_records(program, state, intents)?;
+    // A simulated create makes nothing that could be found.
     intents.retain(|_, (address, record)| {
-        context
-            .kind_of(address, record)
-            .is_ok_and(|kind| context.clouds.simulator_for(kind).is_none())
+        let kind = recover::kind_of(program, address, record);
+        kind.is_ok_and(|kind| context.clouds.simulator_for(kind).is_none())
     });
 
-    let mut run =
-        Refresh { context, state, intents, depth, survey: Survey::default(), listed: Vec::new() };
-    run.survey.known.foreign = outside::other_stacks(context, depth).await?;
+    let mut run = Refresh { context, state, intents, depth, result: Refreshed::default() };
+    run.result.observed.known.variables = variables::read(program);
+    run.result.observed.known.foreign = outside::other_stacks(context, depth).await;
     // Settings can refer only to what was declared before their provider was registered.
-    let is_free = |entry: &&ProviderEntry| {
-        program.settings_needs.get(&*entry.key).is_none_or(|needs| needs.parts.is_empty())
-    };
-    let (free, bound): (Vec<_>, Vec<_>) = program.blueprint.providers.iter().partition(is_free);
+    let (free, bound): (Vec<_>, Vec<_>) = program
+        .blueprint
+        .providers
+        .iter()
+        .partition(|entry| program.settings_parts(&entry.key).is_empty());
     for wave in std::iter::once(free.as_slice()).chain(bound.chunks(1)) {
         if !context.settings.sandbox {
             run.wave(wave).await?;
         }
-        outside::lookups(context, run.state, &mut run.survey).await?;
+        outside::lookups(context, run.state, &mut run.result).await;
     }
-    run.survey.strays = strays::sort_out(run.state, &mut run.survey.observed, run.listed);
-    Ok(run.survey)
+    late::drop_long_past(run.state);
+    late::keep_unheld(run.state, &mut run.result.observed.strays);
+    Ok(run.result)
 }
 
 struct Refresh<'a> {
@@ -95,61 +90,69 @@ struct Refresh<'a> {
     state: &'a mut State,
     intents: &'a mut Intents,
     depth: Depth,
-    survey: Survey,
-    /// Listed objects with this stack's mark that no record accounts for.
-    listed: Vec<Stray>,
+    result: Refreshed,
 }
 
 impl Refresh<'_> {
+    /// Refreshes providers that do not depend on each other.
     async fn wave(&mut self, providers: &[&ProviderEntry]) -> Outcome<()> {
         let mut clouds = Vec::new();
         for entry in providers {
             clouds.extend(self.connect(entry).await.map_err(|error| error.at(entry.location))?);
         }
-        if !self.intents.is_empty() {
-            for cloud in &clouds {
-                // In the wrong account, every open create would look as if it had made nothing.
-                let account = cloud
-                    .account(self.context.patience(cloud))
-                    .await
-                    .map_err(|failed| failed.error)?;
-                self.check_account(&cloud.key, account.as_ref())?;
-                recover::open_creates(
-                    self.context,
-                    cloud,
-                    self.state,
-                    self.intents,
-                    &mut self.survey.warnings,
-                )
-                .await?;
-            }
+        for cloud in &clouds {
+            self.recover(cloud).await?;
         }
-        let hunts = self.depth != Depth::Look || !self.state.records.is_empty();
-        let observations = clouds.iter().map(|cloud| {
-            observe::provider(self.context, cloud, self.state, &self.survey.known, hunts)
-        });
-        let all = join_all(observations).await;
+        let (known, looks_for_new) = (&self.result.observed.known, !self.is_first_look());
+        let each = clouds
+            .iter()
+            .map(|cloud| observe::provider(self.context, cloud, self.state, known, looks_for_new));
+        let all = join_all(each).await;
         for (cloud, findings) in clouds.into_iter().zip(all) {
             match findings {
-                Ok(findings) => self.take(&cloud.key, findings)?,
-                Err(failed)
-                    if failed.failure == Failure::NoCredentials && self.may_skip(&cloud.key) =>
-                {
-                    continue;
+                Ok(findings) => {
+                    self.take(&cloud.key, findings)?;
+                    self.result.connections.insert(Arc::clone(&cloud.key), cloud);
                 }
+                Err(it) if it.failure == Failure::NoCredentials && self.may_skip(&cloud.key) => {}
                 Err(failed) => return Err(failed.error.into()),
             }
-            self.survey.connections.insert(Arc::clone(&cloud.key), cloud);
         }
+        late::take_in_listed(self.state, &mut self.result.observed);
+        late::promote_survivors(self.state, &mut self.result.observed);
         Ok(())
     }
 
+    /// Looks for what the creates of earlier runs made.
+    async fn recover(&mut self, cloud: &Cloud) -> Result<()> {
+        if self.intents.is_empty() && !self.has_lost_creates(&cloud.key) {
+            return Ok(());
+        }
+        // In the wrong account, every open create would look as if it had made nothing.
+        match cloud.account(self.context.retry(cloud)).await {
+            Ok(account) => self.check_account(&cloud.key, account.as_ref())?,
+            Err(it) if it.failure == Failure::NoCredentials && self.may_skip(&cloud.key) => {
+                return Ok(());
+            }
+            Err(failed) => return Err(failed.error),
+        }
+        let warnings = &mut self.result.observed.warnings;
+        recover::open_creates(self.context, cloud, self.state, self.intents, warnings).await?;
+        late::find_unlisted(self.context, cloud, self.state).await
+    }
+
+    /// Whether this is a plan of a stack that has made nothing yet.
+    fn is_first_look(&self) -> bool {
+        self.depth == Depth::Look && self.state.records.is_empty()
+    }
+
     fn has_objects(&self, key: &str) -> bool {
-        self.state
-            .records
-            .values()
-            .chain(self.intents.values().map(|(_, record)| record))
-            .any(|record| &*record.provider == key)
+        self.state.uses_provider(key)
+            || self.intents.values().any(|(_, record)| &*record.provider == key)
+    }
+
+    fn has_lost_creates(&self, key: &str) -> bool {
+        self.state.lost_creates.iter().any(|lost| &*lost.record.provider == key)
     }
 
     fn may_skip(&self, key: &str) -> bool {
@@ -157,112 +160,29 @@ impl Refresh<'_> {
     }
 
     fn check_account(&self, key: &str, found: Option<&AccountRecord>) -> Result<()> {
-        check_account(key, self.state.accounts.get(key).filter(|_| self.has_objects(key)), found)
+        let is_bound = self.has_objects(key) || self.has_lost_creates(key);
+        check_account(key, self.state.accounts.get(key).filter(|_| is_bound), found)
     }
 
-    /// The provider's connection, if it is needed and can be had.
-    async fn connect(&mut self, entry: &ProviderEntry) -> Result<Option<Rc<Cloud>>> {
-        let (program, key) = (self.context.program, &entry.key);
-        let mut declared = program.nodes.iter().filter(|node| program.owner(node).provider == *key);
-        let is_needed = match self.depth == Depth::Look && self.state.records.is_empty() {
-            true => declared.any(|node| program.part(node).lookup),
-            false => declared.next().is_some(),
-        };
-        if !is_needed && !self.has_objects(key) {
-            return Ok(None);
-        }
-        let settings =
-            World::new(program, self.state, &self.survey.known).value(&entry.settings)?;
-        if settings.has_unknown() {
-            return self.cut_off(key, &settings).map(|()| None);
-        }
-        if let Some(lack) = settings.lack() {
-            if self.depth != Depth::Look {
-                return Err(lack.error().context(format!("the settings of the provider `{key}`")));
-            }
-            if self.has_objects(key) {
-                self.survey.warnings.push(
-                    lack.error().context(format!("the objects of `{key}` were not refreshed")),
-                );
-            }
-            return Ok(None);
-        }
-        let settings: Json = settings.reveal_known();
-        if ClusterConnection::deserialize(&settings).is_ok() {
-            self.survey.in_clusters.insert(Arc::clone(key));
-        }
-        match self.context.clouds.connect(entry, settings).await {
-            Ok(cloud) => Ok(Some(cloud)),
-            Err(failed) if failed.failure == Failure::NoCredentials && self.may_skip(key) => {
-                Ok(None)
-            }
-            Err(failed) => Err(failed.error),
-        }
-    }
-
-    /// The provider's settings come from something that does not exist. Its objects went with
-    /// that, if it was their cluster; otherwise they are out of reach until it is made.
-    fn cut_off(&mut self, key: &str, settings: &Data) -> Result<()> {
-        if !self.has_objects(key) {
-            return Ok(());
-        }
-        let needs = self.context.program.settings_needs.get(key);
-        let was_deleted = needs
-            .into_iter()
-            .flat_map(|needs| &needs.parts)
-            .any(|part| self.survey.gone.contains_key(part));
-        if !was_deleted || settings.get("issuer").is_none() {
-            return Err(Error::new(format!("the provider `{key}` has objects in state, but its settings come from something that does not exist yet"))
-                .help("keep its old settings until its resources are removed and that is applied, or register the new one with `provider_as`"));
-        }
-        self.intents.retain(|_, (_, record)| &*record.provider != key);
-        self.survey
-            .gone
-            .extend(self.state.records.extract_if(.., |_, record| &*record.provider == key));
-        Ok(())
-    }
-
-    fn take(&mut self, key: &str, findings: Findings) -> Result<()> {
-        let Findings { account, objects, unclaimed } = findings;
-        self.check_account(key, account.as_ref())?;
+    fn take(&mut self, provider: &Arc<str>, findings: Findings) -> Result<()> {
+        let Findings { account, objects, unclaimed, lists } = findings;
+        self.check_account(provider, account.as_ref())?;
         if account.is_none() && unclaimed.is_empty() && self.depth != Depth::Confirm {
-            self.check_any_left(key, &objects)?;
+            soundness::check_any_left(provider, self.state, &objects)?;
         }
-        for (address, kind, object) in objects {
-            match (object, self.state.records.get_mut(&address)) {
+        let (observed, prefix) = (&mut self.result.observed, self.state.prefix.clone());
+        for (key, kind, object) in objects {
+            match (object, self.state.records.get_mut(&key)) {
                 (Some(object), Some(record)) => {
-                    absorb(record, kind, &object);
-                    self.survey.observed.insert(address, object);
+                    merge(record, kind, &object);
+                    recover::reconcile(&key, record, kind, &object, &prefix);
+                    observed.objects.insert(key, object);
                 }
-                _ => self.survey.gone.extend(self.state.records.remove_entry(&address)),
+                _ => observed.gone.extend(self.state.records.remove_entry(&key)),
             }
         }
-        self.listed.extend(unclaimed);
+        observed.strays.extend(unclaimed);
+        self.result.lists.extend(lists.into_iter().map(|list| (Arc::clone(provider), list)));
         Ok(())
-    }
-
-    /// Where a cloud does not tell whose the credentials are, those of another project look like
-    /// the loss of everything.
-    fn check_any_left(
-        &self,
-        key: &str,
-        objects: &[(Address, &'static Kind, Option<Object>)],
-    ) -> Result<()> {
-        let was_in_use = |address: &Address| {
-            !is_superseded(address)
-                && self
-                    .state
-                    .records
-                    .get(address)
-                    .is_some_and(|record| record.status == Status::Ready)
-        };
-        let marked = || objects.iter().filter(|(_, kind, _)| has_mark(kind));
-        if marked().any(|(_, _, object)| object.is_some())
-            || !marked().any(|(address, ..)| was_in_use(address))
-        {
-            return Ok(());
-        }
-        Err(Error::new(format!("none of this state's objects on `{key}` can be found, so the credentials may be for another project"))
-            .help("check them; if the objects were really deleted, run `refresh` to confirm it"))
     }
 }

@@ -2,57 +2,60 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use futures_util::stream::{self, StreamExt, TryStreamExt};
+use futures_util::stream::{self, StreamExt};
 use kyku::__private::{EnvName, Source};
 use kyku::{Error, Result};
 
-use super::{Depth, Survey};
-use crate::cloud::{Cloud, absorb};
+use super::{Depth, Refreshed};
+use crate::attributes::merge;
+use crate::cloud::Cloud;
 use crate::context::Context;
 use crate::crypto::passphrase::Passphrase;
 use crate::crypto::vault::Vault;
 use crate::data::Data;
-use crate::eval::{Choice, World};
+use crate::eval::{Basis, Evaluator};
 use crate::program::Node;
 use crate::state::format::File;
 use crate::state::store::{Location, project_dir};
-use crate::state::{Pins, Record, State};
+use crate::state::{Record, State};
 
 /// Makes every lookup whose query is known, and then those that their answers make known.
-pub(super) async fn lookups(
-    context: &Context<'_>,
-    state: &State,
-    survey: &mut Survey,
-) -> Result<()> {
+pub(super) async fn lookups(context: &Context<'_>, state: &State, refreshed: &mut Refreshed) {
     let program = context.program;
     loop {
-        let world = World::new(program, state, &survey.known);
-        let open = program.nodes.iter().filter(|node| {
-            program.part(node).lookup && !survey.known.lookups.contains_key(&node.address)
-        });
-        let ready = open.filter_map(|node| {
-            let cloud = context
-                .clouds
-                .simulator_for(node.kind)
-                .or_else(|| survey.connections.get(&program.owner(node).provider).cloned())?;
-            let is_there =
-                |part| state.records.contains_key(part) || survey.known.lookups.contains_key(part);
-            let query = world.body(node, &Pins::new(), Choice::planned(false)).ok()?.config;
-            (node.needs.parts.iter().all(is_there) && query.reveal().is_some())
-                .then_some((node, cloud, query))
-        });
-        let found = stream::iter(ready).map(async |(node, cloud, query)| {
-            let record = look_up(context, &cloud, node, query)
-                .await
-                .map_err(|error| program.blame(&node.address, error))?;
-            Ok::<_, Error>((node.address.clone(), record))
-        });
-        let found: Vec<_> =
-            found.buffer_unordered(context.settings.parallelism).try_collect().await?;
-        if found.is_empty() {
-            return Ok(());
+        let known = &refreshed.observed.known;
+        let is_there = |part| state.current(part).is_some() || known.lookups.contains_key(part);
+        let mut ready = Vec::new();
+        for node in program.nodes.iter().filter(|node| program.part(node).lookup) {
+            let connection = || refreshed.connections.get(&program.owner(node).provider).cloned();
+            if !known.lookups.contains_key(&node.address)
+                && !known.failed_lookups.contains_key(&node.address)
+                && node.needs.parts.iter().all(is_there)
+                && let Some(cloud) = context.clouds.simulator_for(node.kind).or_else(connection)
+                && let Ok(query) = Evaluator::new(program, state, known).body(node, Basis::New)
+                && query.config.reveal().is_some()
+            {
+                ready.push((node, cloud, query.config));
+            }
         }
-        survey.known.lookups.extend(found);
+        if ready.is_empty() {
+            return;
+        }
+        let each = stream::iter(ready).map(async |(node, cloud, query)| {
+            (node.address.clone(), look_up(context, &cloud, node, query).await)
+        });
+        let outcomes: Vec<_> = each.buffer_unordered(context.settings.parallelism).collect().await;
+        let known = &mut refreshed.observed.known;
+        for (address, outcome) in outcomes {
+            match outcome {
+                Ok(found) => {
+                    known.lookups.insert(address, found);
+                }
+                Err(error) => {
+                    known.failed_lookups.insert(address, error);
+                }
+            }
+        }
     }
 }
 
@@ -63,7 +66,7 @@ pub async fn look_up(
     query: Data,
 ) -> Result<Record> {
     let found = context
-        .patience(cloud)
+        .retry(cloud)
         .find(node.kind, &query.reveal_known())
         .await
         .map_err(|failed| failed.error)?;
@@ -76,14 +79,14 @@ pub async fn look_up(
         .help("check the id or name, and that the credentials are for the account that has it")
     })?;
     let mut record = Record { id: object.id.clone(), config: query, ..Record::default() };
-    absorb(&mut record, node.kind, &object);
+    merge(&mut record, node.kind, &object);
     Ok(record)
 }
 
 pub(super) async fn other_stacks(
     context: &Context<'_>,
     depth: Depth,
-) -> Result<BTreeMap<Source, BTreeMap<String, Data>>> {
+) -> BTreeMap<Source, Result<BTreeMap<String, Data>>> {
     let sources: BTreeSet<_> =
         context.program.all_needs().flat_map(|needs| &needs.sources).collect();
     let mut outputs = BTreeMap::new();
@@ -93,10 +96,10 @@ pub(super) async fn other_stacks(
             source.clone(),
             read.map_err(|error| {
                 error.context(format!("cannot read the stack in {}", source.state_dir))
-            })?,
+            }),
         );
     }
-    Ok(outputs)
+    outputs
 }
 
 async fn outputs_of(

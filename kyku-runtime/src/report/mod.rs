@@ -4,17 +4,18 @@
 mod build;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use kyku::provider::Kind;
 use kyku::{Error, Json};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::crypto::mask::{ENCRYPTED, mask};
+use crate::crypto::mask::{ENCRYPTED, mask, mask_sparing, mask_strong};
 use crate::data::Data;
-use crate::plan::diff::{Difference, Effect};
-use crate::plan::names::{field_of, name_of};
-use crate::refresh::Stray;
+use crate::diff::{Difference, Effect};
+use crate::event::Verb;
+use crate::keys::names::{field_of, name_of};
+use crate::observed::Stray;
+use crate::plan::Action;
 
 pub const UNKNOWN: &str = "(known after apply)";
 pub const REDACTED: &str = "[redacted]";
@@ -53,32 +54,7 @@ pub struct Summary {
     pub delete: usize,
 }
 
-/// What a plan does to a resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub enum Action {
-    /// It is made.
-    Create,
-    /// It is changed in place.
-    Update,
-    /// It is deleted and made again, in either order.
-    Replace,
-    /// It is deleted.
-    Delete,
-    /// It is taken out of state, and left as it is.
-    Forget,
-    /// Only what state says of it changes.
-    Record,
-}
-
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Change {
     pub id: String,
@@ -92,7 +68,7 @@ pub struct Change {
     pub parts: Vec<PartChange>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PartChange {
     pub address: String,
@@ -104,7 +80,7 @@ pub struct PartChange {
     pub fields: Vec<FieldChange>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FieldChange {
     /// The key in the cloud's request.
@@ -123,8 +99,16 @@ pub struct FieldChange {
 
 impl FieldChange {
     pub fn new(kind: &Kind, difference: &Difference) -> Self {
-        let [old, new] = [&difference.old, &difference.new]
-            .map(|side| side.as_ref().map(|data| shown(data, ENCRYPTED)).unwrap_or_default());
+        let new = difference.new.as_ref().map(|data| shown(data, ENCRYPTED)).unwrap_or_default();
+        let old = match &difference.old {
+            // Anyone may have put any secret there. A word of the declared value is shown anyway.
+            Some(observed) if difference.is_observed => {
+                let plain: Vec<_> = difference.new.iter().flat_map(Data::plain_texts).collect();
+                masked(observed, ENCRYPTED, &|text| mask_sparing(text, &plain))
+            }
+            Some(applied) => shown(applied, ENCRYPTED),
+            None => Json::Null,
+        };
         Self {
             path: difference.path.to_string(),
             field: field_of(kind, &difference.path).map(str::to_owned),
@@ -136,17 +120,6 @@ impl FieldChange {
             permanent: difference.one_way,
             note: difference.note.as_deref().map(mask),
         }
-    }
-
-    /// Whether it is the same change. A run that knows more secrets masks more of a value.
-    pub fn is_like(&self, other: &Self) -> bool {
-        let same = |a: &Json, b: &Json| {
-            a == b
-                || [a, b]
-                    .iter()
-                    .any(|json| json.as_str().is_some_and(|text| text.contains(ENCRYPTED)))
-        };
-        self.path == other.path && same(&self.old, &other.old) && same(&self.new, &other.new)
     }
 }
 
@@ -210,6 +183,20 @@ impl From<&Error> for Problem {
     }
 }
 
+/// How far an apply got that failed.
+#[derive(Default, Serialize)]
+pub struct Tally {
+    pub done: Vec<TallyEntry>,
+    pub failed: Vec<TallyEntry>,
+    pub skipped: Vec<TallyEntry>,
+}
+
+#[derive(Serialize)]
+pub struct TallyEntry {
+    pub address: String,
+    pub action: Verb,
+}
+
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Imported {
@@ -235,12 +222,16 @@ pub struct ImportedPart {
 
 /// The value with `cover` in place of each secret.
 pub fn shown(data: &Data, cover: &str) -> Json {
+    masked(data, cover, &mask_strong)
+}
+
+fn masked(data: &Data, cover: &str, mask: &dyn Fn(&str) -> String) -> Json {
     match data {
         Data::Plain(Json::String(text)) => mask(text).into(),
         Data::Plain(json) => json.clone(),
-        Data::List(items) => items.iter().map(|item| shown(item, cover)).collect(),
+        Data::List(items) => items.iter().map(|item| masked(item, cover, mask)).collect(),
         Data::Map(entries) => {
-            entries.iter().map(|(key, value)| (key.clone(), shown(value, cover))).collect()
+            entries.iter().map(|(key, value)| (key.clone(), masked(value, cover, mask))).collect()
         }
         Data::Secret(_) | Data::Unknown { secret: true } => cover.into(),
         Data::Unknown { secret: false } => UNKNOWN.into(),

@@ -10,6 +10,7 @@ use tokio::task::JoinHandle;
 use super::store::Store;
 use crate::clock::{self, Backoff};
 use crate::crypto::random;
+use crate::stop::Stop;
 
 /// A record that has not been refreshed for this long has lost its holder.
 pub const STALE_AFTER: Duration = Duration::from_secs(5 * 60);
@@ -50,7 +51,7 @@ impl Holder {
 }
 
 pub fn lost() -> Error {
-    Error::new("this run has lost the state lock, so it writes nothing more")
+    Error::new("this run has lost the state lock, so it changes nothing more")
         .help("let the run that has it finish, then run `plan`; `import --strays` finds anything that was not recorded")
 }
 
@@ -61,38 +62,49 @@ pub struct Lock {
 }
 
 impl Lock {
+    /// Takes the lock, waiting up to `timeout` for it. If it is ever lost, `stop` is asked for.
     pub async fn acquire(
         store: &Arc<dyn Store>,
-        patience: Duration,
+        timeout: Duration,
+        stop: &Stop,
         waiting: &dyn Fn(String),
     ) -> Result<Self> {
-        let (started, mut backoff, mut told) = (Instant::now(), Backoff::polls(), false);
+        let (started, mut backoff, mut is_told) = (Instant::now(), Backoff::polls(), false);
         let me = Holder::this_process()?;
         while let Some(holder) = store.try_lock(&me.refreshed()).await? {
-            let Some(left) = patience.checked_sub(started.elapsed()) else {
+            let Some(left) = timeout.checked_sub(started.elapsed()) else {
                 return Err(Error::new(format!("the state is locked by {}", holder.describe())).help(
                     "wait for that run, or pass `--lock-timeout 5m`; if it died on another machine, `force-unlock` frees the lock now",
                 ));
             };
-            if !std::mem::replace(&mut told, true) {
+            if !is_told {
                 waiting(format!("waiting for the state lock, held by {}", holder.describe()));
+                is_told = true;
             }
             tokio::time::sleep(clock::scaled(backoff.pause()).min(left)).await;
         }
-        let beating = Arc::clone(store);
-        let heartbeat = tokio::spawn(async move {
-            loop {
-                tokio::time::sleep(clock::scaled(REFRESH_EVERY)).await;
-                // A failure here is met again, and reported, by the next write.
-                let _ = beating.refresh_lock().await;
-            }
-        });
+        let heartbeat = tokio::spawn(keep_fresh(Arc::clone(store), stop.clone()));
         Ok(Self { store: Arc::clone(store), heartbeat })
     }
 
     pub async fn release(self) -> Result<()> {
-        let released = self.store.unlock().await;
+        self.store.unlock().await
+    }
+}
+
+/// A run that is dropped stops refreshing its lock, so that another can break it.
+impl Drop for Lock {
+    fn drop(&mut self) {
         self.heartbeat.abort();
-        released
+    }
+}
+
+async fn keep_fresh(store: Arc<dyn Store>, stop: Stop) {
+    loop {
+        tokio::time::sleep(clock::scaled(REFRESH_EVERY)).await;
+        // Any other failure may pass, and each change checks the lock for itself before it is sent.
+        if store.refresh_lock().await == Err(lost()) {
+            return stop.ask(lost());
+        }
     }
 }

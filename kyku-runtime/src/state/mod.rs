@@ -2,11 +2,12 @@
 
 pub mod format;
 pub mod journal;
+mod ledger;
 pub mod lock;
 mod model;
+mod record;
 pub mod store;
 
-pub use model::{
-    AccountRecord, Generated, LostCreate, Pin, Pins, Record, Retained, State, Status, current_of,
-    is_superseded,
-};
+pub use ledger::Ledger;
+pub use model::{AccountRecord, Generated, LostCreate, Retained, State};
+pub use record::{Pin, Pins, Record, SecretPaths, Status};

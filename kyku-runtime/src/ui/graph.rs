@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::plan::symbol;
 use super::text::plain;
+use crate::plan::Action;
 use crate::program::Program;
-use crate::report::{Action, Report};
+use crate::report::Report;
 
 #[derive(Serialize)]
 pub struct Graph {
@@ -80,11 +81,17 @@ impl Graph {
                 "    n{number}[\"{}\"]",
                 vertex.label().chars().map(entity).collect::<String>()
             );
-            vertex.action.into_iter().for_each(|action| {
-                _ = writeln!(text, "    style n{number} stroke:{},stroke-width:3px", colour(action))
-            });
+            if let Some(action) = vertex.action {
+                let _ = writeln!(
+                    text,
+                    "    style n{number} stroke:{},stroke-width:3px",
+                    colour(action)
+                );
+            }
         }
-        self.edges().for_each(|(from, to)| _ = writeln!(text, "    n{from} --> n{to}"));
+        for (from, to) in self.edges() {
+            let _ = writeln!(text, "    n{from} --> n{to}");
+        }
         text
     }
 
@@ -99,7 +106,9 @@ impl Graph {
                 .unwrap_or_default();
             let _ = writeln!(text, "    n{number} [label=\"{label}\"{style}];");
         }
-        self.edges().for_each(|(from, to)| _ = writeln!(text, "    n{from} -> n{to};"));
+        for (from, to) in self.edges() {
+            let _ = writeln!(text, "    n{from} -> n{to};");
+        }
         text + "}\n"
     }
 }

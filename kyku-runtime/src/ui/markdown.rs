@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::plan::{details, losses, preamble, summary};
 use super::text::{plain, value};
-use crate::report::{Action, Change, Report};
+use crate::plan::Action;
+use crate::report::{Change, Report};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MAX_BYTES: usize = 60_000;

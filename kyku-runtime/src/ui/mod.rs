@@ -1,5 +1,6 @@
 //! All that is printed. Nothing else in the crate writes to a terminal.
 
+pub mod applied;
 pub mod graph;
 pub mod import;
 pub mod markdown;

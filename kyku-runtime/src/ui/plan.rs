@@ -4,7 +4,8 @@ use anstyle::Style;
 use kyku::Json;
 
 use super::text::{BOLD, CYAN, DIM, GREEN, RED, Text, YELLOW, count, value};
-use crate::report::{Action, Change, FieldChange, PartChange, Report, StrayObject, Summary};
+use crate::plan::Action;
+use crate::report::{Change, FieldChange, PartChange, Report, StrayObject, Summary};
 
 /// A changed value that is longer than this is shown as the pieces that differ.
 const ONE_LINE: usize = 80;
@@ -53,9 +54,14 @@ pub fn render(text: &mut Text, report: &Report) {
         text.end();
     }
     strays(text, &report.strays);
-    text.styled(BOLD, summary(report)).end();
-    if let Some(losses) = losses(report) {
-        text.styled(RED.bold(), losses).end();
+    let mut last_lines = vec![(BOLD, summary(report))];
+    last_lines.extend(losses(report).map(|losses| (RED.bold(), losses)));
+    // Whoever reads only the last line must learn that the plan may be incomplete.
+    if !report.uncompared_secrets.is_empty() {
+        last_lines.reverse();
+    }
+    for (style, line) in last_lines {
+        text.styled(style, line).end();
     }
 }
 
@@ -78,8 +84,9 @@ pub fn preamble(report: &Report) -> impl Iterator<Item = String> {
 pub fn summary(report: &Report) -> String {
     let Summary { create, update, replace, delete } = report.summary;
     let simulated = if report.sandbox { " (simulated)" } else { "" };
+    let but = uncompared(report);
     if report.is_empty() {
-        return format!("No changes{simulated}.");
+        return format!("No changes{simulated}{but}.");
     }
     let of = |action| report.changes.iter().filter(|change| change.action == action).count();
     let rare =
@@ -90,8 +97,19 @@ pub fn summary(report: &Report) -> String {
         .map(|(number, what)| format!(", {number} {what}"))
         .collect();
     format!(
-        "Plan{simulated}: {create} to create, {update} to update, {replace} to replace, {delete} to delete{rare}."
+        "Plan{simulated}: {create} to create, {update} to update, {replace} to replace, {delete} to delete{rare}{but}."
     )
+}
+
+fn uncompared(report: &Report) -> String {
+    let secrets = &report.uncompared_secrets;
+    if secrets.is_empty() {
+        return String::new();
+    }
+    let verb = if secrets.len() == 1 { "was" } else { "were" };
+    let could_replace = secrets.iter().any(|secret| secret.could_replace);
+    let risk = if could_replace { ", where a change could force a replace" } else { "" };
+    format!(", but {} {verb} not compared{risk}", count(secrets.len(), "secret"))
 }
 
 pub fn losses(report: &Report) -> Option<String> {
@@ -264,23 +282,5 @@ fn differing(place: String, old: &Json, new: &Json, lines: &mut Vec<String>) {
                 .filter(|(_, side)| !side.is_null())
                 .map(|(sign, side)| format!("  {sign} {label}{}", value(side))),
         ),
-    }
-}
-
-/// What was done, and the outputs.
-pub fn applied(text: &mut Text, report: &Report) {
-    let Summary { create, update, replace, delete } = report.summary;
-    let simulated = if report.sandbox { " (simulated)" } else { "" };
-    if !report.is_empty() {
-        let line = format!(
-            "Done{simulated}: {create} created, {update} updated, {replace} replaced, {delete} deleted."
-        );
-        text.end().styled(GREEN.bold(), line).end();
-    }
-    for (position, (name, json)) in report.outputs.iter().flatten().enumerate() {
-        if position == 0 {
-            text.end().styled(BOLD, "Outputs").end();
-        }
-        text.add(format_args!("    {name} = {}", value(json))).styled(DIM, simulated).end();
     }
 }

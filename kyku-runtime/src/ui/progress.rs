@@ -4,11 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use kyku::__private::Address;
-
 use super::Shell;
 use super::text::{DIM, GREEN, RED, Text};
 use crate::event::{Event, Verb};
+use crate::record_key::RecordKey;
 
 /// How often it is said that a rate limit holds things up.
 const THROTTLE_NOTICE: Duration = Duration::from_secs(30);
@@ -16,7 +15,7 @@ const THROTTLE_NOTICE: Duration = Duration::from_secs(30);
 pub struct Progress<'a> {
     shell: &'a Shell,
     sandbox: bool,
-    running: RefCell<BTreeSet<Address>>,
+    running: RefCell<BTreeSet<RecordKey>>,
     done: Cell<usize>,
     last_throttled: Cell<Option<Instant>>,
 }

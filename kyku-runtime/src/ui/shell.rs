@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::text::{CYAN, RED, Text, YELLOW, is_active, plain};
 use crate::crypto::mask::mask;
-use crate::report::Problem;
+use crate::report::{Problem, Tally};
 
 /// Returns to the start of the line, and clears it.
 const CLEAR_LINE: &str = "\r\x1b[K";
@@ -88,18 +88,37 @@ impl Shell {
         self.err(Text::default().problem("warning", YELLOW, warning));
     }
 
+    pub fn warn_all(&self, warnings: &[Problem]) {
+        for warning in warnings {
+            self.warn(warning);
+        }
+    }
+
     pub fn note(&self, note: &str) {
         self.err(Text::default().styled(CYAN, "note: ").wrapped(&mask(note)));
     }
 
-    pub fn errors(&self, errors: &[Error]) {
+    /// `tally` says how far an apply got before them.
+    pub fn errors(&self, errors: &[Error], tally: Option<&Tally>) {
+        #[derive(Serialize)]
+        struct Document<'a> {
+            errors: &'a [Problem],
+            #[serde(flatten)]
+            tally: Option<&'a Tally>,
+        }
+
         let problems: Vec<_> = errors.iter().map(Problem::from).collect();
         if self.json {
-            let _ = self.document(&serde_json::json!({ "errors": problems }));
+            let _ = self.document(&Document { errors: &problems, tally });
         }
-        problems
-            .iter()
-            .for_each(|problem| self.err(Text::default().problem("error", RED, problem)));
+        let mut text = Text::default();
+        for problem in &problems {
+            text.problem("error", RED, problem);
+        }
+        if let Some(tally) = tally {
+            super::applied::tally(&mut text, tally);
+        }
+        self.err(&text);
     }
 
     /// Redraws the last line, on a terminal.

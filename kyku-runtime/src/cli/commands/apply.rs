@@ -6,12 +6,15 @@ use clap::Args;
 use kyku::{Error, Result};
 use serde_json::json;
 
+use super::Exit;
 use crate::cli::args::{Cli, Command, Selection};
 use crate::context::Context;
 use crate::errors::Outcome;
-use crate::ops::{self, saved::Saved};
+use crate::ops;
+use crate::ops::apply::Applied;
 use crate::plan::Options;
 use crate::report::Report;
+use crate::saved::SavedPlan;
 use crate::ui::{self, Shell, Text};
 
 #[derive(Args)]
@@ -28,7 +31,7 @@ pub struct Flags {
     #[arg(long)]
     auto_approve: bool,
     #[arg(skip)]
-    saved: Option<Saved>,
+    saved: Option<SavedPlan>,
 }
 
 #[derive(Args)]
@@ -45,7 +48,7 @@ pub fn read_saved(cli: &mut Cli) -> Result<()> {
     let Command::Apply(Flags { file: Some(path), saved: slot, .. }) = &mut cli.command else {
         return Ok(());
     };
-    let saved = Saved::read(path)?;
+    let saved = SavedPlan::read(path)?;
     if cli.shared.env.as_ref().is_some_and(|env| *env != saved.environment)
         || (cli.shared.sandbox && !saved.sandbox)
     {
@@ -62,29 +65,30 @@ pub fn read_saved(cli: &mut Cli) -> Result<()> {
     Ok(())
 }
 
-pub async fn run(flags: Flags, context: &Context<'_>, shell: &Shell) -> Outcome<()> {
+pub async fn run(flags: Flags, context: &Context<'_>, shell: &Shell) -> Outcome<Exit> {
     let options = flags.saved.as_ref().map_or_else(
         || flags.selection.options(false, flags.replace),
         |saved| saved.options.clone(),
     );
-    carry_out(&options, flags.saved.as_ref(), flags.auto_approve, context, shell).await
+    carry_out(&options, flags.saved, flags.auto_approve, context, shell).await
 }
 
-pub async fn destroy(flags: DestroyFlags, context: &Context<'_>, shell: &Shell) -> Outcome<()> {
+pub async fn destroy(flags: DestroyFlags, context: &Context<'_>, shell: &Shell) -> Outcome<Exit> {
     carry_out(&flags.selection.options(true, Vec::new()), None, flags.auto_approve, context, shell)
         .await
 }
 
 async fn carry_out(
     options: &Options,
-    saved: Option<&Saved>,
+    saved: Option<SavedPlan>,
     is_approved: bool,
     context: &Context<'_>,
     shell: &Shell,
-) -> Outcome<()> {
+) -> Outcome<Exit> {
+    let is_approved = is_approved || saved.is_some();
     let approve = async |report: &Report| {
-        report.warnings.iter().for_each(|warning| shell.warn(warning));
-        let asks = saved.is_none() && !is_approved && !report.is_empty();
+        shell.warn_all(&report.warnings);
+        let asks = !is_approved && !report.is_empty();
         let mut text = Text::default();
         ui::plan::render(&mut text, report);
         match (shell.json, asks) {
@@ -92,25 +96,32 @@ async fn carry_out(
             (true, true) => shell.err(&text),
             (true, false) => {}
         }
-        saved.map_or(Ok(()), |saved| saved.check(report))?;
         if asks {
             let verb = if options.destroy { "Destroy this in" } else { "Apply this to" };
             shell.confirm(&format!("{verb} the environment \"{}\"?", report.environment)).await?;
         }
         Ok(())
     };
-    let report = ops::apply::apply(context, options, approve).await?;
-    Ok(shell.result(&report, |text| ui::plan::applied(text, &report))?)
+    match ops::apply::apply(context, options, saved, approve).await? {
+        Applied::Done(report) => {
+            shell.result(&report, |text| ui::applied::done(text, &report))?;
+            Ok(Exit::Success)
+        }
+        Applied::Failed(errors, tally) => {
+            shell.errors(&errors.0, Some(&tally));
+            Ok(Exit::Failure)
+        }
+    }
 }
 
 pub async fn refresh(context: &Context<'_>, shell: &Shell) -> Outcome<()> {
-    let (gone, report) = ops::apply::refresh(context).await?;
-    report.warnings.iter().for_each(|warning| shell.warn(warning));
+    let (gone, report) = ops::refresh::refresh(context).await?;
+    shell.warn_all(&report.warnings);
     let document = json!({ "environment": report.environment, "sandbox": report.sandbox, "gone": gone, "strays": report.strays, "warnings": report.warnings });
     Ok(shell.result(&document, |text| {
-        gone.iter().for_each(|address| {
-            _ = text.line(format_args!("{address} is gone, and was taken out of state."))
-        });
+        for address in &gone {
+            text.line(format_args!("{address} is gone, and was taken out of state."));
+        }
         ui::plan::strays(text, &report.strays);
         text.line(if report.sandbox {
             "State is up to date (simulated)."

@@ -27,8 +27,11 @@ enum Format {
 
 pub async fn run(flags: Flags, context: &Context<'_>, shell: &Shell) -> Outcome<()> {
     context.program.check(true)?;
-    let report =
-        if flags.no_plan { None } else { Some(preview(context, &Options::default()).await?) };
+    let report = if flags.no_plan {
+        None
+    } else {
+        Some(preview(context, &Options::default()).await?.report(context).await?)
+    };
     let graph = Graph::new(context.program, report.as_ref());
     Ok(match flags.format {
         _ if shell.json => shell.document(&graph),

@@ -21,14 +21,16 @@ pub enum Exit {
     Success,
     /// Under `--detailed-exitcode`.
     Changes,
+    /// The errors are printed already.
+    Failure,
 }
 
 pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outcome<Exit> {
     match command {
         Command::Plan(flags) => return plan::run(flags, context, shell).await,
         Command::Validate => validate(context, shell),
-        Command::Apply(flags) => apply::run(flags, context, shell).await,
-        Command::Destroy(flags) => apply::destroy(flags, context, shell).await,
+        Command::Apply(flags) => return apply::run(flags, context, shell).await,
+        Command::Destroy(flags) => return apply::destroy(flags, context, shell).await,
         Command::Refresh => apply::refresh(context, shell).await,
         Command::Import(flags) => import::run(flags, context, shell).await,
         Command::Output(flags) => output::run(flags, context, shell).await,
@@ -48,7 +50,7 @@ pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outc
 fn validate(context: &Context<'_>, shell: &Shell) -> Outcome<()> {
     let blueprint = &context.program.blueprint;
     let warnings: Vec<_> = blueprint.problems.warnings.iter().map(Problem::from).collect();
-    warnings.iter().for_each(|warning| shell.warn(warning));
+    shell.warn_all(&warnings);
     context.program.check(false)?;
     let document =
         json!({ "valid": true, "resources": blueprint.resources.len(), "warnings": warnings });

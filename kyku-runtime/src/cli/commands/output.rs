@@ -10,7 +10,7 @@ use kyku::{Error, Json};
 use crate::context::Context;
 use crate::data::Data;
 use crate::errors::Outcome;
-use crate::ops::{Key, load};
+use crate::ops::{Unlock, load};
 use crate::report::{REDACTED, shown};
 use crate::ui::{Shell, Text, value};
 
@@ -27,7 +27,7 @@ pub struct Flags {
 }
 
 pub async fn run(flags: Flags, context: &Context<'_>, shell: &Shell) -> Outcome<()> {
-    let outputs = load(context, if flags.show_secrets { Key::ToRead } else { Key::Unused })
+    let outputs = load(context, if flags.show_secrets { Unlock::ToRead } else { Unlock::Never })
         .await?
         .state
         .outputs;
@@ -44,9 +44,9 @@ pub async fn run(flags: Flags, context: &Context<'_>, shell: &Shell) -> Outcome<
         }
         let all: BTreeMap<_, _> = outputs.iter().map(|(name, data)| (name, json(data))).collect();
         return Ok(shell.result(&all, |text| {
-            all.iter().for_each(|(name, json)| {
-                _ = text.line(format_args!("{name} = {}{simulated}", value(json)))
-            })
+            for (name, json) in &all {
+                text.line(format_args!("{name} = {}{simulated}", value(json)));
+            }
         })?);
     };
     let data = outputs.get(name).ok_or_else(|| {
@@ -72,6 +72,8 @@ pub async fn run(flags: Flags, context: &Context<'_>, shell: &Shell) -> Outcome<
         return Ok(shell.raw(bare.as_bytes())?);
     }
     let mut text = Text::default();
-    bare.lines().for_each(|line| _ = text.line(line));
+    for line in bare.lines() {
+        text.line(line);
+    }
     Ok(shell.out(&text)?)
 }

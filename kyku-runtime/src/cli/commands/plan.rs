@@ -9,7 +9,6 @@ use crate::cli::args::Selection;
 use crate::context::Context;
 use crate::errors::Outcome;
 use crate::ops::plan::preview;
-use crate::ops::saved::Saved;
 use crate::ui::{self, Shell};
 
 #[derive(Args)]
@@ -43,10 +42,11 @@ enum Format {
 
 pub async fn run(flags: Flags, context: &Context<'_>, shell: &Shell) -> Outcome<Exit> {
     let options = flags.selection.options(flags.destroy, flags.replace);
-    let report = preview(context, &options).await?;
-    report.warnings.iter().for_each(|warning| shell.warn(warning));
+    let planned = preview(context, &options).await?;
+    let report = planned.report(context).await?;
+    shell.warn_all(&report.warnings);
     if let Some(path) = &flags.out {
-        Saved::write(path, &report, &options)?;
+        planned.saved(context)?.write(path)?;
     }
     match flags.format {
         Format::Markdown if !shell.json => shell.raw(ui::markdown::render(&report).as_bytes())?,

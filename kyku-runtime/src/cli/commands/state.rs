@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::crypto::mask::ENCRYPTED;
 use crate::crypto::passphrase::Passphrase;
 use crate::errors::Outcome;
-use crate::ops::{Key, edit, load};
+use crate::ops::{Unlock, conceal_stored, edit, load};
 use crate::report::shown;
 use crate::state::store::read_bounded;
 use crate::state::{State, Status};
@@ -40,6 +40,8 @@ pub enum Command {
         /// Its new id
         to: String,
     },
+    /// Make the state this stack's, after the stack or its binary was renamed
+    Claim,
     /// Change the passphrase
     Rekey {
         /// A file that holds the new passphrase; without it, a terminal asks
@@ -87,15 +89,27 @@ struct Shown<'a> {
 
 pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outcome<()> {
     Ok(match command {
-        Command::List => list(&load(context, Key::Unused).await?.state, shell),
-        Command::Show { id } => show(&load(context, Key::Unused).await?.state, &id, shell),
+        Command::List => list(&load(context, Unlock::Never).await?.state, shell),
+        Command::Show { id } => {
+            let mut state = load(context, Unlock::Never).await?.state;
+            conceal_stored(context.program, &mut state);
+            show(&state, &id, shell)
+        }
+        Command::Claim => {
+            let (earlier, name) = (edit::claim(context).await?, &context.program.name);
+            shell.result(&json!({ "stack": name, "earlier": earlier }), |text| {
+                text.line(format_args!(
+                    "The state now belongs to the stack {name:?}. Its objects keep their tags."
+                ));
+            })
+        }
         Command::Rm { ids } => {
             let removed: Vec<_> =
                 edit::remove(context, &ids).await?.iter().map(ToString::to_string).collect();
             shell.result(&json!({ "removed": removed }), |text| {
-                removed.iter().for_each(|id| {
-                    _ = text.line(format_args!("Forgot {id}. Its objects are as they were."))
-                });
+                for id in &removed {
+                    text.line(format_args!("Forgot {id}. Its objects are as they were."));
+                }
             })
         }
         Command::Mv { from, to } => {
@@ -105,9 +119,9 @@ pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outc
                 .map(|(old, new)| (old.to_string(), new.to_string()))
                 .collect();
             shell.result(&json!({ "moved": moved }), |text| {
-                moved
-                    .iter()
-                    .for_each(|(old, new)| _ = text.line(format_args!("Moved {old} to {new}.")))
+                for (old, new) in &moved {
+                    text.line(format_args!("Moved {old} to {new}."));
+                }
             })
         }
         Command::Rekey { new_passphrase_file } => {
@@ -151,11 +165,11 @@ fn new_passphrase(file: Option<&Path>) -> Result<Passphrase> {
 }
 
 fn list(state: &State, shell: &Shell) -> Result<()> {
-    let each = state.records.iter().map(|(address, record)| Listed {
-        id: address.resource.as_str(),
+    let each = state.records.iter().map(|(key, record)| Listed {
+        id: key.address.resource.as_str(),
         type_name: &record.type_name,
         provider: &record.provider,
-        provider_id: address.part.is_none().then_some(&record.id),
+        provider_id: key.written_part().is_none().then_some(&record.id),
     });
     let mut listed: Vec<_> = each.collect();
     listed.dedup_by_key(|entry| entry.id);
@@ -169,9 +183,9 @@ fn list(state: &State, shell: &Shell) -> Result<()> {
 
 fn show(state: &State, id: &str, shell: &Shell) -> Result<()> {
     let ids = edit::resources(state, id)?;
-    let each = state.records.iter().filter(|(address, _)| ids.contains(&address.resource)).map(
-        |(address, record)| Shown {
-            address: address.to_string(),
+    let each = state.records.iter().filter(|(key, _)| ids.contains(&key.address.resource)).map(
+        |(key, record)| Shown {
+            address: key.to_string(),
             type_name: &record.type_name,
             provider: &record.provider,
             kind: &record.kind,
@@ -202,14 +216,12 @@ fn show(state: &State, id: &str, shell: &Shell) -> Result<()> {
                 "{} ({} on {}): {} {}{flags}",
                 part.address, part.type_name, part.provider, part.kind, part.provider_id
             ));
-            part.config
-                .as_object()
-                .into_iter()
-                .flatten()
-                .for_each(|(key, json)| _ = text.line(format_args!("    {key} = {}", value(json))));
-            part.outputs.iter().for_each(|(name, json)| {
-                _ = text.line(format_args!("    output {name} = {}", value(json)))
-            });
+            for (key, json) in part.config.as_object().into_iter().flatten() {
+                text.line(format_args!("    {key} = {}", value(json)));
+            }
+            for (name, json) in &part.outputs {
+                text.line(format_args!("    output {name} = {}", value(json)));
+            }
             if !part.dependencies.is_empty() {
                 text.line(format_args!("    depends on {}", part.dependencies.join(", ")));
             }

@@ -6,20 +6,21 @@ use kyku::provider::{KeyPath, Mark, Marking, Object, Target};
 use kyku::{Error, Json, Result};
 
 use super::Import;
+use crate::attributes::{lost_secrets, merge};
 use crate::clock;
-use crate::cloud::{Cloud, absorb};
+use crate::cloud::{Cloud, Sender};
 use crate::crypto::random;
 use crate::data::Data;
+use crate::diff::{Sides, diff};
 use crate::errors::Outcome;
-use crate::eval::NAME;
-use crate::execute::retag;
+use crate::eval::{Basis, NAME};
+use crate::keys::has_mark;
+use crate::keys::names::name_of;
 use crate::ops::Loaded;
-use crate::ops::apply::{conclude, generate};
-use crate::plan::Options;
-use crate::plan::diff::{Sides, diff};
-use crate::plan::names::name_of;
+use crate::ops::conclude::{Extent, conclude};
+use crate::ops::secrets::generate;
 use crate::program::Node;
-use crate::refresh::lost_secrets;
+use crate::record_key::RecordKey;
 use crate::report::{FieldChange, Imported, ImportedPart};
 use crate::state::{Pin, Pins, Record, Retained, State};
 
@@ -43,20 +44,48 @@ impl<'a> Import<'a> {
             ))
             .help("use `moved_from` to give it another id"));
         }
+        self.check_owner(state, node, &object)?;
         for key in generate(state, node.needs.generated.iter())? {
             self.result.lost_secrets.push(key.clone());
         }
-        let body = self.body(state, node, &self.observed_name(state, node, &object)?)?;
-        body.config.lack().map_or(Ok(()), |lack| Err(lack.error()))?;
-        let observed = Some(&object).filter(|_| !cloud.is_simulated);
+        // What the object has tells its default name, and what was chosen for it.
+        let as_it_is = Record {
+            pins: self.observed_name(state, node, &object)?,
+            config: object.config.clone().into(),
+            ..Record::default()
+        };
+        let body = self.body(state, node, Basis::Existing(&as_it_is))?;
+        body.config.missing().map_or(Ok(()), |missing| Err(missing.error()))?;
+        let own_mark = object.mark.as_ref().filter(|mark| mark.stack == state.prefix);
+        let mut record = Record {
+            id: object.id.clone(),
+            token: own_mark.map_or_else(random::token, |mark| Ok(mark.token.clone()))?,
+            config: body.config,
+            has_plain_marks: body.has_plain_marks,
+            pins: body.pins,
+            adopted: kind.marking == Marking::Fixed && own_mark.is_none(),
+            created_at: clock::now(),
+            updated_at: clock::now(),
+            ..self.context.program.new_record(node)
+        };
+        // Kyku has applied to it before, and this state does not know where it put secrets.
+        if object.mark.is_some() {
+            record.former_secrets.insert(&KeyPath::default());
+        }
         let found = diff(&Sides {
             kind,
-            declared: &body.config,
-            last: &body.config,
-            observed,
+            declared: &record.config,
+            record: &record,
+            observed: Some(&object).filter(|_| !cloud.is_simulated),
             ignore_changes: &owner.lifecycle.ignore_changes,
-            is_new: false,
         });
+        // Where it has what is declared, it holds no other secret.
+        record.former_secrets = Default::default();
+        for difference in found.differences.iter().chain(&found.unfixable) {
+            if object.mark.is_some() {
+                record.former_secrets.insert(&difference.path);
+            }
+        }
         if is_strict && !found.unfixable.is_empty() {
             let each = found
                 .unfixable
@@ -69,18 +98,7 @@ impl<'a> Import<'a> {
             ))
             .help("declare what the object has, or list those fields in `ignore_changes`"));
         }
-        let own_mark = object.mark.as_ref().filter(|mark| mark.stack == state.prefix);
-        let mut record = Record {
-            id: object.id.clone(),
-            token: own_mark.map_or_else(random::token, |mark| Ok(mark.token.clone()))?,
-            config: body.config,
-            pins: body.pins,
-            adopted: kind.marking == Marking::Fixed && own_mark.is_none(),
-            created_at: clock::now(),
-            updated_at: clock::now(),
-            ..self.context.program.new_record(node)
-        };
-        absorb(&mut record, kind, &object);
+        merge(&mut record, kind, &object);
         let foreign = object.mark.as_ref().filter(|_| own_mark.is_none()).map(|mark| {
             Error::new(format!("it had the tag of another stack, {}", mark.stack))
                 .help("run `state rm` in that stack, if it still holds the object")
@@ -103,7 +121,7 @@ impl<'a> Import<'a> {
         state
             .retained
             .remove(&Retained { kind: record.kind.clone(), provider_id: record.id.clone() });
-        state.records.insert(address.clone(), record);
+        state.records.insert(RecordKey::current(address), record);
         if kind.marking == Marking::Tags
             && !cloud.is_simulated
             && own_mark.is_none_or(|mark| mark.id != Mark::id_of(address))
@@ -111,6 +129,21 @@ impl<'a> Import<'a> {
             self.retags.push((cloud, node, object));
         }
         Ok(())
+    }
+
+    /// Two stacks that hold one object each delete it from under the other.
+    fn check_owner(&self, state: &State, node: &Node, object: &Object) -> Result<()> {
+        let Some(mark) = object.mark.as_ref().filter(|_| has_mark(node.kind) && !self.force) else {
+            return Ok(());
+        };
+        if mark.stack == state.prefix {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "the {} {} has the tag of another stack, {}",
+            node.kind.name, object.id, mark.stack
+        ))
+        .help("to use it here, declare a lookup such as `ExistingVpc`, or read that stack's outputs with `stack.other`. To move it here, and so delete it with this stack, run `state rm` there and `import --force` here"))
     }
 
     /// Pins that keep the object's name, where the declaration leaves the name to Kyku.
@@ -122,8 +155,9 @@ impl<'a> Import<'a> {
             )])
         };
         let probe = random::token()?;
+        let named = Record { pins: pins(&probe), ..Record::default() };
         let path = path_to(
-            &self.body(state, node, &pins(&probe))?.config,
+            &self.body(state, node, Basis::Existing(&named))?.config,
             &probe.into(),
             &KeyPath::default(),
         );
@@ -134,33 +168,30 @@ impl<'a> Import<'a> {
         let (context, state) = (self.context, &mut loaded.state);
         // Marks come first: an object that is marked and not in state is a stray, which is found again.
         for (cloud, node, object) in self.retags {
-            let Some(record) = state.records.get(&node.address) else { continue };
+            let Some(record) = state.current(&node.address) else { continue };
             let (mark, config) = (
                 Mark::new(&state.prefix, &node.address, &record.token),
                 record.config.reveal_known(),
             );
-            let marked = retag(
-                context.patience(&cloud),
-                &Target::new(node.kind, &record.id, &config),
-                object,
-                &mark,
-            )
-            .await;
+            let sender = Sender::new(context.retry(&cloud), &*context.store);
+            let marked =
+                sender.retag(&Target::new(node.kind, &record.id, &config), object, &mark).await;
             marked.map_err(|failed| {
                 context.program.blame(&node.address, failed.error.context("cannot tag it"))
             })?;
         }
-        for (key, cloud) in &self.survey.connections {
+        for (key, cloud) in &self.refreshed.connections {
             let account =
-                cloud.account(context.patience(cloud)).await.map_err(|failed| failed.error)?;
-            let is_used = state.records.values().any(|record| record.provider == *key);
+                cloud.account(context.retry(cloud)).await.map_err(|failed| failed.error)?;
+            let is_used = state.uses_provider(key);
             state
                 .accounts
                 .extend(account.filter(|_| is_used).map(|account| (key.to_string(), account)));
         }
         if !self.result.imported.is_empty() {
-            conclude(context.program, state, &self.survey.known, &Options::default(), false)?;
-            loaded.ledger(context).save(false).await?;
+            let known = &self.refreshed.observed.known;
+            conclude(context.program, state, known, &loaded.existed, false, Extent::Partial)?;
+            loaded.ledger(context).finish().await?;
         }
         Ok(self.result)
     }

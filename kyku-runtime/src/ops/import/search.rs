@@ -1,6 +1,6 @@
 //! Finding the object that a declared part stands for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use kyku::__private::Address;
@@ -8,10 +8,12 @@ use kyku::provider::{Create, Failure, Mark, Marking, Object, Step, Target};
 use kyku::{Error, Result};
 
 use super::Import;
-use crate::cloud::{Cloud, has_mark};
+use crate::cloud::Cloud;
 use crate::crypto::random;
+use crate::eval::Basis;
+use crate::keys::has_mark;
 use crate::program::Node;
-use crate::state::{Pins, State};
+use crate::state::State;
 
 impl<'a> Import<'a> {
     fn cloud(&self, node: &Node) -> Option<Rc<Cloud>> {
@@ -19,13 +21,14 @@ impl<'a> Import<'a> {
         self.context
             .clouds
             .simulator_for(node.kind)
-            .or_else(|| self.survey.connections.get(provider).cloned())
+            .or_else(|| self.refreshed.connections.get(provider).cloned())
     }
 
     /// A part that `node` needs, and that is not there.
     fn absent_need<'n>(&self, state: &State, node: &'n Node) -> Option<&'n Address> {
         node.needs.parts.iter().find(|part| {
-            !state.records.contains_key(part) && !self.survey.known.lookups.contains_key(part)
+            state.current(part).is_none()
+                && !self.refreshed.observed.known.lookups.contains_key(part)
         })
     }
 
@@ -39,6 +42,11 @@ impl<'a> Import<'a> {
             .round(state, before.clone().filter(|other| !program.part(other).lookup), true)
             .await?
         {}
+        for part in &node.needs.parts {
+            if let Some(error) = self.refreshed.observed.known.failed_lookups.get(part) {
+                return Err(program.blame(part, error.clone()));
+            }
+        }
         let cloud = self
             .cloud(node)
             .filter(|_| self.absent_need(state, node).is_none())
@@ -50,10 +58,10 @@ impl<'a> Import<'a> {
                 Error::new(format!("it depends on {needed}, which is not in state"))
                     .help("import or apply that first")
             })?;
-        let config = self.body(state, node, &Pins::new())?.config.reveal_known();
+        let config = self.body(state, node, Basis::New)?.config.reveal_known();
         let object = self
             .context
-            .patience(&cloud)
+            .retry(&cloud)
             .read(&Target::new(node.kind, id, &config))
             .await
             .map_err(|failed| failed.error)?;
@@ -64,8 +72,28 @@ impl<'a> Import<'a> {
         self.adopt(state, node, cloud, object, true)
     }
 
+    /// The declared parts for which there is a stray.
+    pub fn with_strays(&self) -> HashSet<&'a Address> {
+        let strays = self.refreshed.observed.strays.iter();
+        let marked: HashSet<_> = strays.map(|it| (it.marked_id(), it.kind.name)).collect();
+        let has_stray =
+            |node: &&Node| marked.contains(&(&Mark::id_of(&node.address), node.kind.name));
+        self.context.program.nodes.iter().filter(has_stray).map(|node| &node.address).collect()
+    }
+
+    /// Those parts, and all that they need. A stray could only be made once these were there.
+    fn known_to_exist(&self) -> HashSet<&'a Address> {
+        let mut existing = self.with_strays();
+        for node in self.context.program.nodes.iter().rev() {
+            if existing.contains(&node.address) {
+                existing.extend(&node.needs.parts);
+            }
+        }
+        existing
+    }
+
     /// Imports those of `nodes` that can be found by now, and says whether there were any. By
-    /// `name` too if the user asked for their resource, and otherwise only inside one that is in state.
+    /// `name` too if the user asked for their resource, and otherwise only what this stack has evidently made.
     pub async fn round(
         &mut self,
         state: &mut State,
@@ -73,22 +101,23 @@ impl<'a> Import<'a> {
         is_asked: bool,
     ) -> Result<bool> {
         let mut marked: HashMap<_, Vec<_>> = HashMap::new();
-        for stray in &self.survey.strays {
+        for stray in &self.refreshed.observed.strays {
             marked
                 .entry((stray.marked_id().to_owned(), stray.kind.name))
                 .or_default()
                 .push(stray.object.clone());
         }
-        let mut found_any = false;
+        let (existing, mut found_any) = (self.known_to_exist(), false);
         for node in nodes {
-            let is_due = !state.records.contains_key(&node.address)
-                && self.absent_need(state, node).is_none();
+            let is_due =
+                state.current(&node.address).is_none() && self.absent_need(state, node).is_none();
             let Some(cloud) = self.cloud(node).filter(|_| is_due) else { continue };
             let strays =
                 marked.remove(&(Mark::id_of(&node.address), node.kind.name)).unwrap_or_default();
             let may_search = is_asked
                 || (!has_mark(node.kind)
                     && (node.kind.marking == Marking::Local
+                        || existing.contains(&node.address)
                         || state.has_resource(&node.address.resource)));
             let found = self.find(state, node, &cloud, strays, may_search).await;
             if let Some(object) =
@@ -110,12 +139,12 @@ impl<'a> Import<'a> {
         mut strays: Vec<Object>,
         may_search: bool,
     ) -> Result<Option<Object>> {
-        let (kind, patience) = (node.kind, self.context.patience(cloud));
-        let config = self.body(state, node, &Pins::new())?.config.reveal_known();
+        let (kind, retry) = (node.kind, self.context.retry(cloud));
+        let config = self.body(state, node, Basis::New)?.config.reveal_known();
         let found = match strays.pop() {
             // Of two objects with one id, only the user knows which is in use.
             Some(_) if !strays.is_empty() => return Ok(None),
-            Some(stray) => patience.read(&Target::new(kind, &stray.id, &config)).await,
+            Some(stray) => retry.read(&Target::new(kind, &stray.id, &config)).await,
             None if cloud.is_simulated && may_search => {
                 let mark = Mark::new(&state.prefix, &node.address, &random::token()?);
                 let created = cloud.api.create(&Create::new(kind, &config, &config, &mark)).await;
@@ -132,7 +161,7 @@ impl<'a> Import<'a> {
                         mark.stack == state.prefix && mark.id == Mark::id_of(&node.address)
                     })
                 };
-                match patience.find(kind, &config).await {
+                match retry.find(kind, &config).await {
                     // Some kinds cannot be found by name. Such a part is reported as missing.
                     Err(failed) if failed.failure == Failure::Fatal => Ok(None),
                     found => {

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use kyku::__private::Address;
-use kyku::provider::KeyPath;
 use kyku::{Json, ResourceId, Result};
 use serde::{Deserialize, Serialize};
 
 use super::fields::{EncryptedFields, Opener, Sealer, join};
-use crate::crypto::sensitive::conceal;
+use crate::crypto::sensitive::first_plaintext;
 use crate::crypto::vault::{Vault, damaged};
-use crate::state::{Pins, Record, Status};
+use crate::record_key::RecordKey;
+use crate::state::{Pins, Record, SecretPaths, Status};
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -30,7 +30,15 @@ pub struct Block {
     #[serde(skip_serializing_if = "is_default")]
     create_id: String,
     #[serde(skip_serializing_if = "is_default")]
+    later_token: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
     config: Json,
+    #[serde(skip_serializing_if = "is_default")]
+    attempts: Vec<Json>,
+    #[serde(skip_serializing_if = "is_default")]
+    former_secrets: SecretPaths,
+    #[serde(skip_serializing_if = "is_default")]
+    has_plain_marks: bool,
     #[serde(skip_serializing_if = "is_default")]
     outputs: Option<BTreeMap<String, Json>>,
     #[serde(skip_serializing_if = "is_default")]
@@ -60,23 +68,23 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl Block {
-    /// The block for some or all parts of one resource, in the order of their addresses.
-    pub fn seal(parts: &[(&Address, &Record)], vault: Option<&Vault>) -> Result<Self> {
+    /// The block for some or all parts of one resource, in the order of their keys.
+    pub fn seal(parts: &[(&RecordKey, &Record)], vault: Option<&Vault>) -> Result<Self> {
         let Some((first, owner)) = parts.first() else {
             return Ok(Self::default());
         };
-        let mut sealer = Sealer::new(first.resource.as_str(), vault);
+        let mut sealer = Sealer::new(first.address.resource.as_str(), vault);
         let mut block = Self {
             type_name: owner.type_name.to_string(),
             provider: owner.provider.to_string(),
             ..Self::default()
         };
-        for (address, record) in parts {
-            let Some(name) = &address.part else {
+        for (key, record) in parts {
+            let Some(name) = key.written_part() else {
                 block = Self::of(record, "", &mut sealer)?;
                 continue;
             };
-            let mut part = Self::of(record, &join("/parts", name), &mut sealer)?;
+            let mut part = Self::of(record, &join("/parts", &name), &mut sealer)?;
             // A part repeats these only in the middle of a change of type or provider.
             for (own, inherited) in
                 [(&mut part.type_name, &block.type_name), (&mut part.provider, &block.provider)]
@@ -85,13 +93,17 @@ impl Block {
                     own.clear();
                 }
             }
-            block.parts.insert(name.to_string(), part);
+            block.parts.insert(name, part);
         }
         block.encrypted_fields = sealer.finish();
         Ok(block)
     }
 
     fn of(record: &Record, pointer: &str, sealer: &mut Sealer<'_>) -> Result<Self> {
+        let mut attempts = Vec::new();
+        for (index, attempt) in record.attempts.iter().enumerate() {
+            attempts.push(sealer.seal(&format!("{pointer}/attempts/{index}"), attempt)?);
+        }
         Ok(Self {
             type_name: record.type_name.to_string(),
             provider: record.provider.to_string(),
@@ -100,6 +112,10 @@ impl Block {
             kind: record.kind.clone(),
             provider_id: record.id.clone(),
             create_id: record.token.clone(),
+            later_token: record.later_token.clone(),
+            attempts,
+            former_secrets: record.former_secrets.clone(),
+            has_plain_marks: record.has_plain_marks,
             config: sealer.seal(&format!("{pointer}/config"), &record.config)?,
             outputs: Some(sealer.seal_each(&format!("{pointer}/outputs"), &record.attributes)?),
             dependencies: Some(record.dependencies.iter().map(Address::to_string).collect()),
@@ -118,7 +134,7 @@ impl Block {
         mut self,
         id: &ResourceId,
         vault: Option<&Vault>,
-    ) -> Result<Vec<(Address, Record)>> {
+    ) -> Result<Vec<(RecordKey, Record)>> {
         let fields = std::mem::take(&mut self.encrypted_fields);
         let opener = Opener::new(id.as_str(), vault, &fields);
         let mut records = Vec::with_capacity(1 + self.parts.len());
@@ -137,12 +153,12 @@ impl Block {
                 part.extra.append(&mut self.extra);
             }
             records.push((
-                Address::part(id, &name),
+                RecordKey::from_written(Address::part(id, &name)),
                 part.into_record(&join("/parts", &name), &opener)?,
             ));
         }
         if !only_parts {
-            records.push((Address::main(id), self.into_record("", &opener)?));
+            records.push((RecordKey::current(&Address::main(id)), self.into_record("", &opener)?));
         }
         Ok(records)
     }
@@ -151,9 +167,13 @@ impl Block {
         let config = opener.open(&format!("{pointer}/config"), self.config)?;
         // Without a list of its encrypted fields, only their names tell which should be.
         if self.kind.is_empty()
-            && let Some(path) = conceal(&mut config.clone(), None, &KeyPath::default()).first()
+            && let Some(path) = first_plaintext(&config)
         {
             return Err(opener.plaintext(&format!("`config.{path}`")));
+        }
+        let mut attempts = Vec::new();
+        for (index, attempt) in self.attempts.into_iter().enumerate() {
+            attempts.push(opener.open(&format!("{pointer}/attempts/{index}"), attempt)?);
         }
         let dependencies = self
             .dependencies
@@ -169,7 +189,11 @@ impl Block {
             kind: self.kind,
             id: self.provider_id,
             token: self.create_id,
+            later_token: self.later_token,
             config,
+            attempts,
+            former_secrets: self.former_secrets,
+            has_plain_marks: self.has_plain_marks,
             attributes: opener
                 .open_each(&format!("{pointer}/outputs"), self.outputs.unwrap_or_default())?,
             pins: self.resolved,

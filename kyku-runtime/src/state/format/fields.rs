@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kyku::{Error, Json, Result};
 
 use crate::crypto::vault::{PREFIX, Vault, damaged};
-use crate::data::{Content, Data, Lack};
+use crate::data::{Content, Data, Missing};
 
 /// The JSON Pointer of each encrypted value of a block, with its origin if it has one.
 pub type EncryptedFields = BTreeMap<String, String>;
@@ -50,9 +50,9 @@ impl<'a> Sealer<'a> {
         let sealed = match (content, self.vault) {
             (Content::Clear(json), Some(vault)) => vault.seal(self.owner, pointer, json)?,
             (Content::Sealed(sealed), None) => sealed.clone(),
-            (Content::Missing(lack), _) => return Err(lack.error()),
+            (Content::Missing(missing), _) => return Err(missing.error()),
             (Content::Clear(_), None) | (Content::Sealed(_), Some(_)) => {
-                return Err(Lack::Passphrase.error());
+                return Err(Missing::Passphrase.error());
             }
         };
         self.fields.insert(pointer.to_owned(), origin.unwrap_or_default());

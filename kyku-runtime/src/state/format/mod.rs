@@ -3,6 +3,7 @@
 
 mod block;
 mod fields;
+mod lost;
 #[cfg(test)]
 mod tests;
 
@@ -12,10 +13,11 @@ use std::fmt;
 pub use block::Block;
 use fields::{EncryptedFields, Opener, Sealer};
 use kyku::{Error, Json, ResourceId, Result};
+use lost::LostBlock;
 use serde::de::{Error as _, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{AccountRecord, Generated, LostCreate, Retained, State};
+use super::{AccountRecord, Generated, Retained, State};
 use crate::crypto::vault::{Meta, PREFIX, Vault, damaged};
 use crate::data::Data;
 
@@ -53,6 +55,8 @@ pub struct File {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Metadata {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stack: Option<String>,
     #[serde(default)]
     prefix: String,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -60,7 +64,7 @@ struct Metadata {
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     retained: BTreeSet<Retained>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    lost_creates: Vec<LostCreate>,
+    lost_creates: Vec<LostBlock>,
     #[serde(flatten)]
     extra: BTreeMap<String, Json>,
 }
@@ -70,6 +74,8 @@ pub struct GeneratedBlock {
     version: u32,
     serial: String,
     value: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    kept: bool,
 }
 
 impl GeneratedBlock {
@@ -80,14 +86,19 @@ impl GeneratedBlock {
     pub fn seal(key: &str, generated: &Generated, vault: Option<&Vault>) -> Result<Self> {
         let value = Sealer::new("", vault).seal(&Self::pointer(key), &generated.value)?;
         let value = value.as_str().unwrap_or_default().to_owned();
-        Ok(Self { version: generated.version, serial: generated.serial.clone(), value })
+        Ok(Self {
+            version: generated.version,
+            serial: generated.serial.clone(),
+            value,
+            kept: generated.kept,
+        })
     }
 
     pub fn open(self, key: &str, vault: Option<&Vault>) -> Result<Generated> {
         let pointer = Self::pointer(key);
         let fields = EncryptedFields::from([(pointer.clone(), String::new())]);
         let value = Opener::new("", vault, &fields).open(&pointer, self.value.into())?;
-        Ok(Generated { version: self.version, serial: self.serial, value })
+        Ok(Generated { version: self.version, serial: self.serial, value, kept: self.kept })
     }
 }
 
@@ -148,7 +159,9 @@ impl File {
             .into_iter()
             .map(|(key, block)| Ok((key.clone(), block.open(&key, vault)?)));
         let opener = Opener::new("", vault, &self.encrypted_fields);
+        let lost_creates = self.metadata.lost_creates.into_iter().map(|lost| lost.open(vault));
         Ok(State {
+            stack: self.metadata.stack,
             environment: self.environment,
             prefix: self.metadata.prefix,
             encryption: self.encryption_meta,
@@ -157,7 +170,7 @@ impl File {
             outputs: opener.open_each("/outputs", self.outputs)?,
             generated: generated.collect::<Result<_>>()?,
             retained: self.metadata.retained,
-            lost_creates: self.metadata.lost_creates,
+            lost_creates: lost_creates.collect::<Result<_>>()?,
             extra: opener.open_each("", self.extra)?,
             extra_metadata: self.metadata.extra,
         })
@@ -168,15 +181,16 @@ impl File {
 pub fn render(state: &State, vault: Option<&Vault>) -> Result<String> {
     let records: Vec<_> = state.records.iter().collect();
     let mut resources = BTreeMap::new();
-    for parts in records.chunk_by(|(a, _), (b, _)| a.resource == b.resource) {
-        if let Some((address, _)) = parts.first() {
-            resources.insert(address.resource.to_string(), Block::seal(parts, vault)?);
+    for parts in records.chunk_by(|(a, _), (b, _)| a.address.resource == b.address.resource) {
+        if let Some((key, _)) = parts.first() {
+            resources.insert(key.address.resource.to_string(), Block::seal(parts, vault)?);
         }
     }
     let generated = state
         .generated
         .iter()
         .map(|(key, generated)| Ok((key.clone(), GeneratedBlock::seal(key, generated, vault)?)));
+    let lost_creates = state.lost_creates.iter().map(|lost| LostBlock::seal(lost, vault));
     let mut sealer = Sealer::new("", vault);
     let file = File {
         version: VERSION.to_owned(),
@@ -184,10 +198,11 @@ pub fn render(state: &State, vault: Option<&Vault>) -> Result<String> {
         encrypted: state.encryption.is_some(),
         encryption_meta: state.encryption.clone(),
         metadata: Metadata {
+            stack: state.stack.clone(),
             prefix: state.prefix.clone(),
             accounts: state.accounts.clone(),
             retained: state.retained.clone(),
-            lost_creates: state.lost_creates.clone(),
+            lost_creates: lost_creates.collect::<Result<_>>()?,
             extra: state.extra_metadata.clone(),
         },
         resources,

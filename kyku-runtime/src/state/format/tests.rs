@@ -1,11 +1,11 @@
 //! Whatever happens to a state file, reading it never panics and never yields another secret.
 
-use kyku::__private::Address;
 use serde_json::json;
 
 use super::*;
 use crate::crypto::passphrase::Passphrase;
 use crate::data::Content;
+use crate::record_key::RecordKey;
 use crate::state::Record;
 
 const ROUNDS: usize = 4000;
@@ -28,12 +28,17 @@ fn sample(vault: &Vault) -> String {
             attributes: [("url".to_owned(), secret(&format!("{id} url")))].into(),
             ..Record::default()
         };
-        state.records.insert(Address::main(&ResourceId::parse(id).unwrap()), record);
+        state.records.insert(RecordKey::parse(id).unwrap(), record);
     }
     state.outputs.insert("token".to_owned(), secret("output token"));
     state.generated.insert(
         "key".to_owned(),
-        Generated { version: 1, serial: "s".to_owned(), value: secret("generated key") },
+        Generated {
+            version: 1,
+            serial: "s".to_owned(),
+            value: secret("generated key"),
+            kept: false,
+        },
     );
     render(&state, Some(vault)).unwrap()
 }
@@ -42,7 +47,9 @@ fn sample(vault: &Vault) -> String {
 fn secrets(state: &State) -> BTreeSet<(String, String)> {
     fn walk(place: String, data: &Data, found: &mut BTreeSet<(String, String)>) {
         match data {
-            Data::Secret(_) => drop(found.insert((place, data.reveal().unwrap().to_string()))),
+            Data::Secret(_) => {
+                found.insert((place, data.reveal().unwrap().to_string()));
+            }
             Data::Map(entries) => {
                 entries.iter().for_each(|(key, it)| walk(format!("{place}/{key}"), it, found))
             }

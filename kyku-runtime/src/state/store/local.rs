@@ -13,7 +13,10 @@ use super::{Store, environment_of, file_name};
 use crate::state::format::{MAX_BYTES, too_large};
 use crate::state::lock::{self, Holder};
 
-const IGNORED: [&str; 5] = [".kyku.lock", "journal*.jsonl", "*.backup", "*.tmp", "sandbox/"];
+/// The locks of named environments. A project that has none keeps its `.gitignore` as it is.
+const OTHER_LOCKS: &str = ".kyku.*.lock";
+const IGNORED: [&str; 6] =
+    [".kyku.lock", OTHER_LOCKS, "journal*.jsonl", "*.backup", "*.tmp", "sandbox/"];
 const MAX_LOCK_BYTES: u64 = 4096;
 
 pub struct Local {
@@ -83,7 +86,7 @@ impl Local {
             root: root.to_owned(),
             state: directory.join(file_name("state", env, "json")),
             journal: directory.join(file_name("journal", env, "jsonl")),
-            lock: directory.join(".kyku.lock"),
+            lock: directory.join(file_name(".kyku", env, "lock")),
             directory,
             held: Mutex::default(),
             open_journal: Mutex::default(),
@@ -98,6 +101,7 @@ impl Local {
             String::from_utf8_lossy(&read_bounded(&path)?.unwrap_or_default()).into_owned();
         let missing: Vec<_> = IGNORED
             .into_iter()
+            .filter(|pattern| *pattern != OTHER_LOCKS || !self.lock.ends_with(".kyku.lock"))
             .filter(|pattern| existing.lines().all(|line| line.trim() != *pattern))
             .collect();
         if missing.is_empty() {
@@ -218,7 +222,6 @@ impl Store for Local {
             .ok_or_else(|| Error::new("the journal was not started"))?;
         (&*file).write_all(lines.as_bytes()).map_err(failed("write", &self.journal))?;
         if durable {
-            self.check_held()?;
             tokio::task::spawn_blocking(move || file.sync_data())
                 .await?
                 .map_err(failed("sync", &self.journal))?;
@@ -241,6 +244,10 @@ impl Store for Local {
         write_record(&file, me).map_err(failed("write", &self.lock))?;
         *guard(&self.held) = Some((file, me.clone()));
         Ok(None)
+    }
+
+    async fn check_lock(&self) -> Result<()> {
+        self.check_held()
     }
 
     async fn refresh_lock(&self) -> Result<()> {

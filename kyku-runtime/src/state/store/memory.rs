@@ -6,7 +6,7 @@ use kyku::Result;
 use kyku::provider::async_trait;
 
 use super::Store;
-use crate::state::lock::Holder;
+use crate::state::lock::{self, Holder};
 
 #[derive(Default)]
 pub struct Memory(Mutex<Contents>);
@@ -57,6 +57,8 @@ impl Store for Memory {
     }
 
     async fn append_journal(&self, lines: String, _durable: bool) -> Result<()> {
+        // As with a real store, other steps run while it writes.
+        tokio::task::yield_now().await;
         self.contents().journal.push_str(&lines);
         Ok(())
     }
@@ -67,8 +69,12 @@ impl Store for Memory {
             .filter(|holder| holder.id != me.id))
     }
 
+    async fn check_lock(&self) -> Result<()> {
+        self.contents().holder.as_ref().map(drop).ok_or_else(lock::lost)
+    }
+
     async fn refresh_lock(&self) -> Result<()> {
-        Ok(())
+        self.check_lock().await
     }
 
     async fn unlock(&self) -> Result<()> {

@@ -42,6 +42,9 @@ pub trait Store: Send + Sync {
     /// Takes the lock, or says who has it.
     async fn try_lock(&self, me: &Holder) -> Result<Option<Holder>>;
 
+    /// Fails unless the lock is still this run's.
+    async fn check_lock(&self) -> Result<()>;
+
     async fn refresh_lock(&self) -> Result<()>;
 
     async fn unlock(&self) -> Result<()>;

@@ -78,7 +78,7 @@ fn client(scheme: &str, bucket: &str) -> Result<Arc<dyn ObjectStore>> {
     [AmazonS3ConfigKey::SecretAccessKey, AmazonS3ConfigKey::Token]
         .into_iter()
         .filter_map(setting)
-        .for_each(|secret| mask::remember_text(&secret));
+        .for_each(|secret| mask::remember_strong(&secret));
     let sources = [
         "AWS_ACCESS_KEY_ID",
         "AWS_WEB_IDENTITY_TOKEN_FILE",
@@ -309,10 +309,9 @@ impl Store for Bucket {
             .await
     }
 
-    async fn append_journal(&self, lines: String, durable: bool) -> Result<()> {
-        if durable {
-            self.check_held().await?;
-        }
+    async fn append_journal(&self, lines: String, _durable: bool) -> Result<()> {
+        // A piece from a run that lost the lock would land in the journal of the run that has it.
+        self.check_held().await?;
         self.add_piece(&lines, ".jsonl").await
     }
 
@@ -339,13 +338,21 @@ impl Store for Bucket {
         Ok(None)
     }
 
+    async fn check_lock(&self) -> Result<()> {
+        // A lock that has gone stale, as on a machine that slept, could be broken at any moment.
+        let is_stale = self.held.lock().await.as_ref().is_some_and(|(me, _)| me.is_stale());
+        if is_stale { self.refresh_lock().await } else { self.check_held().await }
+    }
+
     async fn refresh_lock(&self) -> Result<()> {
         let mut held = self.held.lock().await;
         let (me, version) = held.as_mut().ok_or_else(lock::lost)?;
+        let refreshed = me.refreshed();
         *version = self
-            .put(&self.lock, &serde_json::to_vec(&me.refreshed())?, Some(version))
+            .put(&self.lock, &serde_json::to_vec(&refreshed)?, Some(version))
             .await?
             .ok_or_else(lock::lost)?;
+        *me = refreshed;
         Ok(())
     }
 

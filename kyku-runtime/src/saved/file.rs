@@ -1,0 +1,89 @@
+//! Reading and writing a plan file.
+
+use std::path::Path;
+
+use kyku::{Error, Result};
+use serde::Deserialize;
+
+use super::{SavedPlan, Sealed, VERSION};
+use crate::crypto::passphrase::Passphrase;
+use crate::crypto::vault::Vault;
+use crate::state::store::read_bounded;
+
+const POINTER: &str = "/sealedSecrets";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Versioned {
+    kyku_plan: u32,
+}
+
+impl SavedPlan {
+    pub fn has_secrets(&self) -> bool {
+        !self.secrets.is_empty()
+    }
+
+    pub fn has_sealed_secrets(&self) -> bool {
+        self.sealed_secrets.is_some()
+    }
+
+    /// Adds the digests of its secrets to what is written, under a key of its own.
+    pub fn seal(&mut self, passphrase: &Passphrase) -> Result<()> {
+        let vault = Vault::create(passphrase)?;
+        let ciphertext = vault.seal("", POINTER, &serde_json::to_value(&self.secrets)?)?;
+        self.sealed_secrets = Some(Sealed { key: vault.meta().clone(), ciphertext });
+        Ok(())
+    }
+
+    pub fn unseal(&mut self, passphrase: &Passphrase) -> Result<()> {
+        let Some(Sealed { key, ciphertext }) = &self.sealed_secrets else { return Ok(()) };
+        let opened = Vault::unlock(key, passphrase).and_then(|it| it.open("", POINTER, ciphertext));
+        let secrets = opened.ok().and_then(|json| serde_json::from_value(json).ok());
+        self.secrets = secrets.ok_or_else(|| {
+            Error::new("the plan file was altered, or made with another passphrase")
+                .help("run `plan --out` again, and review it")
+        })?;
+        Ok(())
+    }
+
+    /// Overwrites a plan of any version, and no other file.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        if path.is_file()
+            && let Some(bytes) = read_bounded(path)?
+            && !bytes.is_empty()
+            && serde_json::from_slice::<Versioned>(without_bom(&bytes)).is_err()
+        {
+            return Err(Error::new(format!("{} exists, and is not a plan", path.display()))
+                .help("give `--out` another file name"));
+        }
+        std::fs::write(path, serde_json::to_string_pretty(self)? + "\n").map_err(|error| {
+            Error::from(error)
+                .context(format!("cannot write {}", path.display()))
+                .help("give `--out` a file in a directory that exists")
+        })
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let unusable = |why: &str| {
+            Error::new(format!("{} {why}", path.display()))
+                .help("make a plan file with `plan --out FILE`")
+        };
+        let bytes = read_bounded(path)?.ok_or_else(|| unusable("does not exist"))?;
+        let bytes = without_bom(&bytes);
+        let Versioned { kyku_plan } =
+            serde_json::from_slice(bytes).map_err(|_| unusable("is not a plan file"))?;
+        if kyku_plan > VERSION {
+            return Err(unusable("was written by a newer version of Kyku"));
+        }
+        if kyku_plan < VERSION {
+            return Err(unusable(
+                "was written by an older version of Kyku, and says too little to be checked: plan again",
+            ));
+        }
+        serde_json::from_slice(bytes).map_err(|_| unusable("is not a plan file"))
+    }
+}
+
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
