@@ -71,7 +71,8 @@ fn replaced_kind(step: &Step) -> Option<(&str, &str)> {
 }
 
 /// Where each task stands.
-struct Board {
+struct Board<'a> {
+    tasks: &'a [Task],
     /// How many tasks it still waits for.
     waiting: Vec<usize>,
     /// The tasks that wait for it, and whether each needs it to succeed.
@@ -81,8 +82,8 @@ struct Board {
     ready: VecDeque<usize>,
 }
 
-impl Board {
-    fn new(tasks: &[Task]) -> Self {
+impl<'a> Board<'a> {
+    fn new(tasks: &'a [Task]) -> Self {
         let mut followers = vec![Vec::new(); tasks.len()];
         for (position, task) in tasks.iter().enumerate() {
             for wait in &task.after {
@@ -90,6 +91,7 @@ impl Board {
             }
         }
         Self {
+            tasks,
             waiting: tasks.iter().map(|task| task.after.len()).collect(),
             followers,
             is_blocked: vec![false; tasks.len()],
@@ -103,7 +105,15 @@ impl Board {
         for &(follower, must_succeed) in &self.followers[position] {
             self.is_blocked[follower] |= must_succeed && ending != Ending::Done;
             self.waiting[follower] -= 1;
-            if self.waiting[follower] == 0 {
+            if self.waiting[follower] > 0 {
+                continue;
+            }
+            // What was deleted is made again before more is deleted.
+            if (self.tasks[position].half, self.tasks[follower].half)
+                == (Half::Remove, Half::Forward)
+            {
+                self.ready.push_front(follower);
+            } else {
                 self.ready.push_back(follower);
             }
         }

@@ -147,7 +147,7 @@ impl History {
     }
 
     fn run(&mut self, options: &Options, mut pauses: usize) -> bool {
-        self.log.push(format!("{options:?} for {pauses} pauses of {:?}", self.specs));
+        self.log.push(format!("{options:?} for {pauses} pauses of: {}", words(&self.specs)));
         let sent_before = self.site.cloud.contents().sent.len();
         let outcome = self.site.apply_until(&self.specs, options, || {
             pauses = pauses.saturating_sub(1);
@@ -329,6 +329,19 @@ impl History {
             );
         }
     }
+}
+
+/// The stack as the fixture would read it.
+fn words(specs: &[Spec]) -> String {
+    let each = specs.iter().map(|it| {
+        let flags = [(it.protect, " protect"), (it.retain, " retain"), (it.beside, " beside")];
+        let flags: String = flags.iter().filter(|(is_set, _)| *is_set).map(|(_, word)| *word).collect();
+        let [inside, at, from] = [&it.inside, &it.points_at, &it.moved_from].map(|ids| ids.join(","));
+        let Spec { id, sort, size, note, phrase, .. } = it;
+        format!("{id} sort={sort} size={size} note={note} phrase={phrase} in={inside} at={at} from={from}{flags}")
+    });
+    let text = each.collect::<Vec<_>>().join(" ; ");
+    text.split(' ').filter(|word| !word.ends_with('=')).collect::<Vec<_>>().join(" ")
 }
 
 fn describe(request: &Request) -> String {

@@ -56,8 +56,7 @@ fn after_a_create_fails_no_sibling_is_deleted_and_the_run_says_so() {
 fn a_later_sibling_that_fails_stops_the_deletes_too() {
     let stack = |size| (0..30).map(|it| format!("n{it} size={size};")).collect::<String>();
     let site = Site::with(&stack(0));
-    // The first is replaced. Then the deletes and creates of the others take turns, ten at a time.
-    site.cloud.contents().faults = vec![Fault::None; 2];
+    // The first is replaced. Of the others, only the ten that are under way at once are lost.
     let mut specs = Spec::parse_all(&stack(98));
     let first = site.run(&specs, async |context| context.program.nodes[0].address.to_string());
     specs.iter_mut().filter(|spec| spec.id == first).for_each(|spec| spec.size = 1);

@@ -97,13 +97,20 @@ fn each_request_of_unknown_outcome_is_looked_for() {
 
 #[test]
 fn a_create_that_fails_in_doubt_is_still_looked_for() {
-    for (stack, is_open) in [("a", true), ("a sort=unmarked", false)] {
+    let (then_refused, never_answered) = (vec![Fault::Late, Fault::Refused], vec![Fault::Late; 8]);
+    for (stack, faults, is_open, lost) in [
+        ("a", &then_refused, false, 1),
+        ("a", &never_answered, true, 7),
+        ("a sort=unmarked", &never_answered, false, 8),
+    ] {
         let site = Site::new();
-        site.cloud.contents().faults = vec![Fault::Late, Fault::Refused];
+        site.cloud.contents().faults.clone_from(faults);
         site.apply(stack).unwrap_err();
         assert_eq!(site.store.contents().journal.is_empty(), !is_open);
+        assert_eq!(site.state().lost_creates.len(), lost);
         land(&site);
-        settles(&site, stack, &["a=o1"]);
+        site.apply(stack).unwrap();
+        assert_eq!((site.records().len(), site.object_ids().len()), (1, 1));
     }
     let site = Site::new();
     site.cloud.contents().faults = vec![Fault::Refused];

@@ -100,29 +100,29 @@ impl Work<'_, '_> {
     ) -> ApiResult<(Created, bool)> {
         let (kind, retry) = (create.kind, self.sender.retry);
         let mut tries = retry.tries();
-        // Whether the last request of unknown outcome is still unaccounted for.
-        let mut is_in_doubt = false;
+        // Whether any request had no known outcome, and whether state has yet to hear of one.
+        let (mut is_in_doubt, mut is_unnoted) = (false, false);
         loop {
+            // The intent stands for one request, and two may each make an object. Making a setting
+            // twice does no harm.
+            if is_unnoted && can_land_late(kind) && kind.marking != Marking::Parent {
+                self.ledger.note(Entry::Lost(address.clone(), record.clone())).await?;
+                is_unnoted = false;
+            }
             record.created_at = clock::now();
             record.updated_at.clone_from(&record.created_at);
             self.sender.check_lock().await?;
             if !retry.cloud.is_simulated {
                 self.ledger.note(Entry::Intent(address.clone(), record.clone())).await?;
             }
-            let outcome = retry.cloud.api.create(create).await;
-            let is_unknown =
-                outcome.as_ref().is_err_and(|it| it.failure == Failure::OutcomeUnknown);
-            // Two requests may each make an object. Making a setting twice does no harm.
-            let may_repeat = is_in_doubt && (is_unknown || outcome.is_ok());
-            if may_repeat && can_land_late(kind) && kind.marking != Marking::Parent {
-                self.ledger.note(Entry::Lost(address.clone(), record.clone())).await?;
-            }
-            let failed = match outcome {
+            let failed = match retry.cloud.api.create(create).await {
                 Ok(created) => return Ok((created, false)),
                 Err(failed) => failed,
             };
+            if failed.failure == Failure::OutcomeUnknown {
+                (is_in_doubt, is_unnoted) = (true, true);
+            }
             // After a try whose outcome is unknown, even a refusal may mean "it exists already".
-            is_in_doubt |= is_unknown;
             if is_in_doubt
                 && let Some(object) =
                     retry.search(kind, record, &self.prefix, Duration::ZERO).await?
@@ -130,7 +130,7 @@ impl Work<'_, '_> {
                 return Ok((Created::object(object), true));
             }
             if let Err(failed) = tries.after(failed).await {
-                self.give_up(address, record, kind, is_in_doubt).await?;
+                self.give_up(address, record, kind, is_unnoted).await?;
                 return Err(failed);
             }
         }
@@ -141,13 +141,13 @@ impl Work<'_, '_> {
         address: &Address,
         record: &Record,
         kind: &Kind,
-        is_in_doubt: bool,
+        may_land: bool,
     ) -> ApiResult<()> {
         // A marked create stays open in the journal, where no `git checkout` can lose it.
-        if is_in_doubt && has_mark(kind) {
+        if may_land && has_mark(kind) {
             return Ok(());
         }
-        if is_in_doubt && can_land_late(kind) {
+        if may_land && can_land_late(kind) {
             self.ledger.note(Entry::Lost(address.clone(), record.clone())).await?;
         }
         Ok(self.ledger.note(Entry::Abandon(record.token.clone())).await?)
