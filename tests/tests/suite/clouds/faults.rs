@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use kyku_tests::conformance::Backend;
 use kyku_tests::fake::{Chaos, Fault, Vendor};
+use serde_json::json;
 
-use super::{on, on_each_fake};
+use super::{name, on, on_each_fake, on_hetzner_and_digitalocean};
 
 on_each_fake!(
     one_request_in_five_goes_wrong,
     a_list_that_fails_midway_changes_nothing,
-    a_failed_operation_is_an_error
+    a_failed_operation_is_an_error,
 );
+on_hetzner_and_digitalocean!(lists_that_come_back_empty_make_nothing_forgotten);
 
 fn one_request_in_five_goes_wrong(vendor: Vendor) {
     let Some((clean, project)) = on(vendor, "any/fleet") else { return };
@@ -55,6 +57,64 @@ fn a_failed_operation_is_an_error(vendor: Vendor) {
     project.run("apply --auto-approve").failure().says("web-0").says("failed");
     project.destroy();
     assert_eq!(fake.live(), Default::default());
+}
+
+#[test]
+fn a_reply_of_too_many_values_is_refused() {
+    let Some((fake, project)) = on(Vendor::Hetzner, "any/server") else { return };
+    let zeros = format!("[{}0]", "0,".repeat(1_000_000));
+    fake.inject_always(|request| request.operation == "list_servers", Fault::Body(200, zeros));
+    project.run("apply --auto-approve").failure().says("more than 1000000 values");
+    assert!(fake.mutations().is_empty());
+}
+
+fn lists_that_come_back_empty_make_nothing_forgotten(vendor: Vendor) {
+    for stack in ["any/fleet".to_owned(), format!("{}/load_balancer", name(vendor))] {
+        let Some((fake, project)) = on(vendor, &stack) else { return };
+        project.apply();
+        fake.empty_lists(true);
+        // Either command may fail, for what only a list can show.
+        let records = project.records().len();
+        project.run("refresh");
+        assert_eq!(project.records().len(), records, "{stack}");
+        project.run("destroy --auto-approve");
+        fake.empty_lists(false);
+        project.destroy();
+        assert_eq!(fake.live(), Default::default(), "{stack}");
+    }
+}
+
+/// A tag's count of users leaves clusters out, and deleting a tag takes it off everything.
+#[test]
+fn a_cluster_that_no_list_shows_keeps_its_tags() {
+    let Some((fake, mut project)) = on(Vendor::DigitalOcean, "digitalocean/pools") else { return };
+    project.stage("accompanied").apply();
+    let tags = || fake.objects("kubernetes_clusters")[0]["tags"].clone();
+    let before = tags();
+    fake.empty_lists(true);
+    project.stage("base").apply();
+    assert_eq!((fake.count("droplets"), tags()), (0, before));
+}
+
+#[test]
+fn a_certificate_is_gone_when_it_is_deleted_and_not_when_it_is_renewed() {
+    let Some((fake, project)) = on(Vendor::DigitalOcean, "digitalocean/load_balancer") else {
+        return;
+    };
+    project.apply();
+    let old = fake.objects("certificates").remove(0);
+    fake.remove("certificates", &old["id"]);
+    assert!(project.plan().change("subject").unwrap().parts.iter().any(|it| it.action == "create"));
+
+    let request =
+        json!({ "name": old["name"], "type": old["type"], "dns_names": old["dns_names"] });
+    let renewed = fake.call("POST", "/v2/certificates", request).body["certificate"]["id"].take();
+    fake.edit("load_balancers", project.provider_id("subject"), |balancer| {
+        balancer["forwarding_rules"][0]["certificate_id"] = renewed;
+    });
+    fake.clear_requests();
+    project.converge();
+    assert!(fake.requests_to("certificates_create").is_empty());
 }
 
 #[test]

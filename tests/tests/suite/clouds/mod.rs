@@ -3,10 +3,14 @@
 mod crashes;
 mod examples;
 mod faults;
+mod interrupted;
 mod keys;
 mod live;
 mod offers;
+mod orphans;
 mod particulars;
+mod recovery;
+mod refused;
 mod requests;
 mod scenarios;
 
@@ -26,6 +30,15 @@ fn project(stack: &str, cloud: &str, backend: &impl Backend) -> Project {
 fn snapshot(topic: &str, cloud: &str) -> snapbox::Data {
     let file = std::path::absolute(format!("tests/suite/clouds/snapshots/{topic}-{cloud}.txt"));
     snapbox::Data::read_from(&file.unwrap(), None)
+}
+
+/// The collection of machines.
+fn machines(vendor: Vendor) -> &'static str {
+    match vendor {
+        Vendor::Hetzner => "servers",
+        Vendor::DigitalOcean => "droplets",
+        Vendor::Gcp => "instances",
+    }
 }
 
 /// A new fake, and the stack of this name aimed at it.
@@ -59,3 +72,23 @@ macro_rules! on_each_fake {
     )+};
 }
 use on_each_fake;
+
+/// The same, for Hetzner and DigitalOcean.
+macro_rules! on_hetzner_and_digitalocean {
+    ($($function:ident),+ $(,)?) => {$(
+        mod $function {
+            use kyku_tests::fake::Vendor;
+
+            #[test]
+            fn hetzner() {
+                super::$function(Vendor::Hetzner);
+            }
+
+            #[test]
+            fn digitalocean() {
+                super::$function(Vendor::DigitalOcean);
+            }
+        }
+    )+};
+}
+use on_hetzner_and_digitalocean;
