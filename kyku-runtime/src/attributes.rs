@@ -6,6 +6,7 @@ use kyku::{Error, Json};
 use crate::crypto::mask;
 use crate::crypto::sensitive::conceal_named;
 use crate::data::{Content, Data, MAX_DEPTH};
+use crate::diff::suspects;
 use crate::state::Record;
 
 /// Takes the kind's attributes from `object`.
@@ -32,6 +33,18 @@ pub fn merge(record: &mut Record, kind: &Kind, object: &Object) {
         }
         data.secrets().into_iter().for_each(mask::remember);
         record.attributes.insert(name.to_owned(), data);
+    }
+}
+
+/// Marks as secret each attribute that has changed to repeat a drifted value which may be one.
+pub fn suspect_echoes(record: &Record, kind: &Kind, object: &mut Object) {
+    for (name, stored) in &record.attributes {
+        if let Some(text) = object.attributes.get(name).and_then(Json::as_str)
+            && matches!(stored, Data::Plain(old) if old != text)
+            && suspects(kind, record, object).iter().any(|suspect| text.contains(suspect))
+        {
+            object.secrets.insert(name.clone());
+        }
     }
 }
 
@@ -72,6 +85,30 @@ mod tests {
 
     fn secret(text: &str) -> Data {
         Data::secret(Content::Clear(text.into()), None)
+    }
+
+    #[test]
+    fn an_attribute_that_repeats_hidden_drift_is_hidden_too() {
+        for (held_secret, drifted, told, is_secret) in [
+            (true, "hunter2", "copy of hunter2", true),
+            (false, "hunter2", "copy of hunter2", false),
+            (true, "hunter2", "something else", false),
+            (true, "declared", "another copy of declared", false),
+        ] {
+            let mut record = Record {
+                config: serde_json::json!({ "text": "declared" }).into(),
+                attributes: [("told".to_owned(), Data::Plain("copy of declared".into()))].into(),
+                ..Record::default()
+            };
+            if held_secret {
+                record.former_secrets.insert(&kyku::provider::KeyPath::default());
+            }
+            let mut object =
+                Object::new("1", serde_json::json!({ "text": drifted })).attribute("told", told);
+            suspect_echoes(&record, &KIND, &mut object);
+            merge(&mut record, &KIND, &object);
+            assert_eq!(record.attributes["told"].has_secret(), is_secret, "{told}");
+        }
     }
 
     #[test]

@@ -10,6 +10,7 @@ mod walk;
 pub use compare::{Match, same, satisfied};
 use kyku::Error;
 use kyku::provider::{KeyPath, Kind, Object};
+pub use redact::suspects;
 
 use crate::data::Data;
 use crate::keys::overlaps;

@@ -6,12 +6,13 @@
 use std::net::IpAddr;
 
 use kyku::Json;
-use kyku::provider::{KeyPath, Marking};
+use kyku::provider::{KeyPath, Kind, Marking, Object};
 
 use super::Sides;
 use super::pairs::Values;
 use crate::crypto::sensitive::conceal;
 use crate::data::Data;
+use crate::state::Record;
 
 /// Text this short is a keyword, such as `tcp`.
 const LONGEST_KEYWORD: usize = 4;
@@ -22,19 +23,40 @@ pub(super) fn observed(sides: &Sides<'_>, path: &KeyPath, values: Values<'_>) ->
     if known.iter().any(|data| data.has_secret()) {
         return Some(Data::redacted());
     }
-    // An object whose mark can be rewritten shows when it gains a secret, and its record then knows.
-    let can_tell = sides.kind.marking == Marking::Tags && !sides.record.adopted;
-    let secrets = sides.record.secret_paths();
     let plain: Vec<_> = known.iter().flat_map(|data| data.plain_texts()).collect();
-    let may_be_secret = |path: &KeyPath, leaf: &Json| match leaf {
+    let mut data = redact(json, path, &may_be_secret(sides.kind, sides.record, plain));
+    conceal(&mut data, Some(sides.kind), path);
+    Some(data)
+}
+
+/// The drifted texts of an object that may be secrets. What repeats one of them may be too.
+pub fn suspects<'a>(kind: &Kind, record: &Record, object: &'a Object) -> Vec<&'a str> {
+    let applied = record.attempts.iter().chain([&record.config]);
+    let may_be_secret = may_be_secret(kind, record, applied.flat_map(Data::plain_texts).collect());
+    let mut texts = Vec::new();
+    for (path, _) in record.config.leaves() {
+        if let Some(json) = path.find(&object.config).filter(|json| may_be_secret(&path, json)) {
+            texts.extend(json.as_str().filter(|text| is_free_text(text)));
+        }
+    }
+    texts
+}
+
+/// Tests an observed leaf. One of the `plain` texts is no secret wherever it stands.
+fn may_be_secret(
+    kind: &Kind,
+    record: &Record,
+    plain: Vec<&str>,
+) -> impl Fn(&KeyPath, &Json) -> bool {
+    // An object whose mark can be rewritten shows when it gains a secret, and its record then knows.
+    let can_tell = kind.marking == Marking::Tags && !record.adopted;
+    let secrets = record.secret_paths();
+    move |path, leaf| match leaf {
         Json::String(text) if plain.contains(&text.as_str()) => false,
         Json::String(text) => secrets.touches(path) || (!can_tell && is_free_text(text)),
         Json::Number(_) => secrets.touches(path),
         _ => false,
-    };
-    let mut data = redact(json, path, &may_be_secret);
-    conceal(&mut data, Some(sides.kind), path);
-    Some(data)
+    }
 }
 
 fn redact(json: &Json, path: &KeyPath, is_hidden: &dyn Fn(&KeyPath, &Json) -> bool) -> Data {

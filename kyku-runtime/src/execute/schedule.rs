@@ -119,3 +119,110 @@ impl<'a> Board<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+    use crate::data::Data;
+    use crate::fixture::{NAMED, TAGGED};
+    use crate::plan::{Old, Wait};
+    use crate::record_key::RecordKey;
+    use crate::state::Record;
+
+    type Row<'a> = (&'a str, StepAction, &'a [&'a str]);
+
+    /// Each step is a name, an action, and the tasks that it waits for; `?` before one that need not
+    /// succeed. A replace is two tasks, and is of another kind if its name starts with `other`.
+    fn plan(steps: &[Row<'_>]) -> (Plan, Vec<String>) {
+        let (mut plan, mut names) = (Plan::default(), Vec::<String>::new());
+        for (step, &(name, action, waits)) in steps.iter().enumerate() {
+            let wait = |text: &&str| Wait {
+                task: names.iter().position(|it| it == text.trim_start_matches('?')).unwrap(),
+                must_succeed: !text.starts_with('?'),
+                is_needed: true,
+            };
+            let mut after: Vec<_> = waits.iter().map(wait).collect();
+            let mut old = None;
+            if action == StepAction::Replace {
+                let kind = if name.starts_with("other") { &NAMED } else { &TAGGED };
+                old = Some(Old {
+                    kind,
+                    record: Record::default(),
+                    config: Data::default(),
+                    forgotten: false,
+                });
+                plan.tasks.push(Task { step, half: Half::Remove, after });
+                after = vec![Wait { task: names.len(), must_succeed: true, is_needed: true }];
+                names.push(format!("-{name}"));
+            }
+            plan.tasks.push(Task { step, half: Half::Forward, after });
+            names.push(name.to_owned());
+            plan.steps.push(Step {
+                action,
+                old,
+                ..Step::idle(RecordKey::parse(name).unwrap(), None)
+            });
+        }
+        (plan, names)
+    }
+
+    /// Runs one task at a time. Those with `bad` in their names fail, and `stop` halts the run.
+    fn run(steps: &[Row<'_>]) -> (String, String) {
+        let ((plan, names), started) = (plan(steps), RefCell::new(Vec::<&str>::new()));
+        let halt = || started.borrow().contains(&"stop").then(|| Error::new("halted"));
+        let work = |task: &Task| {
+            let name = &*names[plan.tasks.iter().position(|it| std::ptr::eq(it, task)).unwrap()];
+            started.borrow_mut().push(name);
+            std::future::ready(match name {
+                "stop" => Err(Error::new("halted").context("waiting")),
+                _ if name.contains("bad") && name != "-bad" => Err(Error::new(name)),
+                _ => Ok(()),
+            })
+        };
+        let (_, errors) = all(&plan, 1, halt, work).now_or_never().unwrap();
+        let errors: Vec<_> = errors.iter().map(Error::message).collect();
+        (started.take().join(" "), errors.join(" "))
+    }
+
+    #[test]
+    fn a_task_runs_once_all_before_it_are_over_and_a_failure_holds_back_only_what_needs_it() {
+        use StepAction::{Create, Idle, Replace};
+
+        let cases: [(&[Row<'_>], _, _); 7] = [
+            (&[("a", Create, &[]), ("b", Create, &["a"]), ("c", Create, &["a", "b"])], "a b c", ""),
+            (
+                &[("bad", Create, &[]), ("b", Create, &["bad"]), ("c", Create, &["?bad"])],
+                "bad c",
+                "bad",
+            ),
+            (
+                &[("bad", Create, &[]), ("idle", Idle, &["bad"]), ("c", Create, &["idle"])],
+                "bad",
+                "bad",
+            ),
+            (
+                &[("bad", Create, &[]), ("stop", Create, &[]), ("c", Create, &[])],
+                "bad stop",
+                "bad halted",
+            ),
+            (&[("a", Replace, &[]), ("b", Replace, &[])], "-a a -b b", ""),
+            (
+                &[
+                    ("bad", Replace, &[]),
+                    ("b", Replace, &[]),
+                    ("other", Replace, &[]),
+                    ("c", Create, &[]),
+                ],
+                "-bad bad -other other c",
+                "bad",
+            ),
+            // A delete that fails has lost nothing.
+            (&[("too-bad", Replace, &[]), ("b", Replace, &[])], "-too-bad -b b", "-too-bad"),
+        ];
+        for (steps, started, errors) in cases {
+            assert_eq!(run(steps), (started.to_owned(), errors.to_owned()));
+        }
+    }
+}

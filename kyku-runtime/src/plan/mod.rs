@@ -16,6 +16,8 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+#[cfg(test)]
+pub use arrange::Wait;
 pub use arrange::{Half, Task};
 pub use judge::{Judge, Judgement, Question, Tables};
 use kyku::ResourceId;

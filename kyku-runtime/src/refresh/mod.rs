@@ -22,7 +22,7 @@ use observe::{Findings, ListKey};
 pub use outside::look_up;
 pub use search::search_every_kind;
 
-use crate::attributes::merge;
+use crate::attributes::{merge, suspect_echoes};
 use crate::cloud::{Cloud, check_account};
 use crate::context::Context;
 use crate::errors::Outcome;
@@ -173,9 +173,10 @@ impl Refresh<'_> {
         let (observed, prefix) = (&mut self.result.observed, self.state.prefix.clone());
         for (key, kind, object) in objects {
             match (object, self.state.records.get_mut(&key)) {
-                (Some(object), Some(record)) => {
-                    merge(record, kind, &object);
+                (Some(mut object), Some(record)) => {
                     recover::reconcile(&key, record, kind, &object, &prefix);
+                    suspect_echoes(record, kind, &mut object);
+                    merge(record, kind, &object);
                     observed.objects.insert(key, object);
                 }
                 _ => observed.gone.extend(self.state.records.remove_entry(&key)),
