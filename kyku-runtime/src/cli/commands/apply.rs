@@ -31,7 +31,7 @@ pub struct Flags {
     #[arg(long)]
     auto_approve: bool,
     #[arg(skip)]
-    saved: Option<SavedPlan>,
+    saved: Option<Box<SavedPlan>>,
 }
 
 #[derive(Args)]
@@ -61,7 +61,7 @@ pub fn read_saved(cli: &mut Cli) -> Result<()> {
         .help("leave out `--env` and `--sandbox`, or plan again with them"));
     }
     (cli.shared.env, cli.shared.sandbox) = (Some(saved.environment.clone()), saved.sandbox);
-    *slot = Some(saved);
+    *slot = Some(Box::new(saved));
     Ok(())
 }
 
@@ -70,7 +70,7 @@ pub async fn run(flags: Flags, context: &Context<'_>, shell: &Shell) -> Outcome<
         || flags.selection.options(false, flags.replace),
         |saved| saved.options.clone(),
     );
-    carry_out(&options, flags.saved, flags.auto_approve, context, shell).await
+    carry_out(&options, flags.saved.map(|saved| *saved), flags.auto_approve, context, shell).await
 }
 
 pub async fn destroy(flags: DestroyFlags, context: &Context<'_>, shell: &Shell) -> Outcome<Exit> {
