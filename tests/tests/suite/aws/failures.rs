@@ -72,7 +72,10 @@ fn a_failed_read_is_an_error_and_never_means_gone() {
         project.run(APPLY).failure().says("DescribeKeyPairs");
     }
     let deep = format!("<DescribeKeyPairsResponse>{}", "<a>".repeat(100_000));
-    for (page, cause) in [(deep, "32 deep"), (" ".repeat(65 << 20), "limit of 64 MiB")] {
+    let wide = format!("<DescribeKeyPairsResponse>{}", "<a/>".repeat(1_000_001));
+    for (page, cause) in
+        [(deep, "32 deep"), (wide, "1000000 nodes"), (" ".repeat(65 << 20), "limit of 64 MiB")]
+    {
         account.intercept(
             move |call, moto| {
                 if call.service == "ec2" { Reply::new(200, &page) } else { moto() }
@@ -155,4 +158,37 @@ fn throttling_lag_a_lost_reply_and_a_lingering_dependency_are_ridden_out() {
     project.destroy();
     assert_eq!(named(&account.calls(), "DeleteVpc").len(), 4);
     assert_eq!(account.live(), empty);
+}
+
+#[test]
+fn a_json_reply_of_too_many_values_is_not_parsed() {
+    let Some(account) = Account::open() else { return };
+    let project = account.project("aws/managed_secret");
+    project.apply();
+    let zeros = format!("{{\"SecretList\":[{}0]}}", "0,".repeat(1_000_000));
+    account.intercept(
+        move |call, moto| {
+            if call.action == "ListSecrets" { Reply::new(200, &zeros) } else { moto() }
+        },
+    );
+    project.run("plan").failure().says("more than 1000000 values");
+}
+
+#[test]
+fn an_empty_page_that_leads_on_does_not_say_that_a_record_is_gone() {
+    let Some(account) = Account::open() else { return };
+    let project = account.project("aws/dns_record");
+    project.apply();
+    account.intercept(|call, moto| {
+        if !call.action.starts_with("GET ") || !call.action.ends_with("/rrset") {
+            return moto();
+        }
+        // The list ends, and the read of one record does not.
+        let more = call.param("name").is_some();
+        Reply::new(200, format!(
+            "<ListResourceRecordSetsResponse><ResourceRecordSets/><IsTruncated>{more}</IsTruncated></ListResourceRecordSetsResponse>"
+        ))
+    });
+    project.run("destroy --auto-approve").failure().says("an empty page");
+    assert!(project.records().iter().any(|record| record.id == "subject"));
 }

@@ -1,11 +1,14 @@
 //! The AWS provider, on moto. What Kyku did is checked with boto3, or on the recorded request.
 
+mod checks;
 mod conformance;
 mod example;
 mod failures;
+mod interrupted;
 mod keys;
 mod lookups;
 mod scenarios;
+mod strays;
 
 use kyku_tests::services::account::{Account, Call};
 

@@ -5,4 +5,6 @@ mod example;
 mod failures;
 mod helm;
 mod objects;
+mod secrets;
 pub mod site;
+mod strays;

@@ -85,7 +85,8 @@ fn an_object_that_is_not_ours_is_refused_until_it_is_imported() {
     site.kubectl("create configmap kept --from-literal a=theirs");
     let project = site.project("kubernetes/renamed");
     let id = format!("{}/kept", site.namespace);
-    project.run("apply --auto-approve").failure().says("`import`").says(&id);
+    let text = project.run("apply --auto-approve").failure().says(&id).text();
+    assert!(text.find("refer to it").expect(&text) < text.find("`import`").unwrap(), "{text}");
     assert_eq!(site.get("configmap/kept")["data"]["a"], "theirs");
     project.run(&format!("import old {id}")).success().says("theirs");
     project.converge();
