@@ -2,7 +2,7 @@
 
 use kyku::__private::Address;
 use kyku::Error;
-use kyku::provider::{ApiResult, Checked, Failure, Kind, Marking, Object, Proposal};
+use kyku::provider::{ApiResult, Checked, Kind, Marking, Object, Proposal};
 
 use crate::cloud::Retry;
 use crate::diff::Effect;
@@ -22,12 +22,15 @@ pub(super) async fn check(
     let observed =
         observed.filter(|_| step.old.as_ref().is_none_or(|it| it.kind.name == kind.name));
     let proposal = Proposal::new(kind, &config, changed, observed);
-    if step.action.creates()
-        && let Some(taken) = name_holder(retry, proposed).await?
-    {
-        return Ok(Checked::Refused(exists(&proposed.node.address, kind, &taken)));
+    // Either question may refuse the step, though the other could not be asked.
+    let checked = retry.call(|| retry.cloud.api.check(&proposal)).await;
+    if !step.action.creates() || matches!(checked, Ok(Checked::Refused(_))) {
+        return checked;
     }
-    retry.call(|| retry.cloud.api.check(&proposal)).await
+    match name_holder(retry, proposed).await? {
+        Some(taken) => Ok(Checked::Refused(exists(&proposed.node.address, kind, &taken))),
+        None => checked,
+    }
 }
 
 /// An object outside state that has the name which the create wants. The order of the plan frees
@@ -38,12 +41,15 @@ async fn name_holder(retry: Retry<'_>, proposed: &Proposed<'_>) -> ApiResult<Opt
         identity(&retry.cloud.key, kind, body).is_some() && scope_of(kind, body).is_some();
     let is_looked_for =
         (kind.look_first || kind.marking == Marking::Name) && body.reveal().is_some();
-    if !(is_named || is_looked_for) || kind.marking == Marking::Parent || proposed.has_new_parent {
+    // An entry, such as a record, goes with what holds it. Any other object keeps its name whatever
+    // else is replaced: a database outlives a new subnet group.
+    let may_be_freed = proposed.has_new_parent && kind.marking == Marking::Name;
+    if !(is_named || is_looked_for) || kind.marking == Marking::Parent || may_be_freed {
         return Ok(None);
     }
     let found = match retry.find_all(kind, &body.reveal_known()).await {
-        // Some kinds cannot be found by name.
-        Err(failed) if failed.failure == Failure::Fatal => Vec::new(),
+        // This is the answer of a provider that has no `find`. Any other failure is worth a warning.
+        Err(failed) if failed.error.message().ends_with("cannot be found by name") => Vec::new(),
         found => found?,
     };
     let is_held = |object: &Object| {
