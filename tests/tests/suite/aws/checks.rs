@@ -73,3 +73,17 @@ fn without_permission_to_ask_the_plan_warns_and_goes_on() {
     project.stage("larger").run(APPLY).success().says("UnauthorizedOperation");
     project.assert_settled();
 }
+
+#[test]
+fn a_name_that_cannot_be_looked_for_is_a_warning() {
+    let Some(account) = Account::open() else { return };
+    let mut project = account.project("aws/managed_secret");
+    project.apply();
+    // The first read of the new name is that of the check for a deleted secret.
+    let mut reads = 0;
+    account.intercept(move |call, moto| {
+        reads += usize::from(call.body.contains("\"other\""));
+        if reads < 2 { moto() } else { call.refusal(400, "AccessDeniedException", "not this name") }
+    });
+    project.stage("replace").run("plan").success().says("not this name");
+}
