@@ -29,9 +29,16 @@ use tempfile::TempDir;
 /// The passphrase that every project starts with.
 pub const PASSPHRASE: &str = "a passphrase for tests only";
 
+/// Where cargo put the `stacks` binary.
+pub fn stacks_binary() -> PathBuf {
+    env::var_os("CARGO_BIN_EXE_stacks").expect("cargo runs the test, with `engine` on").into()
+}
+
 /// One stack of the `stacks` binary, with a directory and an environment of its own.
 pub struct Project {
     dir: TempDir,
+    /// What is run in place of the `stacks` binary.
+    binary: Option<PathBuf>,
     variables: BTreeMap<String, String>,
     /// Arguments that every run gets.
     flags: Vec<String>,
@@ -46,14 +53,20 @@ impl Project {
     pub fn new(stack: &str) -> Self {
         let dir = TempDir::new().unwrap();
         let home = dir.path().display().to_string();
-        Self { dir, variables: BTreeMap::new(), flags: Vec::new(), transcript: Arc::default() }
-            .envs([
-                ("KYKU_TEST_STACK", stack),
-                ("KYKU_PASSPHRASE", PASSPHRASE),
-                ("KYKU_TIME_SCALE", "0.01"),
-                ("AWS_EC2_METADATA_DISABLED", "true"),
-                ("HOME", &home),
-            ])
+        Self {
+            dir,
+            binary: None,
+            variables: BTreeMap::new(),
+            flags: Vec::new(),
+            transcript: Arc::default(),
+        }
+        .envs([
+            ("KYKU_TEST_STACK", stack),
+            ("KYKU_PASSPHRASE", PASSPHRASE),
+            ("KYKU_TIME_SCALE", "0.01"),
+            ("AWS_EC2_METADATA_DISABLED", "true"),
+            ("HOME", &home),
+        ])
     }
 
     /// The example of this name, whose stages are in `edits/<name>.toml`.
@@ -98,6 +111,12 @@ impl Project {
         self
     }
 
+    /// Runs this copy of the `stacks` binary from now on, as another binary of the same crate.
+    pub fn binary(&mut self, path: impl Into<PathBuf>) -> &mut Self {
+        self.binary = Some(path.into());
+        self
+    }
+
     /// Edits the stack: from now on it is declared at this stage.
     pub fn stage(&mut self, stage: &str) -> &mut Self {
         self.set("KYKU_TEST_STAGE", stage)
@@ -113,8 +132,7 @@ impl Project {
 impl Project {
     /// The binary with the project's directory and environment, for a test that starts it itself.
     pub fn command(&self) -> Command {
-        let binary = env::var_os("CARGO_BIN_EXE_stacks");
-        let mut command = Command::new(binary.expect("cargo runs the test, with `engine` on"));
+        let mut command = Command::new(self.binary.clone().unwrap_or_else(stacks_binary));
         command.current_dir(&self.dir).env_clear().envs(&self.variables).args(&self.flags);
         command
     }
@@ -199,6 +217,26 @@ impl Project {
     /// The default environment's state file, if there is one.
     pub fn state(&self) -> Option<String> {
         fs::read_to_string(self.path(".kyku/state.json")).ok()
+    }
+
+    /// The default environment's state, which must exist, as JSON.
+    #[track_caller]
+    pub fn state_json(&self) -> Value {
+        serde_json::from_str(&self.state().expect("there is a state file")).unwrap()
+    }
+
+    /// Puts this text in place of the default environment's state, as a checkout would.
+    pub fn put_state(&self, text: &str) {
+        fs::create_dir_all(self.path(".kyku")).unwrap();
+        fs::write(self.path(".kyku/state.json"), text).unwrap();
+    }
+
+    /// Changes the default environment's state, as an editor or a merge would.
+    #[track_caller]
+    pub fn edit_state(&self, change: impl FnOnce(&mut Value)) {
+        let mut state = self.state_json();
+        change(&mut state);
+        self.put_state(&format!("{state:#}\n"));
     }
 
     /// Every file in the directory, by relative path.

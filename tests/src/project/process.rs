@@ -140,6 +140,13 @@ impl Run {
         self
     }
 
+    /// Checks that neither stream holds `text`.
+    #[track_caller]
+    pub fn never_says(self, text: &str) -> Self {
+        assert!(!self.text().contains(text), "did not expect {text:?}: {self}");
+        self
+    }
+
     /// Both streams.
     pub fn text(&self) -> String {
         format!("{}{}", self.stdout, self.stderr)

@@ -5,7 +5,7 @@ use std::time::Duration;
 use kyku::prelude::*;
 use kyku_hetzner::Hetzner;
 
-use super::{Entry, hetzner, variable};
+use super::{Entry, edits, hetzner, variable};
 
 pub const STACKS: &[Entry] = &[
     ("lifecycle/site", site),
@@ -45,7 +45,7 @@ impl Module<Hetzner> for Worker {
 }
 
 fn site(stack: &Stack, stage: &str) -> Result<()> {
-    let has = |word| stage.split('+').any(|it| it == word);
+    let has = edits(stage);
     if has("policed") {
         stack.policy(|vm: &Vm| {
             if vm.image.as_str().starts_with("debian") {

@@ -1,5 +1,6 @@
 //! Stacks of custom resources, which need no cloud.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 use std::{fs, thread};
@@ -14,6 +15,8 @@ pub const STACKS: &[Entry] = &[
     ("local/witness", witness),
     ("local/vault", vault),
     ("local/reader", reader),
+    ("local/settings", settings),
+    ("local/lookalike", lookalike),
 ];
 
 /// A vertex of the model, as a file that stands for a cloud's object.
@@ -65,8 +68,7 @@ impl Handler for Node {
 
 /// The vertices in `GRAPH`, each after those that it names.
 fn graph(stack: &Stack, _: &str) -> Result<()> {
-    let (scope, mut ids) =
-        (stack.handler::<Node>(), std::collections::BTreeMap::<String, Output<String>>::new());
+    let (scope, mut ids) = (stack.handler::<Node>(), BTreeMap::<String, Output<String>>::new());
     for Vertex { label, generation, note, hard, soft, beside } in
         serde_json::from_str::<Vec<Vertex>>(&variable("GRAPH"))?
     {
@@ -170,6 +172,9 @@ fn vault(stack: &Stack, stage: &str) -> Result<()> {
             stack.output("generated", Secret::generate("generated").version(if stage == "rotated" { 2 } else { 1 }));
             stack.output("plain", "hello");
         }
+        if stage == "doubled" {
+            resource Safe { id: "second", content: &content, mood: "second" };
+        }
         if matches!(stage, "panics" | "fails") {
             resource Safe { id: "moody", content: &content, mood: stage };
         }
@@ -185,5 +190,72 @@ fn reader(stack: &Stack, stage: &str) -> Result<()> {
         other.output::<String>(if stage == "misspelt" { "plan" } else { "plain" }),
     );
     stack.output("their_login", other.output::<String>("login"));
+    Ok(())
+}
+
+/// Values under names, which only state holds.
+#[derive(Resource)]
+#[resource(custom)]
+struct Settings {
+    values: BTreeMap<String, Text>,
+}
+
+/// Another kind, with the same fields.
+#[derive(Resource)]
+#[resource(custom)]
+struct Defaults {
+    values: BTreeMap<String, Text>,
+}
+
+macro_rules! idle_handlers {
+    ($($resource:ty),+) => {$(
+        impl Handler for $resource {
+            async fn create(self, _: &mut Report<Self>) -> Result<String> {
+                Ok("idle".to_owned())
+            }
+
+            async fn read(self, _: &str, _: &mut Report<Self>) -> Result<Option<Self>> {
+                Ok(Some(self))
+            }
+
+            async fn update(self, _: &str, _: Self, _: &mut Report<Self>) -> Result<()> {
+                Ok(())
+            }
+
+            async fn delete(self, _: &str) -> Result<()> {
+                Ok(())
+            }
+        }
+    )+};
+}
+
+idle_handlers!(Settings, Defaults);
+
+/// Each entry of the JSON object in `VALUES`, as a setting and as an output. The stage says how the
+/// values are marked.
+fn settings(stack: &Stack, stage: &str) -> Result<()> {
+    let mut values = BTreeMap::new();
+    for (name, text) in serde_json::from_str::<BTreeMap<String, String>>(&variable("VALUES"))? {
+        let value = match stage {
+            "plain" => Text::from(plain(text)),
+            "plain-output" => Text::from(Output::known(text).plain()),
+            "plain-secret" => Text::from(plain(Secret::new(text))),
+            _ => Text::from(text),
+        };
+        stack.output(name.clone(), value.clone());
+        values.insert(name, value);
+    }
+    infra! { stack.handler::<Settings>() => resource Settings { id: "settings", values }; }
+    Ok(())
+}
+
+/// One id and one set of values, as either of two kinds.
+fn lookalike(stack: &Stack, stage: &str) -> Result<()> {
+    let (settings, defaults) = (stack.handler::<Settings>(), stack.handler::<Defaults>());
+    if stage == "other-kind" {
+        infra! { defaults => resource Defaults { id: "subject", values: { "colour": "red" } }; }
+    } else {
+        infra! { settings => resource Settings { id: "subject", values: { "colour": "red" } }; }
+    }
     Ok(())
 }

@@ -5,12 +5,16 @@
 
 #[cfg(feature = "aws")]
 mod aws;
+#[cfg(feature = "kubernetes")]
+mod cluster_secrets;
 #[cfg(feature = "digitalocean")]
 mod digitalocean;
 #[cfg(feature = "everything")]
 mod fleet;
 #[cfg(feature = "gcp")]
 mod gcp;
+#[cfg(feature = "hetzner")]
+mod guarded;
 #[cfg(feature = "hetzner")]
 mod hetzner;
 #[cfg(feature = "everything")]
@@ -21,6 +25,8 @@ mod kubernetes;
 mod lifecycle;
 mod local;
 mod pairs;
+#[cfg(feature = "hetzner")]
+mod reviewed;
 
 use kyku::{Result, Stack};
 
@@ -44,11 +50,22 @@ const TOPICS: &[&[Entry]] = &[
     keys::STACKS,
     #[cfg(feature = "hetzner")]
     lifecycle::STACKS,
+    #[cfg(feature = "hetzner")]
+    guarded::STACKS,
+    #[cfg(feature = "hetzner")]
+    reviewed::STACKS,
+    #[cfg(feature = "kubernetes")]
+    cluster_secrets::STACKS,
     local::STACKS,
 ];
 
 pub fn find(name: &str) -> Option<fn(&Stack, &str) -> Result<()>> {
     TOPICS.iter().copied().flatten().find(|(known, _)| *known == name).map(|(_, declare)| *declare)
+}
+
+/// Tells whether a word is one of those that the stage joins with `+`.
+pub fn edits(stage: &str) -> impl Fn(&str) -> bool {
+    move |word| stage.split('+').any(|it| it == word)
 }
 
 /// `edited` from the conformance suite's in-place edit onwards, and `base` before it.

@@ -3,15 +3,11 @@
 use std::fs;
 use std::process::Command;
 
-use kyku_tests::project::{PASSPHRASE, Project};
+use kyku_tests::project::PASSPHRASE;
 use kyku_tests::specs::skip;
 use serde_json::Value;
 
 use super::{CANARY, vault};
-
-fn state(project: &Project) -> Value {
-    serde_json::from_str(&project.state().unwrap()).unwrap()
-}
 
 #[test]
 fn web_crypto_decrypts_a_field_from_the_documented_format() {
@@ -40,7 +36,7 @@ fn web_crypto_decrypts_a_field_from_the_documented_format() {
 fn a_value_opens_only_where_it_was_put() {
     let project = vault();
     project.apply();
-    let good = state(&project);
+    let good = project.state_json();
     for (value, cause) in [
         (good["outputs"]["copy"].clone(), "moved from elsewhere"),
         ("in the clear".into(), "where a secret belongs"),
@@ -57,13 +53,13 @@ fn a_secret_changes_its_own_ciphertext_and_no_other() {
     let mut project = vault();
     project.apply();
     let (text, before, generated) =
-        (project.state(), state(&project), project.outputs()["generated"].clone());
+        (project.state(), project.state_json(), project.outputs()["generated"].clone());
     project.apply();
     assert_eq!(project.state(), text);
 
     project.stage("rotated").converge();
     assert_ne!(project.outputs()["generated"], generated);
-    assert_eq!(state(&project)["resources"], before["resources"]);
+    assert_eq!(project.state_json()["resources"], before["resources"]);
     assert_eq!(project.set("CANARY", "another-canary").plan().action("calm"), Some("update"));
 }
 
@@ -82,16 +78,43 @@ fn a_plan_needs_no_passphrase_and_says_what_it_did_not_compare() {
 fn rekey_changes_the_salt_and_keeps_every_value() {
     let mut project = vault();
     project.apply();
-    let (outputs, before) = (project.outputs(), state(&project));
+    let (outputs, before) = (project.outputs(), project.state_json());
     project.run("state rekey").failure().says("--new-passphrase-file");
     fs::write(project.path("new"), "a new and longer passphrase\r\n").unwrap();
     project.run("state rekey --new-passphrase-file new").success().says("git history");
     assert_ne!(
-        state(&project)["encryptionMeta"]["kdfParams"]["salt"],
+        project.state_json()["encryptionMeta"]["kdfParams"]["salt"],
         before["encryptionMeta"]["kdfParams"]["salt"]
     );
     assert!(!project.path(".kyku/state.json.backup").exists());
     project.run("output --show-secrets").failure().says("wrong passphrase");
     assert_eq!(project.set("KYKU_PASSPHRASE", "a new and longer passphrase").outputs(), outputs);
     project.assert_settled();
+}
+
+#[test]
+fn a_merge_of_a_rekey_and_a_new_secret_is_explained_and_can_be_redone() {
+    const NEW: &str = "a new and longer passphrase";
+    let mut project = vault();
+    project.apply();
+    let mut branch = project.elsewhere();
+    branch.put_state(&project.state().unwrap());
+    branch.stage("doubled").apply();
+    fs::write(project.path("new"), NEW).unwrap();
+    project.run("state rekey --new-passphrase-file new").success();
+
+    let added = branch.state_json()["resources"]["second"].clone();
+    project.edit_state(|state| state["resources"]["second"] = added);
+    project.stage("doubled").set("KYKU_PASSPHRASE", NEW);
+    for command in ["plan", "apply --auto-approve"] {
+        project.run(command).failure().says("second").says("rekey").says("merge");
+    }
+
+    project.put_state(&branch.state().unwrap());
+    project
+        .set("KYKU_PASSPHRASE", PASSPHRASE)
+        .run("state rekey --new-passphrase-file new")
+        .success();
+    project.set("KYKU_PASSPHRASE", NEW).assert_settled();
+    assert_eq!(project.outputs(), branch.outputs());
 }

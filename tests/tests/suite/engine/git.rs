@@ -49,6 +49,16 @@ fn a_fresh_clone_plans_empty_whatever_its_line_ends() {
 }
 
 #[test]
+fn of_each_environment_only_the_state_is_committed() {
+    let project = Project::new("local/witness");
+    for _ in 0..2 {
+        project.run("apply --auto-approve --env prod --replace witness").success();
+    }
+    commit(&project);
+    assert_eq!(git(&project, "ls-files .kyku"), ".kyku/.gitignore\n.kyku/state.prod.json\n");
+}
+
+#[test]
 fn a_stale_clone_makes_no_duplicate() {
     let Some(fake) = Fake::hetzner() else { return };
     let project = Project::example("quickstart").envs(fake.env());

@@ -5,9 +5,7 @@ use kyku_tests::project::{Plan, Project};
 use serde_json::json;
 
 fn site(stage: &str) -> Option<(Fake, Project)> {
-    let mut project = Project::new("lifecycle/site");
-    project.stage(stage);
-    super::applied(project)
+    super::applied_at("lifecycle/site", stage)
 }
 
 fn planned(project: &Project, flags: &str) -> Vec<(String, String)> {

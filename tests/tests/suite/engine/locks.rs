@@ -4,11 +4,12 @@ use std::fs;
 use std::time::{Duration, SystemTime};
 
 use kyku_tests::eventually;
+use kyku_tests::fake::{Flow, Moment};
 use kyku_tests::project::{Process, Project};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use super::quickstart;
+use super::{applied, quickstart};
 
 fn log(project: &Project) -> Vec<String> {
     fs::read_to_string(project.path("log")).unwrap_or_default().lines().map(str::to_owned).collect()
@@ -41,6 +42,68 @@ pub fn twenty_applies_take_turns(mut project: Project) {
     assert_eq!(log.len(), 40);
     assert!(log.chunks(2).all(|pair| pair[0].replace("start", "end") == pair[1]), "{log:?}");
     project.stage(log[39].trim_start_matches("end ")).assert_settled();
+}
+
+/// Runs `line` on `examples/quickstart`, and has `take_lock` called during its first change.
+pub fn a_run_that_lost_its_lock_sends_no_more(
+    project: Project,
+    (stage, line): (&str, &str),
+    take_lock: impl FnOnce() + Send + 'static,
+) {
+    let Some((fake, mut project)) = applied(project) else { return };
+    let mut take_lock = Some(take_lock);
+    fake.on_mutation(move |moment, _| {
+        if let Some(take_lock) = take_lock.take_if(|_| moment == Moment::After) {
+            take_lock();
+        }
+        Flow::Continue
+    });
+    let line = format!("{line} --auto-approve");
+    // At full length, the wait between heartbeats is too long for one of them to bring the news.
+    project.set("KYKU_TIME_SCALE", "1");
+    let run = project.stage(stage).run(&format!("{line} --parallelism 1"));
+    let sent: Vec<_> = fake.mutations().into_iter().map(|request| request.operation).collect();
+    assert_eq!(sent.len(), 1, "{sent:?}: {run}");
+    run.failure().says("lost the state lock");
+
+    project.set("KYKU_TIME_SCALE", "0.01").run("force-unlock").success();
+    project.run(&line).success();
+}
+
+/// A stage and a command that delete, that update and that replace, each more than one object.
+pub const LONG_RUNS: [(&str, &str); 3] =
+    [("base", "destroy"), ("edited", "apply"), ("base", "apply --replace web-0 --replace web-1")];
+
+#[test]
+fn a_run_whose_lock_file_is_deleted_sends_no_more_changes() {
+    for run in LONG_RUNS {
+        let project = Project::example("quickstart");
+        let lock = project.path(".kyku/.kyku.lock");
+        a_run_that_lost_its_lock_sends_no_more(project, run, || fs::remove_file(lock).unwrap());
+    }
+}
+
+#[test]
+fn each_environment_has_a_lock_of_its_own() {
+    let mut project = Project::new("local/witness");
+    let first = hold(&mut project, "default");
+    let others = ["prod", "dev"].map(|env| {
+        let apply = project.stage(env).spawn(&format!("apply --auto-approve --env {env}"));
+        eventually("it is at work, or has given up", || {
+            log(&project).contains(&format!("start {env}")) || !apply.is_running()
+        });
+        assert!(apply.is_running(), "{}", apply.so_far());
+        apply
+    });
+    for env in ["default", "prod"] {
+        project.run(&format!("apply --auto-approve --env {env}")).failure().says("locked by");
+    }
+    project.run("force-unlock --env idle").success();
+    project.run("force-unlock --env prod").failure().says("still running");
+    release(&project);
+    for apply in others.iter().chain([&first]) {
+        apply.wait().success();
+    }
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use kyku_tests::fake::Fake;
 use kyku_tests::project::Project;
 
-use super::quickstart;
+use super::{changes_nothing, quickstart};
 
 #[test]
 fn a_saved_plan_is_applied_unasked_with_a_new_token() {
@@ -49,4 +50,103 @@ fn a_saved_plan_is_applied_to_its_own_environment_alone() {
     }
     project.run("apply saved").success();
     project.run("plan --sandbox --env prod --detailed-exitcode").success();
+}
+
+const CHANGED: &str = "has changed since it was saved";
+const LITERAL: &str = "a-secret-in-the-program";
+
+/// A plan of `reviewed/unseen`, in the file `saved`.
+fn unseen() -> Option<(Fake, Project)> {
+    let fake = Fake::hetzner()?;
+    let secrets = [("WORD", "first-word"), ("OTHER_WORD", "second-word"), ("LITERAL", LITERAL)];
+    let project = Project::new("reviewed/unseen").envs(fake.env()).envs(secrets);
+    project.run("plan --out saved").success();
+    Some((fake, project))
+}
+
+#[track_caller]
+fn assert_each_is_refused(edits: &[&str]) {
+    let mut applied_all_the_same = Vec::new();
+    for edit in edits {
+        let Some((fake, mut project)) = unseen() else { return };
+        let run = project.stage(edit).run("apply saved");
+        if fake.mutations().is_empty() {
+            run.failure().says(CHANGED);
+        } else {
+            applied_all_the_same.push(edit);
+        }
+    }
+    assert!(applied_all_the_same.is_empty(), "{applied_all_the_same:?}");
+}
+
+#[test]
+fn an_edit_of_the_text_around_a_hidden_value_is_refused() {
+    assert_each_is_refused(&["secret-text", "unknown-text"]);
+}
+
+#[test]
+fn another_source_for_a_hidden_value_is_refused() {
+    assert_each_is_refused(&["secret-source", "variable", "unknown-resource", "unknown-attribute"]);
+}
+
+#[test]
+fn an_edit_of_an_output_is_refused() {
+    assert_each_is_refused(&[
+        "output-text",
+        "output-secret-text",
+        "output-source",
+        "output-added",
+        "output-removed",
+    ]);
+}
+
+#[test]
+fn another_provider_or_guard_is_refused() {
+    assert_each_is_refused(&["provider", "protected"]);
+}
+
+#[test]
+fn another_kind_with_the_same_fields_is_refused() {
+    let mut project = Project::new("local/lookalike");
+    project.run("plan --out saved").success();
+    project.stage("other-kind").run("apply saved").failure().says(CHANGED);
+    project.stage("base").run("apply saved").success();
+}
+
+#[test]
+fn an_edit_of_a_replacements_hidden_text_is_refused() {
+    let Some((fake, mut project)) = unseen() else { return };
+    project.apply();
+    project.stage("secret-source").run("plan --out saved").success();
+    changes_nothing(project.stage("secret-source+secret-text"), &fake, "apply saved", CHANGED);
+    project.stage("secret-source").run("apply saved").success();
+}
+
+#[test]
+fn an_unedited_plan_applies_and_its_file_holds_nothing_of_a_secret() {
+    let Some((_fake, project)) = unseen() else { return };
+    project.run("apply saved").success();
+    project.assert_settled();
+    for secret in [LITERAL, "first-word"] {
+        project.assert_hidden(secret);
+    }
+}
+
+#[test]
+fn a_refusal_names_each_action_with_its_article() {
+    let Some((_fake, mut project)) = quickstart() else { return };
+    project.run("plan --out saved").success();
+    project.stage("edited").run("apply saved").failure().says("network: now needs an update");
+    project.run("plan --out saved").success();
+    project.stage("replaced").run("apply saved").failure().never_says(" a update");
+}
+
+#[test]
+fn a_plan_file_of_the_first_format_is_to_be_made_again() {
+    let project = Project::example("quickstart");
+    fs::copy("fixtures/plan/1.json", project.path("saved")).unwrap();
+    project.run("apply saved").failure().says("plan --out");
+    assert!(!project.path(".kyku/sandbox/state.json").exists());
+    project.run("plan --sandbox --out saved").success();
+    project.run("apply saved").success();
 }

@@ -3,6 +3,8 @@
 use kyku_tests::fake::{Fake, Fault};
 use kyku_tests::project::Project;
 
+use super::applied;
+
 const CANARY: &str = "canary0on0every0route";
 
 #[test]
@@ -72,5 +74,102 @@ fn a_journal_holds_no_secret() {
         "state rekey --new-passphrase-file .kyku/.gitignore",
     ] {
         project.run(command).failure().says("is pending");
+    }
+}
+
+/// Plans in each format, and into a file. Each must show that `id` would change.
+pub fn plan_every_way(project: &Project, id: &str) {
+    for flags in ["", "--json", "--format markdown", "--out saved"] {
+        project.run(&format!("plan {flags}")).success().says(id);
+    }
+}
+
+#[test]
+fn a_plan_from_the_commit_before_does_not_print_a_new_secret_as_drift() {
+    let Some((_fake, mut project)) = applied(Project::new("reviewed/cookie")) else { return };
+    let mut behind = project.elsewhere();
+    behind.put_state(&project.state().unwrap());
+    project.stage("secret").set("CANARY", CANARY).converge();
+
+    plan_every_way(&behind, "balancer");
+    plan_every_way(behind.unset("KYKU_PASSPHRASE"), "balancer");
+    behind.assert_hidden(CANARY);
+}
+
+#[test]
+fn a_secret_that_comes_back_to_a_plain_field_is_not_printed_as_drift() {
+    let project = Project::new("reviewed/cookie").envs([("CANARY", CANARY)]);
+    let Some((fake, mut project)) = applied(project) else { return };
+    project.stage("secret").converge();
+    project.stage("base").unset("CANARY").converge();
+    fake.edit("load_balancers", project.provider_id("balancer"), |it| {
+        it["services"][0]["http"]["cookie_name"] = CANARY.into()
+    });
+
+    plan_every_way(&project, "balancer");
+    project.run("refresh").success();
+    project.converge();
+    project.assert_hidden(CANARY);
+}
+
+#[test]
+fn drift_in_a_field_that_never_held_a_secret_is_shown() {
+    let Some((fake, project)) = applied(Project::new("reviewed/cookie")) else { return };
+    fake.edit("load_balancers", project.provider_id("balancer"), |it| {
+        it["services"][0]["http"]["cookie_name"] = "set-by-hand".into()
+    });
+    project.run("plan").success().says("set-by-hand");
+}
+
+#[test]
+fn a_plain_value_is_not_hidden_for_sharing_a_word_with_a_secret() {
+    let project = Project::new("reviewed/common-word").envs([("DB_USER", "postgres")]);
+    let Some((_fake, mut project)) = applied(project) else { return };
+    project.run("output").success().says(r#"image = "postgres:16""#);
+    project.run("plan --destroy").success().says("postgres-0");
+    project
+        .stage("renamed")
+        .run("apply --auto-approve --replace postgres-0")
+        .success()
+        .says(r#""shop-postgres" -> "store-postgres""#)
+        .says("created postgres-0")
+        .never_says("login=");
+}
+
+#[test]
+fn a_clouds_error_is_masked_even_of_a_common_word() {
+    let Some(fake) = Fake::hetzner() else { return };
+    let project =
+        Project::new("reviewed/common-word").envs(fake.env()).envs([("DB_USER", "postgres")]);
+    let refusal = r#"{ "error": { "code": "invalid_input", "message": "no user postgres here" } }"#;
+    fake.inject_always(|it| it.operation == "create_server", Fault::Body(422, refusal.to_owned()));
+    for json in ["", "--json"] {
+        let line = format!("apply --auto-approve {json}");
+        project.run(&line).failure().says("no user [encrypted] here").never_says("user postgres");
+    }
+}
+
+/// The last line of a plan, and the headline of the same as Markdown.
+fn verdicts(project: &Project) -> [String; 2] {
+    let plan = project.run("plan").success().stdout;
+    let page = project.run("plan --format markdown").success().stdout;
+    [plan.lines().last(), page.lines().find(|line| line.starts_with("**"))]
+        .map(|line| line.unwrap().to_owned())
+}
+
+#[test]
+fn a_plan_ends_by_saying_that_secrets_were_not_compared() {
+    for missing in ["KYKU_PASSPHRASE", "GIVEN"] {
+        let project = Project::new("reviewed/rotation").envs([("GIVEN", "the-first-password")]);
+        let Some((_fake, mut project)) = applied(project) else { return };
+        for verdict in verdicts(&project) {
+            assert!(!verdict.contains("not compared"), "{verdict}");
+        }
+        project.set("GIVEN", "the-second-password").unset(missing);
+        for stage in ["base", "reimaged"] {
+            for verdict in verdicts(project.stage(stage)) {
+                assert!(verdict.contains("not compared"), "{missing}, {stage}: {verdict}");
+            }
+        }
     }
 }

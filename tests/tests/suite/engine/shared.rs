@@ -9,7 +9,10 @@ use kyku_tests::project::Project;
 use kyku_tests::services::account::Account;
 use serde_json::Value;
 
-use super::locks::{hold, minutes_ago, release, twenty_applies_take_turns};
+use super::locks::{
+    LONG_RUNS, a_run_that_lost_its_lock_sends_no_more, hold, minutes_ago, release,
+    twenty_applies_take_turns,
+};
 use super::{assert_both_servers_got_the_token, crash_after_first_server};
 
 /// Bucket names are shared by all accounts.
@@ -77,6 +80,17 @@ fn a_holder_that_lost_the_lock_or_fell_behind_overwrites_nothing() {
     release(&project);
     holder.wait().failure().says("lost the state lock");
     assert_eq!(get(&account, "state.json"), state);
+}
+
+#[test]
+fn a_run_that_is_unlocked_by_force_sends_no_more_changes() {
+    for run in LONG_RUNS {
+        let Some((_account, project)) = shared(Project::example("quickstart")) else { return };
+        let colleague = project.elsewhere();
+        a_run_that_lost_its_lock_sends_no_more(project, run, move || {
+            colleague.run("force-unlock").success();
+        });
+    }
 }
 
 #[test]
