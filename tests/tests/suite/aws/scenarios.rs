@@ -203,18 +203,25 @@ fn credentials_that_expire_during_an_apply_are_renewed() {
             "SessionToken": format!("a canary of {key}"),
             "Expiration": expiry.to_string(),
         });
-        fs::write(path, credentials.to_string()).unwrap();
+        // The source may be read at any moment.
+        let draft = path.with_extension("draft");
+        fs::write(&draft, credentials.to_string()).unwrap();
+        fs::rename(draft, path).unwrap();
     };
-    issue(&source, "first", 1);
-    let renewed = source.clone();
+    issue(&source, "first", 3600);
+    project.run("plan --out saved").success();
+    account.calls();
+    // Until the role is made, the source always has credentials that are about to expire.
+    issue(&source, "first", 4);
+    let (renewed, mut is_renewed) = (source.clone(), false);
     account.intercept(move |call, moto| {
-        if call.action == "CreateRole" {
-            issue(&renewed, "second", 3600);
-        }
-        moto()
+        let reply = moto();
+        is_renewed |= call.action == "CreateRole";
+        let (key, lifetime) = if is_renewed { ("second", 3600) } else { ("first", 4) };
+        issue(&renewed, key, lifetime);
+        reply
     });
 
-    project.run("plan --out saved").success();
     project.run("apply saved").success();
     let calls = account.calls();
     let signer = |call: &Call| call.access_key.clone();
