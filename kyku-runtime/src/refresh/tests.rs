@@ -1,7 +1,7 @@
 //! Recovery: what the next run makes of requests that were cut short, lost or late.
 
 use kyku::__private::Address;
-use kyku::provider::Mark;
+use kyku::provider::{Failure, Mark};
 
 use crate::fixture::{Fault, Request, Site, Spec};
 use crate::ops;
@@ -116,6 +116,29 @@ fn a_create_that_fails_in_doubt_is_still_looked_for() {
     site.cloud.contents().faults = vec![Fault::Refused];
     site.apply("a sort=unmarked").unwrap_err();
     assert!(site.state().lost_creates.is_empty() && site.store.contents().journal.is_empty());
+}
+
+#[test]
+fn a_search_that_cannot_be_made_is_not_taken_for_one_that_found_nothing() {
+    let site = Site::new();
+    kill_after(&site, 1, "a sort=unmarked");
+    site.apply("").unwrap();
+    site.cloud.contents().find_failure = Some(Failure::Fatal);
+    assert!(site.plan("").is_ok());
+    site.cloud.contents().find_failure = Some(Failure::Unreachable);
+    assert!(site.plan("").unwrap_err().contains("cannot tell what an unfinished run made"));
+
+    // A marked object is found in its list, and each provider searches for its own creates alone.
+    for (stack, changes) in [("a", 1), ("c; a sort=unmarked on=c", 2)] {
+        let site = Site::new();
+        kill_after(&site, changes, stack);
+        site.apply(stack).unwrap();
+        site.edit_state(|state| {
+            state.records.retain(|key, _| key.to_string() == "c");
+        });
+        site.cloud.contents().find_failure = Some(Failure::Unreachable);
+        assert!(site.plan("c").is_ok(), "{stack}");
+    }
 }
 
 #[test]

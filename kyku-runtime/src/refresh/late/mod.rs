@@ -3,6 +3,9 @@
 //! Each goes into state as a twin, beside its part's current object. A twin is deleted only if that
 //! object is seen alive. Otherwise it takes its place.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -59,7 +62,7 @@ async fn candidates(
 }
 
 /// Takes in the first of `objects` that is the lost create's.
-pub(super) fn take_in_found(state: &mut State, lost: &LostCreate, kind: &Kind, objects: &[Object]) {
+fn take_in_found(state: &mut State, lost: &LostCreate, kind: &Kind, objects: &[Object]) {
     let is_its_object = |object: &&Object| {
         let is_held = state.records.values().any(|it| it.kind == kind.name && it.id == object.id);
         let is_ours = if has_mark(kind) {
