@@ -70,3 +70,61 @@ pub(super) fn check_any_left(
     Err(Error::new(format!("none of this state's objects on `{provider}` can be found, so the credentials may be for another project"))
         .help("check them; if the objects were really deleted, run `refresh` to confirm it"))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::fixture::{RULE, TAGGED, UNMARKED, program};
+    use crate::state::Record;
+
+    fn key(text: &str) -> RecordKey {
+        RecordKey::parse(text).unwrap()
+    }
+
+    #[test]
+    fn a_setting_and_a_custom_resource_may_share_an_id() {
+        let custom = Kind::new("custom").marking(Marking::Name).unlisted();
+        let listed_setting = Kind::new("setting").marking(Marking::Parent);
+        assert!(has_own_id(&TAGGED) && has_own_id(&UNMARKED));
+        assert!(!has_own_id(&RULE) && !has_own_id(&custom) && !has_own_id(&listed_setting));
+    }
+
+    #[test]
+    fn each_resource_of_an_unknown_kind_is_named_once() {
+        let record =
+            Record { provider: "things".into(), kind: "unknown".into(), ..Record::default() };
+        let records = ["a", "a#part", "b"].map(|at| (key(at), record.clone()));
+        let state = State { records: records.into(), ..State::default() };
+        let errors =
+            check_records(&program(&Arc::default(), &[]), &state, &Intents::new()).unwrap_err();
+        let named: Vec<_> = errors.0.iter().map(|it| it.resource().unwrap().as_str()).collect();
+        assert_eq!(named, ["a", "b"]);
+    }
+
+    #[test]
+    fn the_loss_of_every_marked_object_that_was_in_use_is_not_believed() {
+        let (gone, there) = (false, true);
+        let lost = ("a", &TAGGED, Status::Ready, gone);
+        for (records, is_believed) in [
+            (vec![lost], false),
+            (vec![lost, ("b", &UNMARKED, Status::Ready, there)], false),
+            (vec![lost, ("b", &TAGGED, Status::Ready, there)], true),
+            (vec![("a", &UNMARKED, Status::Ready, gone)], true),
+            (vec![("a", &TAGGED, Status::Deleting, gone)], true),
+            (vec![("a#~superseded-x", &TAGGED, Status::Ready, gone)], true),
+        ] {
+            let (mut state, mut objects) = (State::default(), Vec::new());
+            for &(at, kind, status, exists) in &records {
+                state.records.insert(key(at), Record { status, ..Record::default() });
+                objects.push((key(at), kind, exists.then(Object::default)));
+            }
+            assert_eq!(
+                check_any_left("things", &state, &objects).is_ok(),
+                is_believed,
+                "{records:?}"
+            );
+        }
+    }
+}

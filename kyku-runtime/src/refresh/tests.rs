@@ -366,3 +366,43 @@ fn strays_of_every_kind_are_found_by_what_creates_or_destroys() {
         older.run(&Spec::parse_all(""), async |it| ops::import::strays(it).await.unwrap());
     assert_eq!(imported.strays.len(), 1);
 }
+
+#[test]
+fn a_strange_token_counts_only_on_an_object_that_is_ours_and_was_marked_by_us() {
+    use kyku::provider::Object;
+
+    use crate::fixture::{TAGGED, UNMARKED};
+    use crate::record_key::RecordKey;
+
+    let key = RecordKey::parse("a").unwrap();
+    for (kind, adopted, stack, token, is_taken) in [
+        (&TAGGED, false, "ours", "strange", true),
+        (&TAGGED, false, "ours", "known", false),
+        (&TAGGED, false, "ours", "", false),
+        (&TAGGED, false, "theirs", "strange", false),
+        (&TAGGED, true, "ours", "strange", false),
+        (&UNMARKED, false, "ours", "strange", false),
+    ] {
+        let mut record = Record { token: "known".into(), adopted, ..Record::default() };
+        let object = Object::default().mark(Some(Mark::new(stack, &key.address, token)));
+        super::recover::reconcile(&key, &mut record, kind, &object, "ours");
+        assert_eq!(
+            (record.later_token.is_some(), record.former_secrets.is_empty()),
+            (is_taken, !is_taken)
+        );
+    }
+}
+
+#[test]
+fn a_journal_holds_the_prefix_and_the_key_of_a_state_that_is_lost() {
+    let site = Site::new();
+    site.edit_state(|state| state.prefix = "earlier".to_owned());
+    kill_after(&site, 1, "a phrase=v1");
+    land(&site);
+    site.store.contents().state = None;
+    settles(&site, "a phrase=v1", &["a=o1"]);
+    let state = site.state();
+    assert_eq!(state.prefix, "earlier");
+    let held = site.cloud.contents().objects["o1"].config["phrase"].clone();
+    assert_eq!(state.generated["a-phrase"].value.reveal(), Some(held));
+}

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::{ApiError, Checked, KeyPath, Kind, Mark, Object, Proposal, Search, Token, Tokens};
+use super::{
+    ApiError, Checked, Failure, KeyPath, Kind, Mark, Object, Proposal, Search, Token, Tokens,
+};
 use crate::Json;
 
 /// The result of a call to a cloud.
@@ -32,7 +34,7 @@ pub trait Api: Send + Sync {
     /// every page. Needed by kinds that are unmarked, unlisted, [looked for first](Kind::look_first)
     /// or [looked up](super::Part::lookup).
     async fn find(&self, kind: &'static Kind, _config: &Json) -> ApiResult<Option<Object>> {
-        Err(ApiError::fatal(format!("a {} cannot be found by name", kind.name)))
+        Err(ApiError::new(Failure::Unsupported, format!("a {} cannot be found by name", kind.name)))
     }
 
     /// Every object that a create with this config may have made, whoever owns it. A kind that can

@@ -22,6 +22,8 @@ pub enum Failure {
     NoCredentials,
     /// It was refused, nothing was done, and sending it again would not help.
     Fatal,
+    /// The provider has no such call for this kind, so nothing was asked.
+    Unsupported,
 }
 
 /// A failed call. Any other error converts into a [fatal](Failure::Fatal) one with `?`.

@@ -2,7 +2,7 @@
 
 use kyku::__private::Address;
 use kyku::Error;
-use kyku::provider::{ApiResult, Checked, Kind, Marking, Object, Proposal};
+use kyku::provider::{ApiResult, Checked, Failure, Kind, Marking, Object, Proposal};
 
 use crate::cloud::Retry;
 use crate::diff::Effect;
@@ -48,8 +48,7 @@ async fn name_holder(retry: Retry<'_>, proposed: &Proposed<'_>) -> ApiResult<Opt
         return Ok(None);
     }
     let found = match retry.find_all(kind, &body.reveal_known()).await {
-        // This is the answer of a provider that has no `find`. Any other failure is worth a warning.
-        Err(failed) if failed.error.message().ends_with("cannot be found by name") => Vec::new(),
+        Err(failed) if failed.failure == Failure::Unsupported => Vec::new(),
         found => found?,
     };
     let is_held = |object: &Object| {

@@ -163,7 +163,11 @@ impl<'a> Import<'a> {
                 };
                 match retry.find(kind, &config).await {
                     // Some kinds cannot be found by name. Such a part is reported as missing.
-                    Err(failed) if failed.failure == Failure::Fatal => Ok(None),
+                    Err(failed)
+                        if matches!(failed.failure, Failure::Fatal | Failure::Unsupported) =>
+                    {
+                        Ok(None)
+                    }
                     found => {
                         found.map(|found| found.filter(|object| may_search || is_ours(object)))
                     }

@@ -49,7 +49,7 @@ pub(super) fn check(inputs: Inputs<'_>, steps: &mut [Step]) {
         if old.forgets() && new.action.creates() && !new.relocates() {
             let help = match is_renamed {
                 true => format!("give it another name; or, {keep_it}"),
-                false => "give it another `name`, or remove `retain: true`".to_owned(),
+                false => "give it another `name`, or remove `retain: true`. Where the name is left to Kyku, `create_before_destroy: true` picks a new one".to_owned(),
             };
             let message = format!(
                 "it would have the same name as the object of `{old_id}` that `retain` keeps"

@@ -1,5 +1,7 @@
 //! Each ordering rule, and what gives way in a cycle.
 
+use kyku::provider::KeyPath;
+
 use super::*;
 
 #[track_caller]
@@ -53,6 +55,12 @@ fn that_courtesy_gives_way_to_a_user_that_must_move() {
 fn a_name_is_freed_before_it_is_taken() {
     let named = "a sort=named name=x; b sort=named name=y";
     check(named, "a sort=named name=z beside; b sort=named name=x beside", "+a | -a | +b | -b");
+    // An update may take a name too.
+    let mut case = Case::applied("a sort=named name=x; b sort=named name=x2");
+    case = case.record("b", |it| {
+        it.config.set(KeyPath::dotted("name").segments(), Some(Data::Plain("x".into())))
+    });
+    assert_eq!(rounds(&case.plan("b sort=named name=x note=new")), "-a | ~b");
     // Its user cannot move first, which the cloud allows.
     let plan = check("a sort=named name=x; u at=a", "b sort=named name=x; u at=b", "-a | +b | ~u");
     assert!(!warnings(&plan).contains("may refuse"));

@@ -37,8 +37,8 @@ pub(super) async fn find_unlisted(
         }
         match candidates(context.retry(cloud), kind, &lost.record, &state.prefix).await {
             Ok(objects) => take_in_found(state, &lost, kind, &objects),
-            // What it was to be made in is gone, so it cannot be there.
-            Err(failed) if failed.failure == Failure::Fatal => {}
+            // What it was to be made in is gone, or there is no way to look.
+            Err(failed) if matches!(failed.failure, Failure::Fatal | Failure::Unsupported) => {}
             Err(failed) => {
                 let error = failed.error.context("cannot tell what an unfinished run made");
                 return Err(context.program.blame(&lost.address, error));

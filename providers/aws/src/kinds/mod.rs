@@ -57,7 +57,7 @@ pub(crate) trait Driver: Sync {
     async fn read(&self, aws: &Session, id: &str, config: &Json) -> ApiResult<Option<Object>>;
 
     async fn find(&self, _aws: &Session, _config: &Json) -> ApiResult<Option<Object>> {
-        Err(cannot(self.kind(), "found by name"))
+        Err(cannot(self.kind(), "found by name").meaning(Failure::Unsupported))
     }
 
     /// Where to list within the session's region, in a search for strays.
