@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kyku_tests::conformance::{Backend, apply_through_crashes};
-use kyku_tests::fake::{Flow, Moment, Vendor};
+use kyku_tests::fake::{Fault, Flow, Moment, Vendor};
 use kyku_tests::project::Project;
 use serde_json::{Value, json};
 use snapbox::assert_data_eq;
@@ -153,6 +153,8 @@ fn forty_slow_servers_fit_a_rate_limit(vendor: Vendor) {
     fake.operations_take(4);
     fake.limit_rate(3600, Duration::from_millis(10));
     fake.spend_rate_limits();
+    // A busy machine may never send faster than that limit allows.
+    fake.inject_once(|_| true, Fault::Status(429));
     project.set("COUNT", "40").run("apply --auto-approve").success().says("rate limit");
     assert_eq!((fake.count(sorts(vendor).0), project.records().len()), (40, 43));
 }
