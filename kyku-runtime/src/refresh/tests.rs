@@ -127,18 +127,16 @@ fn a_search_that_cannot_be_made_is_not_taken_for_one_that_found_nothing() {
     assert!(site.plan("").is_ok());
     site.cloud.contents().find_failure = Some(Failure::Unreachable);
     assert!(site.plan("").unwrap_err().contains("cannot tell what an unfinished run made"));
+}
 
-    // A marked object is found in its list, and each provider searches for its own creates alone.
-    for (stack, changes) in [("a", 1), ("c; a sort=unmarked on=c", 2)] {
-        let site = Site::new();
-        kill_after(&site, changes, stack);
-        site.apply(stack).unwrap();
-        site.edit_state(|state| {
-            state.records.retain(|key, _| key.to_string() == "c");
-        });
-        site.cloud.contents().find_failure = Some(Failure::Unreachable);
-        assert!(site.plan("c").is_ok(), "{stack}");
-    }
+#[test]
+fn a_lost_create_is_searched_for_by_its_own_provider_alone() {
+    let (site, stack) = (Site::new(), "c; a sort=unmarked on=c");
+    kill_after(&site, 2, stack);
+    site.apply(stack).unwrap();
+    site.cloud.contents().searches = 0;
+    site.plan(stack).unwrap();
+    assert_eq!(site.cloud.contents().searches, 1);
 }
 
 #[test]
