@@ -4,11 +4,10 @@ use std::fs;
 use std::path::Path;
 
 /// Each module may use only those before it.
-const LAYERS: [&str; 26] = [
+const LAYERS: [&str; 25] = [
     "clock",
     "errors",
     "stop",
-    "data",
     "record_key",
     "event",
     "keys",

@@ -19,7 +19,6 @@ mod clock;
 mod cloud;
 mod context;
 mod crypto;
-mod data;
 mod diff;
 mod driver;
 mod errors;
@@ -48,7 +47,7 @@ mod variables;
 
 use std::process::ExitCode;
 
-use kyku::Stack;
+use kyku::{Stack, data};
 
 /// Runs the command line of the stack that `declare` declares.
 ///

@@ -8,6 +8,8 @@ extern crate self as kyku;
 mod blueprint;
 mod checks;
 pub mod config;
+#[doc(hidden)]
+pub mod data;
 mod debug_text;
 mod draft;
 mod error;

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use kyku::__private::Expr;
-use kyku::provider::KeyPath;
+use kyku::provider::{KeyPath, Segment};
 use kyku::{Error, Json, Result};
 
 use super::ORIGIN_CHARS;
@@ -25,6 +25,20 @@ pub(super) fn derive(input: Data, function: impl Fn(&Json) -> Result<Json>) -> R
         None => Content::Clear(call(function, &input)?),
     };
     Ok(Data::secret(content, Some(origin(input))))
+}
+
+/// One entry or item of `input`.
+pub(super) fn select(input: Data, segment: &Segment) -> Result<Data> {
+    if !input.is_leaf() {
+        return Ok(input.child(segment).cloned().unwrap_or_default());
+    }
+    derive(input, |json| {
+        let child = match segment {
+            Segment::Key(key) => json.get(key),
+            Segment::Index(index) => json.get(index),
+        };
+        Ok(child.cloned().unwrap_or_default())
+    })
 }
 
 /// The value as one secret. It has no origin, since state holds no hash of what was hidden on purpose.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kyku::__private::{DefaultName, Expr};
 use kyku::{Json, Result, Value};
 
-use super::derive::{derive, hide, join};
+use super::derive::{derive, hide, join, select};
 use super::{Basis, Evaluator, NAME, chosen};
 use crate::data::Data;
 use crate::state::{Pin, Pins, Record};
@@ -88,6 +88,9 @@ impl<'a> Walk<'a> {
             Expr::Derived { input, function } => {
                 let data = derive(self.input(|walk| walk.value(input))?, function)?;
                 Ok(self.plain_if(is_marked_plain(expr), data))
+            }
+            Expr::Select { input, segment } => {
+                select(self.input(|walk| walk.value(input))?, segment)
             }
             Expr::Template(pieces) => {
                 let data = derive(self.input(|walk| walk.list(pieces))?, join)?;
@@ -192,7 +195,7 @@ fn is_marked_plain(expr: &Expr) -> bool {
         |value: &&Value| matches!(value, Value::Deferred(it) if is_marked_plain(it.expr()));
     match expr {
         Expr::Plain(_) => true,
-        Expr::Template(_) | Expr::Derived { .. } => {
+        Expr::Template(_) | Expr::Derived { .. } | Expr::Select { .. } => {
             let mut deferred = expr.inputs();
             deferred.retain(|input| input.known().is_none());
             !deferred.is_empty() && deferred.iter().all(is_plain)

@@ -128,6 +128,11 @@ impl Trial<'_> {
                 let result = probe(|| function(&input.reveal_known()).ok()).flatten();
                 self.derived(&input, result.unwrap_or_default())
             }
+            Expr::Select { input, segment } => {
+                let input = self.value(input);
+                self.trace.push(json!(["select", format!("{segment:?}")]));
+                input.child(segment).cloned().unwrap_or(input)
+            }
             Expr::Template(pieces) => {
                 let pieces: Vec<_> = pieces.iter().map(|piece| self.value(piece)).collect();
                 let text: String =

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::plugin::Shape;
 use super::{ApiResult, Key, KeyPath, List, Object};
 use crate::{Json, Result};
 
@@ -45,6 +46,9 @@ pub struct Kind {
     pub settle: Duration,
     /// How long one step may take, unless the declaration says.
     pub timeout: Duration,
+    /// The shape of its values, if its provider judges its changes in place of the table.
+    #[doc(hidden)]
+    pub shape: Option<&'static dyn Shape>,
 }
 
 /// Reads a part out of the object that it is a setting of, given the part's config.
@@ -107,7 +111,14 @@ impl Kind {
             before_delete: None,
             settle: Duration::from_secs(10),
             timeout: Duration::from_secs(15 * 60),
+            shape: None,
         }
+    }
+
+    /// A kind of a provider that judges its own changes. Its objects have no mark and no list.
+    #[doc(hidden)]
+    pub const fn of_plugin(name: &'static str, shape: &'static dyn Shape) -> Self {
+        Self { shape: Some(shape), marking: Marking::Name, listed: false, ..Self::new(name) }
     }
 
     /// Sets the lifecycle table.

@@ -19,6 +19,8 @@ mod object;
 mod pair;
 mod parts;
 pub mod placement;
+#[doc(hidden)]
+pub mod plugin;
 mod proposal;
 mod replies;
 mod search;
@@ -73,6 +75,12 @@ pub trait Provider: Send + Sync + 'static {
     /// every part waits for what they refer to, and they are never stored.
     fn settings(&self) -> Value {
         Value::Null
+    }
+
+    /// What runs its binary, if it judges its own changes. It is then never connected to.
+    #[doc(hidden)]
+    fn plugin(&self) -> Option<&dyn plugin::Plugin> {
+        None
     }
 
     /// Finds credentials and builds the I/O half. It is called only when the cloud is needed, and

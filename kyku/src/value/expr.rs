@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::id::Address;
+use crate::path::Segment;
 use crate::{Json, ResourceId, Result, Value};
 
 /// A leaf of a [`Value`] that is known only when planning or applying.
@@ -24,9 +25,10 @@ impl fmt::Debug for Deferred {
             Expr::Attribute { part, name } => write!(f, "<{part}.{name}>"),
             Expr::Foreign { source, name } => write!(f, "<{name} of {}>", source.state_dir),
             Expr::Env(_) | Expr::Generated { .. } | Expr::Secret(_) => f.write_str("<secret>"),
-            Expr::Derived { .. } | Expr::Template(_) | Expr::Chosen { .. } => {
-                f.write_str("<derived>")
-            }
+            Expr::Derived { .. }
+            | Expr::Select { .. }
+            | Expr::Template(_)
+            | Expr::Chosen { .. } => f.write_str("<derived>"),
             Expr::Plain(inner) | Expr::Cluster(inner) => inner.fmt(f),
             Expr::Pinned { resolved, .. } => write!(f, "<pinned {resolved:?}>"),
             Expr::Name(name) => write!(f, "<name {:?}>", name.plain),
@@ -53,6 +55,8 @@ pub enum Expr {
     Secret(Value),
     /// A pure function of a value.
     Derived { input: Value, function: Function },
+    /// One entry or item of a value, which is known and plain as soon as that part of it is.
+    Select { input: Value, segment: Segment },
     /// Pieces joined as text.
     Template(Vec<Value>),
     /// See [`Value::pinned`].
@@ -74,6 +78,7 @@ impl Expr {
             Self::Secret(inner)
             | Self::Plain(inner)
             | Self::Cluster(inner)
+            | Self::Select { input: inner, .. }
             | Self::Derived { input: inner, .. } => vec![inner],
             Self::Template(pieces) => pieces.iter().collect(),
             Self::Chosen { pick, among, .. } => vec![pick, among],

@@ -14,6 +14,7 @@ use expr::Expr;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::path::Segment;
 use crate::{Error, ResourceId, Result, debug_text};
 
 /// A value that is fully known.
@@ -95,6 +96,14 @@ impl Value {
             Ok(output)
         });
         Self::deferred(Expr::Derived { input: self.clone(), function })
+    }
+
+    /// One entry or item of this value, or null if it has none. Unlike [`map`](Self::map), it is
+    /// neither unknown nor secret on account of what stands beside it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn select(&self, segment: Segment) -> Self {
+        Self::deferred(Expr::Select { input: self.clone(), segment })
     }
 
     /// What a portable value stands for on one cloud: `"small"` for `"cpx12"`. State records the

@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 
 use super::expr::Expr;
+use crate::path::Segment;
 use crate::{Error, Json, Output, Result, Secret, Text, ToValue, Value};
 
 impl Value {
@@ -17,6 +18,14 @@ impl Value {
             Self::Deferred(deferred) => match deferred.expr() {
                 Expr::Secret(inner) | Expr::Plain(inner) => inner.revealed(),
                 Expr::Derived { input, function } => function(&input.revealed()?).ok(),
+                Expr::Select { input, segment } => {
+                    let mut whole = input.revealed()?;
+                    let child = match segment {
+                        Segment::Key(key) => whole.get_mut(key),
+                        Segment::Index(index) => whole.get_mut(index),
+                    };
+                    Some(child.map(Json::take).unwrap_or_default())
+                }
                 Expr::Template(pieces) => {
                     let text = |piece: &Self| {
                         piece.revealed().filter(|it| !it.is_null()).map(|it| Expr::text_of(&it))

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use kyku::Json;
-use kyku::provider::{KeyPath, Segment};
+use crate::provider::{KeyPath, Segment};
+use crate::{Error, Json};
 
 /// How deeply a value may nest. Well inside the JSON parser's own limit, so that whatever is
 /// stored can be read again.
@@ -55,13 +55,13 @@ impl fmt::Debug for Content {
 }
 
 impl Missing {
-    pub fn error(&self) -> kyku::Error {
+    pub fn error(&self) -> Error {
         match self {
-            Self::Variable(name) => kyku::Error::new(format!("the secret `{name}` is not set, or is empty"))
+            Self::Variable(name) => Error::new(format!("the secret `{name}` is not set, or is empty"))
                 .help(format!("set the environment variable {name}")),
-            Self::Passphrase => kyku::Error::new("an encrypted value is needed, and there is no passphrase for it")
+            Self::Passphrase => Error::new("an encrypted value is needed, and there is no passphrase for it")
                 .help("set KYKU_PASSPHRASE, or give --passphrase-file"),
-            Self::OtherStack => kyku::Error::new("another stack's secret output is needed, and this passphrase does not open it")
+            Self::OtherStack => Error::new("another stack's secret output is needed, and this passphrase does not open it")
                 .help("name the variable that holds that stack's passphrase with `.passphrase_from_env(..)`, and set it"),
         }
     }
