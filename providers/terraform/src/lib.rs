@@ -5,5 +5,9 @@
 
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used))]
 
+mod process;
+mod protocol;
 #[doc(hidden)]
 pub mod schema;
+#[cfg(test)]
+mod testing;

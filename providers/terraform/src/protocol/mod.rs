@@ -1,0 +1,10 @@
+//! Terraform's plugin protocols 5 and 6: the messages, and gRPC to carry them.
+
+mod call;
+pub(crate) mod grpc;
+pub(crate) mod messages;
+pub(crate) mod schema;
+mod schema_messages;
+pub(crate) mod types;
+
+pub(crate) use call::{Call, Version, decode_reply};
