@@ -5,9 +5,17 @@
 
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used))]
 
+#[doc(hidden)]
+pub mod address;
+#[doc(hidden)]
+pub mod cache;
+#[doc(hidden)]
+pub mod lock;
 mod process;
 mod protocol;
 #[doc(hidden)]
 pub mod schema;
+#[doc(hidden)]
+pub mod source;
 #[cfg(test)]
 mod testing;
