@@ -4,6 +4,7 @@ mod config;
 mod derive;
 mod infra;
 mod interpolate;
+mod json;
 mod tokens;
 
 use proc_macro::TokenStream;
@@ -28,6 +29,22 @@ pub fn infra(input: TokenStream) -> TokenStream {
 pub fn interpolate(input: TokenStream) -> TokenStream {
     let expanded = interpolate::expand(input.into(), &Kyku::find());
     expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// JSON text from literals, Rust values, outputs and secrets, as Terraform's `jsonencode` writes
+/// it: `kyku::json!({ "Resource": [&queue.arn] })`.
+///
+/// The result is an `Output<String>`, which is known at once if all of it is, and secret if any of
+/// it is. Keys are sorted. A key is text in quotes, or an expression such as `(name)` or
+/// `interpolate!("{issuer}:sub")`. `null`, `None` and an output with no value are all `null`.
+///
+/// A value under a name such as `"password"` makes the text a secret too, unless it is `plain(..)`.
+/// The names in a policy's `Condition`, and those of a table's keys, do not count.
+///
+/// It is not in the prelude, so that a bare `json!` stays serde_json's.
+#[proc_macro]
+pub fn json(input: TokenStream) -> TokenStream {
+    json::expand(input.into(), &Kyku::find()).into()
 }
 
 /// Makes a struct something that `infra!` can declare, and gives it a builder.

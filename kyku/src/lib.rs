@@ -11,6 +11,7 @@ pub mod config;
 #[doc(hidden)]
 pub mod data;
 mod debug_text;
+mod document;
 mod draft;
 mod error;
 #[doc(hidden)]
@@ -31,6 +32,8 @@ mod resource;
 pub mod resources;
 mod scope;
 mod secret;
+#[doc(hidden)]
+pub mod sensitive;
 mod stack;
 mod suggest;
 mod value;
@@ -45,7 +48,7 @@ pub use field::IntoField;
 pub use handle::{Handle, Ref};
 pub use handler::{Custom, Handler, Report};
 pub use id::ResourceId;
-pub use kyku_macros::{Outputs, Resource, infra, interpolate};
+pub use kyku_macros::{Outputs, Resource, infra, interpolate, json};
 pub use kyku_macros::{custom_config, part_config};
 pub use module::{Instance, Module};
 pub use other::OtherStack;

@@ -1,6 +1,7 @@
 //! What the macros and `kyku-runtime` need. None of it is public API.
 
 pub use crate::blueprint::{Blueprint, Lowered, Move, ProviderEntry, StackOutput, declare};
+pub use crate::document::Document;
 pub use crate::draft::{Declare, Draft, finish};
 pub use crate::error::Problems;
 pub use crate::field;

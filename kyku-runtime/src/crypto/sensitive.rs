@@ -4,60 +4,11 @@ use std::collections::BTreeMap;
 
 use kyku::Json;
 use kyku::provider::{KeyPath, Kind};
+pub use kyku::sensitive::is_sensitive_name;
+use kyku::sensitive::{BESIDE_PLAIN_KEY, has_sensitive_ending, is_public_key};
 
 use super::vault::PREFIX;
 use crate::data::{Content, Data};
-
-const ENDINGS: [&str; 9] = [
-    "password",
-    "secret",
-    "token",
-    "credential",
-    "credentials",
-    "key",
-    "private",
-    "certificate",
-    "connectionstring",
-];
-/// These end everyday words too (`bypass`, `compass`), so they count only as a word of their own.
-const LAST_WORDS: [&str; 2] = ["pass", "pwd"];
-/// These count before a number too, as in `PASSWORD_1`. A `key` or a `token` there seldom is secret.
-const NUMBERED_ENDINGS: [&str; 4] = ["password", "passwd", "passphrase", "secret"];
-/// Beside one of these, a `key` is a tag's or a selector's.
-const BESIDE_PLAIN_KEY: [&str; 4] = ["value", "values", "operator", "effect"];
-
-fn simplified(name: &str) -> String {
-    name.chars().filter(|c| !matches!(c, '_' | '-')).map(|c| c.to_ascii_lowercase()).collect()
-}
-
-pub fn is_sensitive_name(name: &str) -> bool {
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '_' | '-' | '.'));
-    let simple = simplified(stem);
-    has_sensitive_ending(name)
-        || NUMBERED_ENDINGS.iter().any(|ending| simple.ends_with(ending))
-        || LAST_WORDS.iter().any(|word| ends_with_word(stem, word))
-}
-
-/// Whether `word` is the last one of a name in snake, kebab or camel case.
-fn ends_with_word(name: &str, word: &str) -> bool {
-    let Some((before, last)) = name.split_at_checked(name.len().saturating_sub(word.len())) else {
-        return false;
-    };
-    let starts_a_word = match before.chars().next_back() {
-        Some(letter) if letter.is_alphabetic() => {
-            letter.is_lowercase() && last.starts_with(char::is_uppercase)
-        }
-        _ => true,
-    };
-    starts_a_word && last.eq_ignore_ascii_case(word)
-}
-
-/// The names that every format has encrypted.
-fn has_sensitive_ending(name: &str) -> bool {
-    let name = simplified(name);
-    let public = name.contains("publickey") && !name.ends_with("password");
-    name.contains("secretkey") || (ENDINGS.iter().any(|ending| name.ends_with(ending)) && !public)
-}
 
 fn is_sensitive_text(text: &str) -> bool {
     text.starts_with(PREFIX)
@@ -72,18 +23,6 @@ fn has_url_password(text: &str) -> bool {
         let login = authority.rsplit_once('@').and_then(|(login, _)| login.split_once(':'));
         login.is_some_and(|(_, password)| !password.is_empty())
     })
-}
-
-fn is_public_key(text: &str) -> bool {
-    let starts = [
-        "ssh-ed25519 ",
-        "ssh-rsa ",
-        "ecdsa-sha2-",
-        "sk-ssh-",
-        "sk-ecdsa-",
-        "-----BEGIN PUBLIC KEY-----",
-    ];
-    starts.iter().any(|start| text.starts_with(start))
 }
 
 /// Whether the entry `name` of an object is sensitive, given what stands beside it.

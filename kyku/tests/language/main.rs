@@ -6,6 +6,7 @@ mod declaring;
 mod forms;
 mod handlers;
 mod interpolation;
+mod json;
 mod modules;
 mod own_structs;
 mod portable;

@@ -1,0 +1,66 @@
+//! The names that make a plain value a secret.
+
+const ENDINGS: [&str; 9] = [
+    "password",
+    "secret",
+    "token",
+    "credential",
+    "credentials",
+    "key",
+    "private",
+    "certificate",
+    "connectionstring",
+];
+/// These end everyday words too (`bypass`, `compass`), so they count only as a word of their own.
+const LAST_WORDS: [&str; 2] = ["pass", "pwd"];
+/// These count before a number too, as in `PASSWORD_1`. A `key` or a `token` there seldom is secret.
+const NUMBERED_ENDINGS: [&str; 4] = ["password", "passwd", "passphrase", "secret"];
+/// Beside one of these, a `key` is a tag's or a selector's.
+pub const BESIDE_PLAIN_KEY: [&str; 4] = ["value", "values", "operator", "effect"];
+
+pub(crate) fn simplified(name: &str) -> String {
+    name.chars().filter(|c| !matches!(c, '_' | '-')).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// Whether a value is a secret for being given under this name.
+pub fn is_sensitive_name(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '_' | '-' | '.'));
+    let simple = simplified(stem);
+    has_sensitive_ending(name)
+        || NUMBERED_ENDINGS.iter().any(|ending| simple.ends_with(ending))
+        || LAST_WORDS.iter().any(|word| ends_with_word(stem, word))
+}
+
+/// Whether `word` is the last one of a name in snake, kebab or camel case.
+fn ends_with_word(name: &str, word: &str) -> bool {
+    let Some((before, last)) = name.split_at_checked(name.len().saturating_sub(word.len())) else {
+        return false;
+    };
+    let starts_a_word = match before.chars().next_back() {
+        Some(letter) if letter.is_alphabetic() => {
+            letter.is_lowercase() && last.starts_with(char::is_uppercase)
+        }
+        _ => true,
+    };
+    starts_a_word && last.eq_ignore_ascii_case(word)
+}
+
+/// The names that every format has encrypted.
+pub fn has_sensitive_ending(name: &str) -> bool {
+    let name = simplified(name);
+    let public = name.contains("publickey") && !name.ends_with("password");
+    name.contains("secretkey") || (ENDINGS.iter().any(|ending| name.ends_with(ending)) && !public)
+}
+
+/// Whether the text is a public key, which no name makes a secret.
+pub fn is_public_key(text: &str) -> bool {
+    let starts = [
+        "ssh-ed25519 ",
+        "ssh-rsa ",
+        "ecdsa-sha2-",
+        "sk-ssh-",
+        "sk-ecdsa-",
+        "-----BEGIN PUBLIC KEY-----",
+    ];
+    starts.iter().any(|start| text.starts_with(start))
+}
