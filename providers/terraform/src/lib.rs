@@ -17,5 +17,6 @@ mod protocol;
 pub mod schema;
 #[doc(hidden)]
 pub mod source;
+mod supervisor;
 #[cfg(test)]
 mod testing;

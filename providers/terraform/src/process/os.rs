@@ -1,10 +1,12 @@
 //! What differs between operating systems, for Unix.
 
+use std::ffi::OsStr;
 use std::fs::{DirBuilder, Permissions};
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal};
@@ -37,7 +39,15 @@ fn suits_sockets(folder: &Path) -> bool {
 
 /// Makes a folder that only this user can enter, unless it is there.
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
+    if let Some(parent) = path.parent() {
+        std::fs::create_dir_all(parent)?;
+    }
     DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// The reverse of `OsStr::as_encoded_bytes`.
+pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
 }
 
 /// Puts this process out of reach of its terminal, and of signals to its parent's group.

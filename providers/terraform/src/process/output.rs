@@ -135,7 +135,7 @@ impl Record {
 
     fn take_log(&mut self) -> Vec<String> {
         if self.dropped_lines > 0 {
-            self.log.push_front(format!("({} earlier lines are left out)", self.dropped_lines));
+            self.log.push_front(format!("(earlier lines left out: {})", self.dropped_lines));
         }
         (self.log_bytes, self.dropped_lines) = (0, 0);
         std::mem::take(&mut self.log).into()
@@ -164,4 +164,52 @@ fn is_stack_trace(line: &str) -> bool {
             && arguments.chars().all(is_address)
     });
     is_heading || is_place || is_function
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn printed(text: String) -> Output {
+        let output = Output::read(io::Cursor::new(text), true);
+        output.wait_for_end(Duration::from_secs(60)).await;
+        output
+    }
+
+    #[tokio::test]
+    async fn a_panic_is_quoted_without_the_log_around_it() {
+        let lines = [
+            "password=secret",
+            "panic: oh no",
+            r#"{"@message":"secret"}"#,
+            "goroutine 7 [running]:",
+            "2026/01/01 [DEBUG] connect(secret)",
+            "main.(*Role).read(0xc000, {0x1, 0x2?})",
+            "login(secret)",
+            "\t/src/role.go:12 +0x1d",
+        ];
+        assert_eq!(
+            printed(lines.join("\n")).await.quote_panic(),
+            "\n    panic: oh no\n    goroutine 7 [running]:\
+             \n    main.(*Role).read(0xc000, {0x1, 0x2?})\n        /src/role.go:12 +0x1d"
+        );
+        assert_eq!(printed("body:\npanic: secret\n".to_owned()).await.quote_panic(), "");
+    }
+
+    #[tokio::test]
+    async fn a_line_that_is_too_long_is_left_out_whole() {
+        let text = format!("a\r\n\n{}secret\nb", "x".repeat(MAX_LINE_BYTES * 2));
+        assert_eq!(printed(text).await.take_log(), ["a", "", "(a line of more than 1 MB)", "b"]);
+    }
+
+    #[test]
+    fn a_full_log_loses_its_oldest_lines() {
+        let mut record = Record::default();
+        for digit in ["1", "2", "3"] {
+            record.keep(digit.repeat(MAX_LOG_BYTES / 3));
+        }
+        let log = record.take_log();
+        assert_eq!(log[0], "(earlier lines left out: 1)");
+        assert!(log.len() == 3 && log[1].starts_with('2'));
+    }
 }

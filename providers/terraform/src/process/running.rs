@@ -68,6 +68,13 @@ impl Running {
         self.version
     }
 
+    pub fn check_running(&self) -> Result<()> {
+        match lock(&self.process.child).try_wait()? {
+            Some(status) => Err(self.ended(&format!("has ended ({status})"))),
+            None => Ok(()),
+        }
+    }
+
     pub async fn call(&self, path: &str, request: &[u8]) -> Result<Bytes> {
         self.call_if_offered(path, request).await?.ok_or_else(|| {
             Error::new(format!("the provider `{}` does not offer {}", self.name, method(path)))
@@ -93,14 +100,17 @@ impl Running {
         let Some(status) = self.process.exit_status().await else {
             return Error::new(format!("lost the connection to the provider `{name}`: {why}"));
         };
+        self.ended(&format!("ended before it answered {method} ({status})"))
+    }
+
+    fn ended(&self, how: &str) -> Error {
         let panic = self.process.stderr.quote_panic();
         let help = if panic.is_empty() {
             "if the machine ran out of memory, free some; then run the command again"
         } else {
             "this is a bug in the provider: try another version of it, or tell its authors"
         };
-        let message = format!("the provider `{name}` ended before it answered {method} ({status})");
-        Error::new(message + &panic).help(help)
+        Error::new(format!("the provider `{}` {how}{panic}", self.name)).help(help)
     }
 
     /// The lines of the log since it was last taken.

@@ -1,7 +1,7 @@
 //! Stands in for `os.rs` where there are no Unix sockets, so that the crate compiles there.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
 use tempfile::TempDir;
@@ -18,6 +18,10 @@ pub(crate) fn socket_folder() -> io::Result<TempDir> {
 
 pub(crate) fn create_private_folder(_: &Path) -> io::Result<()> {
     unsupported()
+}
+
+pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
 }
 
 pub(crate) fn start_session() -> io::Result<()> {

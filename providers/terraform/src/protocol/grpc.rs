@@ -137,3 +137,17 @@ fn strip_prefix(body: Bytes) -> Result<Bytes, Failure> {
         _ => Err(Failure::Failed("the reply is not one uncompressed message".to_owned())),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_is_exactly_one_plain_message() {
+        assert_eq!(strip_prefix(Bytes::from_static(&[0, 0, 0, 0, 1, 7])), Ok(vec![7].into()));
+        for body in [&[][..], &[0, 0, 0, 0, 2, 7], &[0, 0, 0, 0, 0, 7], &[1, 0, 0, 0, 1, 7]] {
+            assert!(strip_prefix(body.to_vec().into()).is_err(), "{body:?}");
+        }
+        assert!(check_status(&HeaderMap::new()).is_err());
+    }
+}

@@ -181,3 +181,46 @@ fn nesting(mode: i64) -> Result<Nesting> {
 fn prose(description: String, is_deprecated: bool, reason: String) -> Prose {
     Prose { description, deprecation: is_deprecated.then_some(reason) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn holding(blocks: &[Bytes]) -> Bytes {
+        let block_types = blocks.iter().enumerate().map(|(index, block)| sent::NestedBlock {
+            type_name: format!("block{index}"),
+            block: block.clone(),
+            nesting: 2,
+            ..Default::default()
+        });
+        let block = sent::Block { block_types: block_types.collect(), ..Default::default() };
+        block.encode_to_vec().into()
+    }
+
+    fn nested(depth: usize) -> Bytes {
+        (0..depth).fold(Bytes::new(), |inner, _| holding(&[inner]))
+    }
+
+    #[test]
+    fn depth_is_limited_even_through_shared_blocks() {
+        let mut decoder = Decoder::new(Version::Five);
+        assert!(decoder.block(nested(MAX_DEPTH), 0).is_ok());
+        let error = decoder.block(nested(MAX_DEPTH + 1), 0).unwrap_err();
+        assert_eq!(error.message(), "blocks nest more than 48 deep");
+    }
+
+    #[test]
+    fn equal_blocks_are_shared_at_any_depth() {
+        let block = Decoder::new(Version::Five).block(holding(&[nested(1), nested(2)]), 0).unwrap();
+        let inner = |block: &Block, name: &str| match &block.fields[name].content {
+            Content::Blocks { block, .. } => block.clone(),
+            other => panic!("{other:?}"),
+        };
+        assert!(Arc::ptr_eq(&inner(&block, "block0"), &inner(&inner(&block, "block1"), "block0")));
+    }
+
+    #[test]
+    fn a_block_that_is_cut_short_is_an_error() {
+        assert!(Decoder::new(Version::Six).block(nested(3).slice(..9), 0).is_err());
+    }
+}
