@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use kyku::provider::plugin::Launch;
 use kyku::{Error, Result};
 
+use crate::cloud::plugins::Plugins;
 use crate::cloud::{Cloud, Clouds, Retry};
 use crate::crypto::passphrase::{Keeper, Passphrase, Sources};
 use crate::event::{Event, Events};
@@ -19,6 +21,8 @@ pub struct Settings {
     pub passphrase: Sources,
     /// Whether a signal lets the calls in flight finish. A test leaves signals to its harness.
     pub catches_signals: bool,
+    /// How a provider's binary is started. Its key is added to the supervisor's arguments.
+    pub launch: Launch,
 }
 
 pub struct Context<'a> {
@@ -27,6 +31,7 @@ pub struct Context<'a> {
     pub settings: Settings,
     pub events: Events<'a>,
     pub clouds: Clouds,
+    pub plugins: Plugins,
     pub stop: Stop,
     passphrase: Keeper,
 }
@@ -42,6 +47,7 @@ impl<'a> Context<'a> {
             program,
             store,
             clouds: Clouds::new(settings.sandbox),
+            plugins: Plugins::new(settings.launch.clone()),
             passphrase: Keeper::new(settings.passphrase.clone()),
             settings,
             events,

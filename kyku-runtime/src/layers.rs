@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each module may use only those before it.
-const LAYERS: [&str; 25] = [
+const LAYERS: [&str; 26] = [
     "clock",
     "errors",
     "stop",
@@ -16,6 +16,7 @@ const LAYERS: [&str; 25] = [
     "program",
     "eval",
     "diff",
+    "shaped",
     "observed",
     "plan",
     "variables",

@@ -38,6 +38,7 @@ mod record_key;
 mod refresh;
 mod report;
 mod saved;
+mod shaped;
 mod state;
 mod stop;
 pub mod testing;

@@ -39,7 +39,8 @@ impl Stop {
         self.0.borrow().clone()
     }
 
-    async fn asked(&self) -> Error {
+    /// Waits until a stop is asked for.
+    pub async fn asked(&self) -> Error {
         let _ = self.0.subscribe().wait_for(Option::is_some).await;
         self.cause().unwrap_or_else(interrupted)
     }

@@ -141,6 +141,7 @@ impl TestStack {
             lock_timeout: Duration::ZERO,
             passphrase,
             catches_signals: false,
+            launch: Default::default(),
         };
         let context = Context::new(&self.program, self.store.clone(), settings, &|_| {});
         tokio::runtime::Builder::new_current_thread()

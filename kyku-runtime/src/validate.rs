@@ -115,9 +115,15 @@ fn bodies(program: &Program, problems: &mut Problems) {
 }
 
 fn unmatched_ignores(resource: &Lowered) -> impl Iterator<Item = Error> {
+    let kinds = || resource.parts.iter().map(|(_, part)| part.kind);
+    let arguments = move || kinds().filter_map(|kind| kind.shape).flat_map(|shape| shape.names());
     let fields =
-        || resource.parts.iter().flat_map(|(_, part)| part.kind.keys).filter_map(|key| key.field);
+        move || kinds().flat_map(|kind| kind.keys).filter_map(|key| key.field).chain(arguments());
     let unmatched = resource.lifecycle.ignore_changes.iter().filter(move |entry| {
+        // A provider that judges its own changes would also undo what is not declared.
+        if arguments().any(|name| entry.split(['.', '[']).next() == Some(name)) {
+            return false;
+        }
         let is_declared = |(_, part): &(_, kyku::provider::Part)| {
             ignore::patterns(part.kind, entry)
                 .iter()

@@ -10,6 +10,8 @@ use clap::{Args, Parser, Subcommand};
 use super::commands::{apply, graph, import, output, plan, schema, state};
 use crate::plan::Options;
 
+pub const SUPERVISE: &str = "supervise-provider";
+
 /// Plans and applies the infrastructure that this crate declares.
 #[derive(Parser)]
 #[command(name = "kyku", version, propagate_version = false)]
@@ -50,6 +52,9 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+    /// What a run starts this program with, to look after one provider's binary
+    #[command(name = SUPERVISE, hide = true)]
+    Supervise { provider: String },
 }
 
 #[derive(Args)]

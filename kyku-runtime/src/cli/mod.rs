@@ -6,11 +6,13 @@ mod commands;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use args::{Cli, Command, Shared};
+use args::{Cli, Command, SUPERVISE, Shared};
 use clap::Parser;
 use commands::Exit;
 use kyku::__private::EnvName;
+use kyku::provider::plugin::Launch;
 use kyku::{Error, Result, Stack};
 
 use crate::context::{Context, Settings};
@@ -18,7 +20,7 @@ use crate::crypto::mask::mask;
 use crate::crypto::passphrase::Sources;
 use crate::errors::{Outcome, is_probing, panic_message};
 use crate::program::DefaultNames;
-use crate::state::store::{Location, project_dir};
+use crate::state::store::{Location, Memory, Store, project_dir};
 use crate::ui::progress::Progress;
 use crate::ui::{Shell, Text};
 use crate::validate;
@@ -86,6 +88,12 @@ fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -
             fixed: None,
         },
         catches_signals: true,
+        launch: Launch {
+            supervisor_args: [SUPERVISE, &format!("--env={env}"), "--"].map(Into::into).into(),
+            calls: location.calls(&env),
+            keeps_log: std::env::var_os("KYKU_PROVIDER_LOG")
+                .is_some_and(|text| !text.is_empty() && text != "0"),
+        },
     };
     let progress = Progress::new(shell, shared.sandbox);
     let show = |event: crate::event::Event<'_>| progress.show(event);
@@ -96,8 +104,15 @@ fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -
         .build()
         .map_err(Error::from)?;
     let outcome = runtime.block_on(async {
-        let context = Context::new(program, location.open(&env, shared.sandbox)?, settings, &show);
-        commands::run(command, &context, shell).await
+        let store: Arc<dyn Store> = match command {
+            // It has no business with state, nor the flags that say where that is.
+            Command::Supervise { .. } => Arc::new(Memory::default()),
+            _ => location.open(&env, shared.sandbox)?,
+        };
+        let context = Context::new(program, store, settings, &show);
+        let outcome = commands::run(command, &context, shell).await;
+        context.plugins.close(&show).await;
+        outcome
     });
     runtime.shutdown_background();
     outcome

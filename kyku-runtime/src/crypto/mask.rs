@@ -117,13 +117,14 @@ pub fn holds_strong(text: &str) -> bool {
     text.len() >= SHORTEST_STRONG && known().strong.iter().any(|secret| text.contains(secret))
 }
 
-fn spellings(secret: &str) -> Vec<String> {
+/// The whole secret, in each of its usual encodings.
+pub fn encodings(secret: &str) -> Vec<String> {
     let unquote = |quoted: String| {
         quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default().to_owned()
     };
     let json = unquote(Json::from(secret).to_string());
     let encoded = utf8_percent_encode(secret, RESERVED).to_string();
-    let mut whole = vec![
+    vec![
         secret.to_owned(),
         unquote(format!("{secret:?}")),
         unquote(Json::from(json.as_str()).to_string()),
@@ -137,7 +138,11 @@ fn spellings(secret: &str) -> Vec<String> {
             .replace('>', "&gt;")
             .replace('"', "&quot;"),
         STANDARD_NO_PAD.encode(secret),
-    ];
+    ]
+}
+
+fn spellings(secret: &str) -> Vec<String> {
+    let mut whole = encodings(secret);
     let mut pieces: Vec<String> = secret.lines().map(|line| line.trim().to_owned()).collect();
     // Inside longer base64, a secret has three spellings, by where it starts.
     for skip in 0..3 {

@@ -13,7 +13,7 @@ pub fn digest(bytes: impl AsRef<[u8]>, chars: usize) -> String {
     hex(&Sha256::digest(bytes), chars)
 }
 
-fn hex(bytes: &[u8], chars: usize) -> String {
+pub fn hex(bytes: &[u8], chars: usize) -> String {
     let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
     digits.filter_map(|digit| char::from_digit(digit.into(), 16)).take(chars).collect()
 }

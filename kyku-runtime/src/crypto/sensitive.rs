@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use kyku::Json;
+use kyku::provider::plugin::Shape;
 use kyku::provider::{KeyPath, Kind};
 pub use kyku::sensitive::is_sensitive_name;
 use kyku::sensitive::{BESIDE_PLAIN_KEY, has_sensitive_ending, is_public_key};
@@ -72,6 +73,7 @@ pub fn first_plaintext(config: &Data) -> Option<KeyPath> {
 
 struct Walk<'a> {
     kind: Option<&'a Kind>,
+    shape: Option<&'a dyn Shape>,
     plain: &'a [Json],
     by_name: fn(&str) -> bool,
     /// What was concealed without the provider asking for it.
@@ -80,8 +82,9 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn new(kind: Option<&'a Kind>, plain: &'a [Json]) -> Self {
+        let shape = kind.and_then(|kind| kind.shape);
         let kind = kind.filter(|kind| kind.keys.iter().any(|key| key.sensitive.is_some()));
-        Self { kind, plain, by_name: is_sensitive_name, concealed: Vec::new() }
+        Self { kind, shape, plain, by_name: is_sensitive_name, concealed: Vec::new() }
     }
 
     fn visit(&mut self, data: &mut Data, path: &KeyPath, named: bool) {
@@ -89,7 +92,7 @@ impl<'a> Walk<'a> {
             Data::Map(entries) => {
                 let flags: Vec<bool> = entries
                     .keys()
-                    .map(|name| named || is_sensitive_entry(name, entries, self.by_name))
+                    .map(|name| named || self.is_named(path, name, entries))
                     .collect();
                 for ((name, value), named) in entries.iter_mut().zip(flags) {
                     self.visit(value, &path.key(name), named);
@@ -102,6 +105,8 @@ impl<'a> Walk<'a> {
             }
             Data::Unknown { secret } => *secret |= self.rule(path).unwrap_or(named),
             Data::Secret(_) | Data::Plain(Json::Null | Json::Bool(_)) => {}
+            // Providers fill unset text with this, which would make a secret of most objects.
+            Data::Plain(json) if self.shape.is_some() && *json == "" => {}
             Data::Plain(json) => {
                 let text = json.as_str().unwrap_or_default();
                 let rule = self.rule(path);
@@ -114,7 +119,19 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// A schema says itself which of its names are secret: `kms_key` and `hash_key` are not. It
+    /// cannot say so of a map's keys, nor of a `value` that a user gave a name.
+    fn is_named(&self, path: &KeyPath, name: &str, entries: &BTreeMap<String, Data>) -> bool {
+        let is_the_schemas = |shape: &dyn Shape| shape.slot(&path.key(name)).is_named_by_schema;
+        is_sensitive_entry(name, entries, self.by_name)
+            && (name == "value" || !self.shape.is_some_and(is_the_schemas))
+    }
+
     fn rule(&self, path: &KeyPath) -> Option<bool> {
+        if let Some(shape) = self.shape {
+            let slot = shape.slot(path);
+            return (slot.is_sensitive || slot.is_write_only).then_some(true);
+        }
         self.kind?.rule(path, |key| key.sensitive)
     }
 }

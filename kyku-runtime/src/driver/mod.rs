@@ -1,16 +1,19 @@
 //! The seam between the engine and a provider.
 //!
 //! A driver judges what a change takes, and carries it out. The engine around it knows only steps,
-//! records and the journal. [`Native`] does both for providers with tables and an `Api`; one for
-//! providers that judge their own changes can stand beside it.
+//! records and the journal. One driver serves the providers with tables and an `Api`, and another
+//! those that judge their own changes.
 
+mod by_kind;
 mod native;
+mod plugin;
 
 use std::cell::RefCell;
 
-use kyku::Result;
+pub use by_kind::Drivers;
 use kyku::provider::{Checked, async_trait};
-pub use native::Native;
+use kyku::{Error, Json, Result};
+pub use plugin::judge_with;
 
 use crate::data::Data;
 use crate::eval::{Body, Known};
@@ -62,9 +65,18 @@ pub trait Driver: Judge {
 }
 
 /// The refusal of a step that would send what the plan did not show.
-pub fn outgrown(path: &kyku::provider::KeyPath) -> kyku::Error {
-    kyku::Error::new(format!(
+pub fn outgrown(path: &kyku::provider::KeyPath) -> Error {
+    Error::new(format!(
         "`{path}` is no longer as it was in the approved plan, so this step was not taken"
     ))
     .help("run `apply` again, to see the change")
+}
+
+/// The JSON of a value that must be fully known by now.
+fn whole(data: &Data) -> Result<Json> {
+    data.reveal().ok_or_else(|| match data.missing() {
+        Some(missing) => missing.error(),
+        None => Error::new("it needs the output of something that does not exist")
+            .help("apply without `--target` and `--exclude`"),
+    })
 }

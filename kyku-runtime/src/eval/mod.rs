@@ -7,6 +7,7 @@ mod walk;
 use std::collections::{BTreeMap, HashMap};
 
 use kyku::__private::{Address, Source, closest};
+use kyku::provider::KeyPath;
 use kyku::{Error, Json, Result, Value};
 use walk::Walk;
 
@@ -40,6 +41,11 @@ pub type Pending = HashMap<Address, Attributes>;
 pub enum Attributes {
     All,
     Only(Vec<String>),
+    /// Those that are unknown in this, the whole object as its provider plans it.
+    Planned {
+        object: Data,
+        is_new: bool,
+    },
 }
 
 /// The object that a request is for, which decides what earlier choices it keeps.
@@ -134,8 +140,23 @@ impl<'a> Evaluator<'a> {
             Some(node) if self.program.part(node).lookup => self.known.lookups.get(address),
             _ => self.state.current(address),
         };
-        let is_pending = match self.pending.and_then(|pending| pending.get(address)) {
-            Some(Attributes::All) => true,
+        let pending = self.pending.and_then(|pending| pending.get(address));
+        if let Some(shape) = node.and_then(|node| node.kind.shape) {
+            // An update can change the object's id, and never its token.
+            let token = record.map_or("", |record| &record.token);
+            let origin = || digest(format!("{token}\n{name}"), ORIGIN_CHARS);
+            let attribute = match (pending, record) {
+                (Some(Attributes::Planned { object, .. }), _) => object.get(name),
+                (None | Some(Attributes::Only(_)), Some(record)) => record.attributes.get(name),
+                _ => {
+                    let secret = shape.slot(&KeyPath::default().key(name)).is_sensitive;
+                    return Data::Unknown { secret };
+                }
+            };
+            return attribute.map(|data| copied(data, &origin)).unwrap_or_default();
+        }
+        let is_pending = match pending {
+            Some(Attributes::All | Attributes::Planned { .. }) => true,
             Some(Attributes::Only(names)) => names.iter().any(|other| other == name),
             None => false,
         };

@@ -6,7 +6,7 @@ use super::conclude::{Extent, conclude};
 use super::plan::{Planned, plan};
 use super::{Unlock, locked, secrets};
 use crate::context::Context;
-use crate::driver::Native;
+use crate::driver::Drivers;
 use crate::errors::{Errors, Outcome};
 use crate::execute::{Ending, Executed, execute};
 use crate::plan::Options;
@@ -65,7 +65,7 @@ async fn carry_out(
         Executed { errors: Vec::new(), endings: Vec::new(), known }
     } else {
         ledger.begin().await?;
-        execute(context, &plan, &Native { context, refreshed: &refreshed }, &ledger, known).await
+        execute(context, &plan, &Drivers::new(context, &refreshed), &ledger, known).await
     };
     let extent = if options.is_partial() {
         Extent::Partial
@@ -84,6 +84,9 @@ async fn carry_out(
     );
     errors.extend(concluded.err());
     let saved = ledger.finish().await;
+    if saved.is_ok() && !ledger.has_open_requests() && !context.settings.sandbox {
+        context.plugins.forget_replies();
+    }
     errors.extend(saved.err().filter(|error| !errors.contains(error)));
     if let Err(errors) = Errors::check(errors) {
         let mut tally = Tally::default();
@@ -108,7 +111,8 @@ async fn carry_out(
 
 /// After `destroy`, there may be no next run to find what turns up late.
 fn still_lost(state: &State) -> Option<Error> {
-    let lost = state.lost_creates.iter().find(|lost| !lost.is_bare())?;
+    let lost =
+        state.lost_creates.iter().find(|lost| !lost.is_bare() && !lost.record.is_of_plugin())?;
     let message = format!(
         "a request to create `{}` was never answered, and its {} may yet appear",
         lost.address, lost.record.kind

@@ -9,6 +9,7 @@ use crate::crypto::mask;
 use crate::diff::{Sides, diff};
 use crate::eval::{Basis, Evaluator, Known};
 use crate::program::{Needs, Node, Program};
+use crate::shaped;
 use crate::state::{State, Status};
 
 /// How much of what is declared a run has applied.
@@ -114,8 +115,8 @@ fn is_applied(program: &Program, state: &State, evaluator: &Evaluator<'_>, node:
     let Some(record) = state.current(&node.address) else { return false };
     let Ok(body) = evaluator.body(node, Basis::Existing(record)) else { return false };
     let ignore_changes = &program.owner(node).lifecycle.ignore_changes;
-    let sides =
-        Sides { kind: node.kind, declared: &body.config, record, observed: None, ignore_changes };
+    let declared = &shaped::as_recorded(node.kind, body.config);
+    let sides = Sides { kind: node.kind, declared, record, observed: None, ignore_changes };
     let found = diff(&sides);
     record.status == Status::Ready && !found.changes_object() && found.refusals.is_empty()
 }

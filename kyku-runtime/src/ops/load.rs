@@ -125,8 +125,11 @@ pub fn conceal_stored(program: &Program, state: &mut State) {
             conceal_config(&mut record.config, kind, &[]);
             record.config.secrets().into_iter().for_each(mask::remember);
         }
-        for (name, attribute) in &mut record.attributes {
-            conceal_named(name, attribute, &[]);
+        // A schema says which of these are secret, and their names do not.
+        if !record.is_of_plugin() {
+            for (name, attribute) in &mut record.attributes {
+                conceal_named(name, attribute, &[]);
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use kyku::ResourceId;
 use super::{Loaded, Unlock, check, owner};
 use crate::context::Context;
 use crate::crypto::mask;
-use crate::driver::Native;
+use crate::driver::Drivers;
 use crate::errors::Outcome;
 use crate::plan::{Inputs, Options, Plan};
 use crate::refresh::{Depth, Refreshed, refresh, search_every_kind};
@@ -39,7 +39,7 @@ pub(super) async fn plan(
     let read_only = async {
         let mut refreshed = refresh(context, &mut loaded.state, &mut loaded.intents, depth).await?;
         let (program, state) = (context.program, &loaded.state);
-        let driver = Native { context, refreshed: &refreshed };
+        let driver = Drivers::new(context, &refreshed);
         let inputs =
             Inputs { program, state, observed: &refreshed.observed, options, moved: &moved };
         let plan = crate::plan::plan(inputs, &driver).await?;

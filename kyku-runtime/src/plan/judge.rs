@@ -5,10 +5,13 @@ use kyku::{Error, Result};
 
 use crate::data::Data;
 use crate::diff::{Diff, Effect, Sides, diff};
+use crate::record_key::RecordKey;
 use crate::state::Record;
 
 /// A part as it is declared, and as it is.
 pub struct Question<'a> {
+    pub key: &'a RecordKey,
+    pub provider: &'a str,
     pub kind: &'static Kind,
     /// It may hold unknown values, and secrets that cannot be read.
     pub declared: &'a Data,
@@ -24,7 +27,16 @@ pub struct Judgement {
     pub diff: Diff,
     /// The attributes that an update changes.
     pub changing: Vec<String>,
+    /// The whole object afterwards, from a judge that can tell, and only if something changes.
+    pub planned: Option<Data>,
     pub warnings: Vec<Error>,
+}
+
+impl Judgement {
+    /// That of a new object which will be as `planned`.
+    pub fn planning(planned: Data, warnings: Vec<Error>) -> Self {
+        Self { planned: Some(planned), warnings, ..Self::default() }
+    }
 }
 
 /// A judge changes nothing. The planner asks about parts that do not depend on each other at the
@@ -40,7 +52,7 @@ pub struct Tables;
 #[async_trait(?Send)]
 impl Judge for Tables {
     async fn judge(&self, question: Question<'_>) -> Result<Judgement> {
-        let Question { kind, declared, record, observed, ignore_changes } = question;
+        let Question { kind, declared, record, observed, ignore_changes, .. } = question;
         let Some(record) = record else { return Ok(Judgement::default()) };
         let diff = diff(&Sides { kind, declared, record, observed, ignore_changes });
         let is_changed = |pattern: &&str| {
@@ -49,6 +61,6 @@ impl Judge for Tables {
         };
         let changing = kind.attributes.iter().filter(|it| it.changes_with.iter().any(is_changed));
         let changing = changing.map(|attribute| attribute.name.to_owned()).collect();
-        Ok(Judgement { diff, changing, warnings: Vec::new() })
+        Ok(Judgement { diff, changing, ..Judgement::default() })
     }
 }

@@ -52,6 +52,7 @@ pub enum Reason {
     AskedFor,
     DeleteBegan,
     NeverReady(String),
+    Tainted,
     Repair(String),
     NotReadyYet(String),
     GoneAlready,
@@ -69,6 +70,9 @@ impl fmt::Display for Reason {
             Self::AskedFor => f.write_str("`--replace` asks for it"),
             Self::DeleteBegan => f.write_str("an earlier run began to delete it"),
             Self::NeverReady(why) => write!(f, "it never became ready: {why}"),
+            Self::Tainted => {
+                f.write_str("its create failed halfway; to keep it as it is, `import` it again")
+            }
             Self::Repair(why) => write!(f, "it has failed, and is repaired: {why}"),
             Self::NotReadyYet(what) => {
                 write!(f, "apply waits for it, as it is not ready yet: {what}")

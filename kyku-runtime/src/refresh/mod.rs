@@ -2,8 +2,10 @@
 
 mod connect;
 mod late;
+mod lookups;
 mod observe;
 mod outside;
+pub mod plugin;
 mod recover;
 mod search;
 mod soundness;
@@ -18,8 +20,9 @@ use futures_util::future::join_all;
 use kyku::__private::ProviderEntry;
 use kyku::Result;
 use kyku::provider::Failure;
+use kyku::provider::plugin::{Held, Session};
+pub use lookups::look_up;
 use observe::{Findings, ListKey};
-pub use outside::look_up;
 pub use search::search_every_kind;
 
 use crate::attributes::{merge, suspect_echoes};
@@ -27,6 +30,7 @@ use crate::cloud::{Cloud, check_account};
 use crate::context::Context;
 use crate::errors::Outcome;
 use crate::observed::Observed;
+use crate::record_key::RecordKey;
 use crate::state::journal::Intents;
 use crate::state::{AccountRecord, State};
 use crate::variables;
@@ -47,6 +51,12 @@ pub struct Refreshed {
     pub observed: Observed,
     /// The connection that each provider's objects were seen through.
     pub connections: HashMap<Arc<str>, Rc<Cloud>>,
+    /// The same, for the providers that judge their own changes.
+    pub sessions: HashMap<Arc<str>, Rc<dyn Session>>,
+    /// Their objects, exactly as they were read.
+    pub held: HashMap<RecordKey, Held>,
+    /// Those of them whose settings hold a secret that this run cannot read.
+    lacking_secret: HashSet<Arc<str>>,
     /// The lists that were read, by provider.
     lists: HashSet<(Arc<str>, ListKey)>,
 }
@@ -66,6 +76,9 @@ pub async fn refresh(
     });
 
     let mut run = Refresh { context, state, intents, depth, result: Refreshed::default() };
+    let warnings = &mut run.result.observed.warnings;
+    plugin::collect_open_calls(context, run.state, run.intents, warnings).await?;
+    plugin::warn_of_lost_creates(program, run.state, warnings);
     run.result.observed.known.variables = variables::read(program);
     run.result.observed.known.foreign = outside::other_stacks(context, depth).await;
     // Settings can refer only to what was declared before their provider was registered.
@@ -78,7 +91,7 @@ pub async fn refresh(
         if !context.settings.sandbox {
             run.wave(wave).await?;
         }
-        outside::lookups(context, run.state, &mut run.result).await;
+        lookups::all_that_are_known(context, run.state, &mut run.result).await;
     }
     late::drop_long_past(run.state);
     late::keep_unheld(run.state, &mut run.result.observed.strays);
@@ -96,8 +109,10 @@ struct Refresh<'a> {
 impl Refresh<'_> {
     /// Refreshes providers that do not depend on each other.
     async fn wave(&mut self, providers: &[&ProviderEntry]) -> Outcome<()> {
+        let (plugins, natives): (Vec<&ProviderEntry>, Vec<_>) =
+            providers.iter().partition(|entry| entry.provider.plugin().is_some());
         let mut clouds = Vec::new();
-        for entry in providers {
+        for entry in natives {
             clouds.extend(self.connect(entry).await.map_err(|error| error.at(entry.location))?);
         }
         for cloud in &clouds {
@@ -107,7 +122,11 @@ impl Refresh<'_> {
         let each = clouds
             .iter()
             .map(|cloud| observe::provider(self.context, cloud, self.state, known, looks_for_new));
-        let all = join_all(each).await;
+        let each_plugin = plugins.iter().map(|entry| self.observe_plugin(entry));
+        let (all, of_plugins) = tokio::join!(join_all(each), join_all(each_plugin));
+        for (entry, findings) in plugins.iter().zip(of_plugins) {
+            self.take_plugin(&entry.key, findings?);
+        }
         for (cloud, findings) in clouds.into_iter().zip(all) {
             match findings {
                 Ok(findings) => {

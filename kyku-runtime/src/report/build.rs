@@ -10,6 +10,7 @@ use crate::crypto::mask::{ENCRYPTED, mask};
 use crate::data::Data;
 use crate::diff::Difference;
 use crate::plan::{self, Action, Inputs, Plan, ResourceChange, Step, StepAction};
+use crate::shaped;
 use crate::state::State;
 
 impl Report {
@@ -98,6 +99,11 @@ impl PartChange {
             step.node(inputs.program).map(|it| it.kind).or(step.old.as_ref().map(|it| it.kind));
         let mut fields = Vec::new();
         match kind {
+            Some(kind) if action == Action::Create && kind.shape.is_some() => {
+                let each = shaped::arguments(kind, &step.body).into_iter();
+                let added = each.map(|(path, value)| Difference::new(&path, None, Some(value)));
+                fields.extend(added.map(|it| FieldChange::new(kind, &it)));
+            }
             Some(kind) if action == Action::Create => {
                 additions(kind, &KeyPath::default(), &step.body, &mut fields);
             }

@@ -111,6 +111,11 @@ impl<'a> Ledger<'a> {
         self.store.restart_journal(&lines).await
     }
 
+    /// Whether a request was sent whose outcome is not recorded yet.
+    pub fn has_open_requests(&self) -> bool {
+        !self.intents.borrow().is_empty() || self.state.borrow().has_open_call()
+    }
+
     /// Why the journal can take no more, if it cannot.
     pub fn failure(&self) -> Option<Error> {
         self.failure.borrow().clone()

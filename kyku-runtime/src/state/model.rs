@@ -99,6 +99,10 @@ impl State {
         self.within(id).next().is_some_and(|(key, _)| key.address.resource == *id)
     }
 
+    pub fn has_open_call(&self) -> bool {
+        self.records.values().any(|record| !record.open_call.is_null())
+    }
+
     pub fn uses_provider(&self, provider: &str) -> bool {
         self.records.values().any(|record| &*record.provider == provider)
     }
@@ -106,6 +110,8 @@ impl State {
     /// Records a new object. One that is still at that address is kept, to be deleted, unless it
     /// has the new one's id: deleting it would delete the new one.
     pub fn supersede(&mut self, address: &Address, record: Record) {
+        // The plan that led here has told of them, and nothing can search for them.
+        self.lost_creates.retain(|lost| !lost.record.is_of_plugin() || lost.address != *address);
         let key = RecordKey::current(address);
         if let Some(old) = self.records.remove(&key).filter(|old| !old.has_id_of(&record)) {
             self.records.insert(old.superseded_key(address), old);

@@ -13,6 +13,9 @@ use crate::data::Data;
 use crate::keys::unite;
 use crate::record_key::RecordKey;
 
+/// The attributes by which providers that judge their own changes say where an id holds.
+const PLACES: [&str; 5] = ["location", "namespace", "project", "region", "zone"];
+
 /// One cloud object.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
@@ -37,6 +40,10 @@ pub struct Record {
     /// Whether the user marked a value of the config as plain, against its name.
     pub has_plain_marks: bool,
     pub attributes: BTreeMap<String, Data>,
+    /// What a provider that judges its own changes needs back with the attributes. Null for any other.
+    pub memory: Data,
+    /// What finds the reply to a call that such a provider is still making for it, or else null.
+    pub open_call: Data,
     pub pins: Pins,
     pub dependencies: Vec<Address>,
     pub status: Status,
@@ -63,6 +70,8 @@ pub enum Status {
     Twin,
     /// A create brought it back from an earlier delete, and was cut short before it set anything.
     Revived,
+    /// Its provider made it and then failed, so it may be half made.
+    Tainted,
 }
 
 pub type Pins = BTreeMap<String, Pin>;
@@ -83,7 +92,17 @@ impl Record {
 
     /// Whether the two name one object. Where ids are names, that can be so of two creates.
     pub fn has_id_of(&self, other: &Self) -> bool {
-        self.id == other.id && self.kind == other.kind && self.provider == other.provider
+        let is_in_same_place =
+            || PLACES.iter().all(|name| self.attributes.get(*name) == other.attributes.get(*name));
+        self.id == other.id
+            && self.kind == other.kind
+            && self.provider == other.provider
+            && (!self.is_of_plugin() || is_in_same_place())
+    }
+
+    /// Whether its provider judges its own changes.
+    pub fn is_of_plugin(&self) -> bool {
+        !self.memory.is_null()
     }
 
     /// The token that the object's mark should hold.
@@ -98,7 +117,8 @@ impl Record {
 
     pub fn has_secret(&self) -> bool {
         let mut values = self.attributes.values().chain(self.extra.values()).chain(&self.attempts);
-        self.config.has_secret() || values.any(Data::has_secret)
+        [&self.config, &self.memory, &self.open_call].into_iter().any(Data::has_secret)
+            || values.any(Data::has_secret)
     }
 
     /// Every place where the object holds a secret, or may.
@@ -142,6 +162,19 @@ impl SecretPaths {
 
     pub fn insert(&mut self, path: &KeyPath) {
         self.0.insert(pointer(path));
+    }
+
+    pub fn add(&mut self, mut others: Self) {
+        self.0.append(&mut others.0);
+    }
+
+    /// What `path` has in common with the paths that differ from it only in their positions.
+    pub fn place_of(path: &KeyPath) -> String {
+        pointer(path)
+    }
+
+    pub fn contains(&self, path: &KeyPath) -> bool {
+        !self.0.is_empty() && self.0.contains(&pointer(path))
     }
 
     /// Whether the value at `path` is one of these, holds one, or lies inside one.

@@ -68,6 +68,7 @@ pub trait Plugin: Send + Sync {
 }
 
 /// How a provider is started.
+#[derive(Clone, Default)]
 pub struct Launch {
     /// The arguments with which this very program runs [`Plugin::supervise`].
     pub supervisor_args: Vec<OsString>,

@@ -9,9 +9,11 @@ pub mod schema;
 pub mod state;
 
 use clap::CommandFactory;
+use kyku::Error;
 use serde_json::json;
 
 use super::args::{Cli, Command};
+use crate::cloud::plugins::plugin;
 use crate::context::Context;
 use crate::errors::Outcome;
 use crate::report::Problem;
@@ -38,6 +40,7 @@ pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outc
         Command::Graph(flags) => graph::run(flags, context, shell).await,
         Command::State(command) => state::run(command, context, shell).await,
         Command::ForceUnlock => state::force_unlock(context, shell).await,
+        Command::Supervise { provider } => supervise(context, &provider).await,
         Command::Completions { shell: dialect } => {
             let mut script = Vec::new();
             clap_complete::generate(dialect, &mut Cli::command(), "kyku", &mut script);
@@ -45,6 +48,14 @@ pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outc
         }
     }
     .map(|()| Exit::Success)
+}
+
+async fn supervise(context: &Context<'_>, key: &str) -> Outcome<()> {
+    let entry = context.program.provider(key).ok_or_else(|| {
+        Error::new(format!("the stack has no provider `{key}` when it is declared a second time"))
+            .help("register the same providers each time that the program runs")
+    })?;
+    Ok(plugin(entry)?.supervise().await?)
 }
 
 fn validate(context: &Context<'_>, shell: &Shell) -> Outcome<()> {

@@ -208,7 +208,8 @@ fn show(state: &State, id: &str, shell: &Shell) -> Result<()> {
             let flags = [
                 (part.protect, ", protected"),
                 (part.retain, ", retained"),
-                (part.status != Status::Ready, ", unfinished"),
+                (part.status == Status::Tainted, ", tainted"),
+                (!matches!(part.status, Status::Ready | Status::Tainted), ", unfinished"),
             ];
             let flags: String =
                 flags.into_iter().filter_map(|(is_set, word)| is_set.then_some(word)).collect();

@@ -11,9 +11,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use kyku::provider::{ApiResult, Checked, Kind, async_trait};
-use kyku::{Error, Json, Result};
+use kyku::{Error, Result};
 
-use super::{Driver, Job, Proposed};
+use super::{Driver, Job, Proposed, whole};
 use crate::clock;
 use crate::cloud::{Cloud, Sender, check_account};
 use crate::context::Context;
@@ -155,13 +155,4 @@ async fn within(timeout: Duration, work: impl Future<Output = ApiResult<()>>) ->
         ))
         .help("apply again to go on, or give the resource a longer `timeout`")),
     }
-}
-
-/// The JSON of a value that must be fully known by now.
-fn whole(data: &Data) -> Result<Json> {
-    data.reveal().ok_or_else(|| match data.missing() {
-        Some(missing) => missing.error(),
-        None => Error::new("it needs the output of something that does not exist")
-            .help("apply without `--target` and `--exclude`"),
-    })
 }

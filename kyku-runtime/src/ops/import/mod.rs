@@ -1,6 +1,7 @@
 //! Taking existing objects into state.
 
 mod adopt;
+mod plugin;
 mod search;
 
 use std::collections::BTreeSet;
@@ -48,6 +49,10 @@ pub async fn one(
         let (mut loaded, _) = Loaded::for_program(context, Unlock::ToWrite).await?;
         let state = &mut loaded.state;
         let key = RecordKey::current(&address);
+        if let Some(untainted) = plugin::untaint(state, &key, provider_id) {
+            loaded.ledger(context).finish().await?;
+            return Ok(untainted);
+        }
         // The same object may be imported again, as after it has lost its tag.
         let is_again = |it: &Record| it.id == provider_id || it.kind.is_empty();
         let earlier = match state.records.get(&key) {

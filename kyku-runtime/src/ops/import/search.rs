@@ -25,11 +25,21 @@ impl<'a> Import<'a> {
     }
 
     /// A part that `node` needs, and that is not there.
-    fn absent_need<'n>(&self, state: &State, node: &'n Node) -> Option<&'n Address> {
+    pub fn absent_need<'n>(&self, state: &State, node: &'n Node) -> Option<&'n Address> {
         node.needs.parts.iter().find(|part| {
             state.current(part).is_none()
                 && !self.refreshed.observed.known.lookups.contains_key(part)
         })
+    }
+
+    /// Why the part cannot be imported yet.
+    pub fn unmet_need(&self, state: &State, node: &Node) -> Error {
+        let needed = match self.absent_need(state, node) {
+            Some(part) => format!("`{part}`"),
+            None => "its provider's settings".to_owned(),
+        };
+        Error::new(format!("it depends on {needed}, which is not in state"))
+            .help("import or apply that first")
     }
 
     pub async fn by_id(&mut self, state: &mut State, node: &'a Node, id: &str) -> Result<()> {
@@ -47,17 +57,11 @@ impl<'a> Import<'a> {
                 return Err(program.blame(part, error.clone()));
             }
         }
-        let cloud = self
-            .cloud(node)
-            .filter(|_| self.absent_need(state, node).is_none())
-            .ok_or_else(|| {
-                let needed = self.absent_need(state, node).map_or_else(
-                    || "its provider's settings".to_owned(),
-                    |part| format!("`{part}`"),
-                );
-                Error::new(format!("it depends on {needed}, which is not in state"))
-                    .help("import or apply that first")
-            })?;
+        if let Some(shape) = node.kind.shape {
+            return self.through_plugin(state, node, shape, id).await;
+        }
+        let cloud = self.cloud(node).filter(|_| self.absent_need(state, node).is_none());
+        let cloud = cloud.ok_or_else(|| self.unmet_need(state, node))?;
         let config = self.body(state, node, Basis::New)?.config.reveal_known();
         let object = self
             .context
@@ -108,7 +112,8 @@ impl<'a> Import<'a> {
                 .push(stray.object.clone());
         }
         let (existing, mut found_any) = (self.known_to_exist(), false);
-        for node in nodes {
+        // What has a shape has no mark or name to be found by.
+        for node in nodes.filter(|node| node.kind.shape.is_none()) {
             let is_due =
                 state.current(&node.address).is_none() && self.absent_need(state, node).is_none();
             let Some(cloud) = self.cloud(node).filter(|_| is_due) else { continue };

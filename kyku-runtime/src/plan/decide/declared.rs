@@ -16,6 +16,7 @@ use crate::observed::check_owner;
 use crate::plan::{Inputs, Judge, Judgement, Question, Reason, Step, StepAction};
 use crate::program::Node;
 use crate::record_key::RecordKey;
+use crate::shaped;
 use crate::state::{Record, Status};
 
 pub(super) async fn step(
@@ -84,6 +85,8 @@ impl Decision<'_> {
 
     async fn ask(&mut self, declared: &Data, record: Option<&Record>) -> Result<Judgement> {
         let question = Question {
+            key: &self.step.key,
+            provider: &self.owner.provider,
             kind: self.node.kind,
             declared,
             record,
@@ -91,7 +94,12 @@ impl Decision<'_> {
             ignore_changes: &self.owner.lifecycle.ignore_changes,
         };
         let mut judgement = self.judge.judge(question).await?;
-        self.step.warnings.append(&mut judgement.warnings);
+        // A replace asks twice.
+        for warning in std::mem::take(&mut judgement.warnings) {
+            if !self.step.warnings.contains(&warning) {
+                self.step.warnings.push(warning);
+            }
+        }
         Ok(judgement)
     }
 
@@ -100,17 +108,38 @@ impl Decision<'_> {
         let known = &self.inputs.observed.known;
         let query = self.body(Basis::New)?.config;
         let is_found = known.lookups.get(&self.node.address).is_some_and(|it| it.config == query);
-        if is_found && !self.is_cluster_replaced() {
+        let must_wait = self.is_cluster_replaced() || self.reads_what_changes();
+        if is_found && !must_wait {
             return Ok(());
         }
         self.step.action = StepAction::LookUp;
-        self.step.changes = Some(Attributes::All);
+        self.step.changes = Some(match self.node.kind.shape {
+            Some(shape) => Attributes::Planned {
+                object: shaped::expected(self.node.kind, shape, &query),
+                is_new: false,
+            },
+            None => Attributes::All,
+        });
         match known.failed_lookups.get(&self.node.address) {
-            Some(error) if !query.has_unknown() && !self.is_cluster_replaced() => {
-                Err(error.clone())
-            }
+            Some(error) if !query.has_unknown() && !must_wait => Err(error.clone()),
             _ => Ok(()),
         }
+    }
+
+    /// Whether the query may be known, as a new object's name is, while its answer is not there yet.
+    /// Waiting makes the answer unknown, which can replace its users, so it is not done lightly.
+    fn reads_what_changes(&self) -> bool {
+        let is_data_source = self.node.kind.shape.is_some();
+        let settings = self.inputs.program.settings_parts(&self.owner.provider);
+        self.node.needs.parts.iter().any(|part| match self.pending.get(part) {
+            None => false,
+            Some(Attributes::Planned { is_new: true, .. }) => true,
+            Some(Attributes::All) => is_data_source,
+            // A server that is only resized still gives the same answers.
+            Some(Attributes::Planned { .. } | Attributes::Only(_)) => {
+                is_data_source && !settings.contains(part)
+            }
+        })
     }
 
     async fn create(&mut self, action: StepAction, basis: Basis<'_>) -> Result<()> {
@@ -118,7 +147,10 @@ impl Decision<'_> {
         self.step.changes = Some(Attributes::All);
         let config = self.body(basis)?.config;
         let mut judgement = self.ask(&config, None).await?;
-        self.step.body = config;
+        if let Some(object) = judgement.planned {
+            self.step.changes = Some(Attributes::Planned { object, is_new: true });
+        }
+        self.step.body = shaped::as_planned(self.node.kind, config);
         judgement.diff.refusals.pop().map_or(Ok(()), Err)
     }
 
@@ -131,7 +163,7 @@ impl Decision<'_> {
             let beside = self.body(Basis::Beside(record))?.config;
             let new = identity(&self.owner.provider, self.node.kind, &beside);
             if new.is_none() || new != identity(&record.provider, old_kind, &record.config) {
-                self.step.body_beside = Some(beside);
+                self.step.body_beside = Some(shaped::as_planned(self.node.kind, beside));
             }
         }
         if !self.owner.lifecycle.create_before_destroy {
@@ -171,6 +203,7 @@ impl Decision<'_> {
         match (record.status, self.object.map(|object| &object.health)) {
             // However well it looks, the delete may be on its way, and cannot be called back.
             (Status::Deleting, _) => Some(Reason::DeleteBegan),
+            (Status::Tainted, _) => Some(Reason::Tainted),
             // It never held anything. One that failed later may, and is only reported.
             (Status::Creating, Some(Health::Failed(why))) if self.node.kind.repair.is_none() => {
                 Some(Reason::NeverReady(why.clone()))
@@ -181,7 +214,7 @@ impl Decision<'_> {
 
     /// The step for a part whose object stays.
     fn keep(&mut self, record: &Record, body: Body, judgement: Judgement) -> Result<()> {
-        let Judgement { mut diff, mut changing, .. } = judgement;
+        let Judgement { mut diff, mut changing, planned, .. } = judgement;
         if let Some(refusal) = diff.refusals.pop() {
             return Err(refusal);
         }
@@ -200,7 +233,9 @@ impl Decision<'_> {
             let names = self.node.kind.attributes.iter().map(|it| it.name.to_owned());
             changing.extend(names.filter(|name| !record.attributes.contains_key(name)));
         }
-        if !changing.is_empty() {
+        if let Some(object) = planned {
+            self.step.changes = Some(Attributes::Planned { object, is_new: false });
+        } else if updates || !changing.is_empty() {
             self.step.changes = Some(Attributes::Only(changing));
         }
         let is_untidy = is_mismarked || self.is_record_outdated(record, &body, &diff);
@@ -218,7 +253,7 @@ impl Decision<'_> {
         } else {
             return Ok(());
         };
-        self.step.body = body.config;
+        self.step.body = shaped::as_planned(self.node.kind, body.config);
         Ok(())
     }
 
@@ -261,12 +296,13 @@ impl Decision<'_> {
 
     fn is_record_outdated(&self, record: &Record, body: &Body, diff: &Diff) -> bool {
         let is_whole = || !body.config.has_unknown() && body.config.missing().is_none();
+        let recorded = || shaped::as_recorded(self.node.kind, diff.recorded(&body.config));
         record.status != Status::Ready
             || record.dependencies != self.node.needs.parts
             || record.pins != body.pins
             || record.has_plain_marks != body.has_plain_marks
             || *record.type_name != *self.owner.info.name
-            || (is_whole() && record.config != diff.recorded(&body.config))
+            || (is_whole() && record.config != recorded())
     }
 
     fn compare_option(&mut self, name: &str, stored: bool, declared: bool) {

@@ -197,5 +197,7 @@ pub(super) fn keep_unheld(state: &State, strays: &mut Vec<Stray>) {
 
 /// Stops looking. A marked object that turns up all the same is reported as a stray.
 pub(super) fn drop_long_past(state: &mut State) {
-    state.lost_creates.retain(|it| it.is_bare() || !clock::is_long_past(&it.record.created_at));
+    state.lost_creates.retain(|it| {
+        it.is_bare() || it.record.is_of_plugin() || !clock::is_long_past(&it.record.created_at)
+    });
 }

@@ -42,6 +42,10 @@ pub struct Block {
     #[serde(skip_serializing_if = "is_default")]
     outputs: Option<BTreeMap<String, Json>>,
     #[serde(skip_serializing_if = "is_default")]
+    memory: Json,
+    #[serde(skip_serializing_if = "is_default")]
+    open_call: Json,
+    #[serde(skip_serializing_if = "is_default")]
     dependencies: Option<Vec<String>>,
     #[serde(skip_serializing_if = "is_default")]
     resolved: Pins,
@@ -118,6 +122,8 @@ impl Block {
             has_plain_marks: record.has_plain_marks,
             config: sealer.seal(&format!("{pointer}/config"), &record.config)?,
             outputs: Some(sealer.seal_each(&format!("{pointer}/outputs"), &record.attributes)?),
+            memory: sealer.seal(&format!("{pointer}/memory"), &record.memory)?,
+            open_call: sealer.seal(&format!("{pointer}/openCall"), &record.open_call)?,
             dependencies: Some(record.dependencies.iter().map(Address::to_string).collect()),
             resolved: record.pins.clone(),
             status: record.status,
@@ -196,6 +202,8 @@ impl Block {
             has_plain_marks: self.has_plain_marks,
             attributes: opener
                 .open_each(&format!("{pointer}/outputs"), self.outputs.unwrap_or_default())?,
+            memory: opener.open(&format!("{pointer}/memory"), self.memory)?,
+            open_call: opener.open(&format!("{pointer}/openCall"), self.open_call)?,
             pins: self.resolved,
             status: self.status,
             adopted: self.adopted,

@@ -127,11 +127,11 @@ impl Entry {
     }
 
     /// Whether it must outlive a power cut: it announces a request, or holds a secret that the cloud
-    /// tells only once. All else, the next run can read from the cloud again.
+    /// tells only once, or an object that no search would find. All else, the next run can read from the cloud again.
     pub fn is_durable(&self) -> bool {
         match self {
             Self::Intent(..) => true,
-            Self::Created(_, record) => record.has_secret(),
+            Self::Created(_, record) => record.has_secret() || record.is_of_plugin(),
             Self::Put(_, record) => {
                 record.status == Status::Deleting || !record.attempts.is_empty()
             }

@@ -37,6 +37,8 @@ fn carry_over(journaled: &Record, stored: &mut Record) {
         stored.status = journaled.status;
         stored.updated_at.clone_from(&journaled.updated_at);
     }
+    // The read that follows must not come before the provider has finished.
+    stored.open_call.clone_from(&journaled.open_call);
     for attempt in &journaled.attempts {
         if *attempt != stored.config && !stored.attempts.contains(attempt) {
             stored.attempts.push(attempt.clone());

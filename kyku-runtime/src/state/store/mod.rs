@@ -15,6 +15,7 @@ pub use local::read_bounded;
 pub use memory::Memory;
 
 use super::lock::Holder;
+use crate::crypto::digest;
 
 /// Every write fails if the lock is no longer this run's.
 #[async_trait]
@@ -84,6 +85,16 @@ impl Location {
     /// `.kyku` in the project.
     pub fn beside_crate() -> Self {
         Self::Directory(project_dir().join(".kyku"))
+    }
+
+    /// Where providers' supervisors keep their replies. It is on this machine, as they are.
+    pub fn calls(&self, env: &EnvName) -> PathBuf {
+        match self {
+            Self::Directory(root) => root.join(format!("calls.{env}")),
+            Self::Bucket(url) => {
+                project_dir().join(format!(".kyku/calls.{env}.{}", digest(url, 8)))
+            }
+        }
     }
 
     /// The sandbox's state is always local, and apart from the real one.
