@@ -11,6 +11,7 @@ pub mod address;
 pub mod cache;
 #[doc(hidden)]
 pub mod lock;
+mod change;
 mod process;
 mod protocol;
 #[doc(hidden)]
@@ -18,5 +19,7 @@ pub mod schema;
 #[doc(hidden)]
 pub mod source;
 mod supervisor;
+mod shape;
 #[cfg(test)]
 mod testing;
+mod value;

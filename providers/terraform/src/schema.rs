@@ -81,7 +81,7 @@ pub enum Nesting {
     Map,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Type {
     String,
     Number,
