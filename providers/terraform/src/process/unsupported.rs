@@ -39,7 +39,7 @@ impl Socket {
 pub(crate) enum Listener {}
 
 impl Listener {
-    pub fn bind(_: &Path) -> io::Result<Self> {
+    pub fn bind(_: PathBuf) -> io::Result<Self> {
         unsupported()
     }
 

@@ -89,7 +89,7 @@ async fn spawn(launch: &Launch) -> Result<(Child, Receiver, Sender)> {
         return Err(Error::new("this process is a supervisor itself").help(HELP));
     }
     let folder = os::socket_folder()?;
-    let listener = os::Listener::bind(&folder.path().join(SOCKET_NAME))?;
+    let listener = os::Listener::bind(folder.path().join(SOCKET_NAME))?;
     // Whoever reads Kyku's output to its end must not be kept waiting by the supervisor.
     let mut child = Command::new(env::current_exe()?)
         .args(&launch.supervisor_args)
