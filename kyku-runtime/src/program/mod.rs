@@ -175,6 +175,9 @@ impl Program {
         let error = if record.kind.is_empty() {
             Error::new("state does not say what sort of cloud object it is")
                 .help(format!("run `import {id} {}`, or forget it with `state rm {id}`", record.id))
+        } else if kinds.is_some() && record.is_of_plugin() {
+            Error::new(format!("it is in state, but the type `{}` is no longer generated", record.kind))
+                .help(format!("add it again with `kyku provider add`, for one more apply, which deletes the object; or forget that with `state rm {id}`"))
         } else if kinds.is_some() {
             Error::new(format!("the provider `{}` has no kind `{}`", record.provider, record.kind))
                 .help("turn on the provider's cargo feature for it, or use the version of the provider that made it")

@@ -4,6 +4,8 @@ mod call;
 mod change;
 mod judge;
 mod simulate;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 
