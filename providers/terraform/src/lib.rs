@@ -9,17 +9,17 @@
 pub mod address;
 #[doc(hidden)]
 pub mod cache;
+mod change;
 #[doc(hidden)]
 pub mod lock;
-mod change;
 mod process;
 mod protocol;
 #[doc(hidden)]
 pub mod schema;
+mod shape;
 #[doc(hidden)]
 pub mod source;
 mod supervisor;
-mod shape;
 #[cfg(test)]
 mod testing;
 mod value;

@@ -26,6 +26,7 @@ pub(crate) enum Environment {
     Inherited { keeps_log: bool },
     /// Only what any process needs. Some providers call an argument optional if the variable with
     /// its default is set, and a schema must be the same on every machine.
+    #[cfg(any(test, feature = "tools"))]
     Bare,
 }
 
@@ -36,6 +37,7 @@ impl Environment {
 
     fn passes_on(self, name: &str) -> bool {
         match self {
+            #[cfg(any(test, feature = "tools"))]
             Self::Bare => matches!(name, "PATH" | "HOME"),
             // Some of these send whole requests to files.
             Self::Inherited { keeps_log } if name.starts_with("TF_LOG") => keeps_log,

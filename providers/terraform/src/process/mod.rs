@@ -9,6 +9,7 @@ mod handshake;
 pub(crate) mod os;
 pub(crate) mod output;
 mod running;
+#[cfg(any(test, feature = "tools"))]
 mod schema;
 #[cfg(all(test, unix))]
 mod tests;
@@ -16,4 +17,5 @@ mod tests;
 pub(crate) use self::client::Client;
 pub(crate) use self::environment::{Environment, provider_name};
 pub(crate) use self::running::{EXIT_LIMIT, Running, START_LIMIT};
+#[cfg(any(test, feature = "tools"))]
 pub(crate) use self::schema::fetch_schema;

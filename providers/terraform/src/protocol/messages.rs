@@ -2,6 +2,8 @@
 //!
 //! Their field numbers are the same in protocol 5. Fields that Kyku never reads are left out.
 
+#![cfg_attr(not(feature = "tools"), allow(dead_code, reason = "some serve only the generator"))]
+
 use std::collections::BTreeMap;
 
 use bytes::Bytes;

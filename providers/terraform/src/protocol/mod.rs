@@ -3,7 +3,9 @@
 mod call;
 pub(crate) mod grpc;
 pub(crate) mod messages;
+#[cfg(any(test, feature = "tools"))]
 pub(crate) mod schema;
+#[cfg(any(test, feature = "tools"))]
 mod schema_messages;
 pub(crate) mod types;
 
