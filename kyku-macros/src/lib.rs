@@ -20,6 +20,13 @@ pub fn infra(input: TokenStream) -> TokenStream {
     infra::expand(input.into(), &Kyku::find()).into()
 }
 
+/// `Type { .. }` as calls on a builder that needs no scope.
+#[doc(hidden)]
+#[proc_macro]
+pub fn unscoped(input: TokenStream) -> TokenStream {
+    infra::unscoped(input.into(), &Kyku::find()).into()
+}
+
 /// `format!` for outputs and secrets: `interpolate!("https://{web.public_ip}")`.
 ///
 /// The result is a `Secret<String>` if any part is a secret, and an `Output<String>` otherwise.

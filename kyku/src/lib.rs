@@ -32,6 +32,7 @@ mod resource;
 pub mod resources;
 mod scope;
 mod secret;
+mod select;
 #[doc(hidden)]
 pub mod sensitive;
 mod stack;

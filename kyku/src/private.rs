@@ -11,6 +11,7 @@ pub use crate::options::{Lifecycle, Options};
 pub use crate::resource::{FieldInfo, OutputField, Outputs, ResourceInfo, Undescribed, attribute};
 pub use crate::suggest::closest;
 pub use crate::value::expr::{DefaultName, Expr, Source};
+pub use kyku_macros::unscoped;
 pub use serde;
 
 /// For the derive of a custom resource.

@@ -176,6 +176,9 @@ impl Stack {
                 .help("give the second one a name of its own: `stack.provider_as(\"second\", ..)`");
             declarations.problems.errors.push(error.at(location));
         } else {
+            let faults = provider.settings_faults().iter().cloned();
+            let faults = faults.map(|it| it.context("the provider's settings").at(location));
+            declarations.problems.errors.extend(faults);
             let settings = provider.settings();
             declarations.providers.push(ProviderEntry {
                 key: key.clone(),

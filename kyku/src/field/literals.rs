@@ -62,6 +62,7 @@ impl<S: Shape, P> Fit<Maybe<S>, P, how::Written<how::Direct>> for Absent {
     label = "wrong type, or declared on another provider"
 )]
 pub trait Entry<S, T, P, How> {
+    /// Converts it.
     fn entry(self, faults: &mut Faults) -> T;
 }
 
@@ -89,6 +90,12 @@ impl<S, T, P> ListOf<S, T, P> {
     pub fn with<How>(mut self, entry: impl Entry<S, T, P, How>) -> Self {
         self.entries.push(entry.entry(&mut self.faults));
         self
+    }
+
+    /// The entries. What was wrong with them is added to `faults`.
+    pub fn entries(&self, faults: &mut Faults) -> &[T] {
+        faults.extend_from_slice(&self.faults);
+        &self.entries
     }
 
     /// Adds the entries of another list.
@@ -129,6 +136,11 @@ impl<S, T, P> MapOf<S, T, P> {
         }
         self.keys.push(key);
         Self { keys: self.keys, values: self.values.with(entry) }
+    }
+
+    /// The keys and the entries. What was wrong with them is added to `faults`.
+    pub fn entries(&self, faults: &mut Faults) -> Vec<(&String, &T)> {
+        self.keys.iter().zip(self.values.entries(faults)).collect()
     }
 }
 

@@ -4,6 +4,7 @@
 //! [`Fit`]s that shape. The last parameter of `Fit` only keeps its implementations apart: rustc
 //! infers it, and exactly one applies to any value.
 
+pub mod blocks;
 mod choice;
 pub mod common;
 mod literals;
@@ -11,7 +12,7 @@ pub mod nested;
 pub mod shapes;
 
 pub use choice::{Choice, Spelled, spelling};
-pub use literals::{Absent, ListOf, Literal, MapOf};
+pub use literals::{Absent, Entry, ListOf, Literal, MapOf};
 
 use crate::{Error, Handle, Output, Ref, Resource, Secret, ToValue};
 

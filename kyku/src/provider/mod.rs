@@ -77,6 +77,12 @@ pub trait Provider: Send + Sync + 'static {
         Value::Null
     }
 
+    /// What is wrong with its settings, as far as that is known when declaring.
+    #[doc(hidden)]
+    fn settings_faults(&self) -> &[crate::Error] {
+        &[]
+    }
+
     /// What runs its binary, if it judges its own changes. It is then never connected to.
     #[doc(hidden)]
     fn plugin(&self) -> Option<&dyn plugin::Plugin> {

@@ -17,6 +17,9 @@ pub struct Pair {
     pub parts: Vec<(&'static str, &'static Kind)>,
     #[doc(hidden)]
     pub notes: Vec<&'static str>,
+    /// The nested types that its fields and outputs name.
+    #[doc(hidden)]
+    pub blocks: &'static [ResourceInfo],
 }
 
 impl Pair {
@@ -27,12 +30,13 @@ impl Pair {
             main: Some((main, P::CustomConfig::table())),
             parts: Vec::new(),
             notes: Vec::new(),
+            blocks: &[],
         }
     }
 
     /// The provider does not offer `R`, for this reason.
     pub fn absent<R: Resource>(why: &'static str) -> Self {
-        Self { info: R::INFO, main: None, parts: Vec::new(), notes: vec![why] }
+        Self { info: R::INFO, main: None, parts: Vec::new(), notes: vec![why], blocks: &[] }
     }
 
     /// Names the kind of the parts that `part_config.<slot>` reaches.

@@ -103,7 +103,15 @@ impl Value {
     #[doc(hidden)]
     #[must_use]
     pub fn select(&self, segment: Segment) -> Self {
-        Self::deferred(Expr::Select { input: self.clone(), segment })
+        let child = match (self, &segment) {
+            (Self::Deferred(_), _) => {
+                return Self::deferred(Expr::Select { input: self.clone(), segment });
+            }
+            (Self::Map(entries), Segment::Key(key)) => entries.get(key),
+            (Self::List(items), Segment::Index(index)) => items.get(*index),
+            _ => None,
+        };
+        child.cloned().unwrap_or_default()
     }
 
     /// What a portable value stands for on one cloud: `"small"` for `"cpx12"`. State records the

@@ -10,6 +10,10 @@ pub mod address;
 #[doc(hidden)]
 pub mod cache;
 mod change;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub mod generate;
+mod language;
 #[doc(hidden)]
 pub mod lock;
 mod process;
@@ -23,3 +27,11 @@ mod supervisor;
 #[cfg(test)]
 mod testing;
 mod value;
+
+#[doc(hidden)]
+pub use kyku_terraform_macros::generated_v1;
+#[doc(hidden)]
+pub use language::private as __private;
+pub use language::{ListOutput, MapOutput, ObjectOutput};
+/// A number as a provider gave it: whole or not, and with all its digits.
+pub use serde_json::Number;

@@ -27,6 +27,8 @@ mod local;
 mod pairs;
 #[cfg(feature = "hetzner")]
 mod reviewed;
+#[cfg(feature = "terraform")]
+mod terraform;
 
 use kyku::{Result, Stack};
 
@@ -56,6 +58,8 @@ const TOPICS: &[&[Entry]] = &[
     reviewed::STACKS,
     #[cfg(feature = "kubernetes")]
     cluster_secrets::STACKS,
+    #[cfg(feature = "terraform")]
+    terraform::STACKS,
     local::STACKS,
 ];
 
