@@ -122,3 +122,27 @@ fn no_other_crate_is_run() {
     fs::write(home.path().join("Cargo.toml"), "[package]\nname = \"game\"\n").unwrap();
     assert!(refusal(home.path(), &["destroy"]).contains("not in an infra crate"));
 }
+
+#[test]
+fn a_crate_needs_no_native_provider() {
+    let home = TempDir::new().unwrap();
+    let output = kyku(home.path(), &["init", "shop"]).output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("kyku provider add"));
+    let manifest = fs::read_to_string(home.path().join("shop/Cargo.toml")).unwrap();
+    assert!(manifest.contains("[dependencies]\nkyku = \"0.1.0\"\nkyku-runtime = \"0.1.0\"\n\n"));
+}
+
+#[test]
+fn help_lists_the_provider_command() {
+    let home = TempDir::new().unwrap();
+    let output = kyku(home.path(), &["--help"]).output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("\n  provider "));
+}
+
+#[cfg(not(feature = "providers"))]
+#[test]
+fn without_the_feature_it_says_how_to_install_again() {
+    let home = TempDir::new().unwrap();
+    let message = refusal(home.path(), &["provider", "add", "tls", "--version", "4"]);
+    assert!(message.contains("`cargo install --path kyku-runtime --features providers`"));
+}

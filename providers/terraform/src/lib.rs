@@ -12,6 +12,9 @@ pub mod cache;
 mod change;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
+pub mod commands;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
 pub mod generate;
 mod language;
 #[doc(hidden)]

@@ -15,9 +15,9 @@ const RESERVED: [&str; 9] =
 pub struct Flags {
     /// The crate's directory, whose last part is its name. It must be new or empty
     name: PathBuf,
-    /// The cloud
+    /// The cloud. With none, the stack is empty, and ready for `kyku provider add`
     #[arg(long, value_enum, ignore_case = true)]
-    provider: Provider,
+    provider: Option<Provider>,
     /// Take the Kyku crates from this git repository
     #[arg(long, value_name = "URL", conflicts_with = "path")]
     git: Option<String>,
@@ -65,12 +65,15 @@ pub fn run(flags: &Flags) -> Result<()> {
         ))
         .help("name a new or an empty directory"));
     }
-    let (provider, type_name, source) = flags.provider.template();
-    let crates = [
-        ("kyku".to_owned(), "kyku".to_owned()),
-        (format!("kyku-{provider}"), format!("providers/{provider}")),
-        ("kyku-runtime".to_owned(), "kyku-runtime".to_owned()),
-    ];
+    let (provider, type_name, source) = match flags.provider {
+        Some(provider) => provider.template(),
+        None => ("", "", include_str!("templates/empty.rs.txt")),
+    };
+    let mut crates = vec![("kyku".to_owned(), "kyku".to_owned())];
+    if flags.provider.is_some() {
+        crates.push((format!("kyku-{provider}"), format!("providers/{provider}")));
+    }
+    crates.push(("kyku-runtime".to_owned(), "kyku-runtime".to_owned()));
     let dependencies = crates
         .iter()
         .map(|(name, folder)| Ok(format!("{name} = {}\n", dependency(flags, folder)?)))
@@ -101,10 +104,11 @@ pub fn run(flags: &Flags) -> Result<()> {
             .context(format!("cannot write in {:?}", flags.name))
             .help("check the path and its permissions")
     })?;
-    let _ = writeln!(
-        std::io::stdout(),
-        "Made the infra crate `{name}`. In its directory, rehearse it with no account:\n\n    kyku apply --sandbox"
-    );
+    let next = match flags.provider {
+        Some(_) => "rehearse it with no account:\n\n    kyku apply --sandbox",
+        None => "add a Terraform provider, such as:\n\n    kyku provider add hashicorp/tls",
+    };
+    let _ = writeln!(std::io::stdout(), "Made the infra crate `{name}`. In its directory, {next}");
     Ok(())
 }
 

@@ -1,6 +1,8 @@
-//! The `kyku` launcher. `kyku init` makes an infra crate, and any other command runs the crate's own.
+//! The `kyku` launcher. `kyku init` makes an infra crate, `kyku provider` manages its Terraform providers,
+//! and any other command runs the crate's own.
 
 mod init;
+mod provider;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -24,16 +26,23 @@ struct Cli {
 enum Own {
     /// Make a new infra crate
     Init(init::Flags),
+    /// Add, search, upgrade, install, remove and list Terraform providers
+    Provider(provider::Flags),
 }
 
 fn main() -> ExitCode {
     let args: Vec<_> = std::env::args_os().skip(1).collect();
     let is_own = args.first().is_none_or(|first| {
-        ["init", "help", "--help", "-h", "--version", "-V"].iter().any(|own| first == own)
+        ["init", "provider", "help", "--help", "-h", "--version", "-V"]
+            .iter()
+            .any(|own| first == own)
     });
     let outcome = match is_own.then(Cli::try_parse) {
         Some(Ok(Cli { command: Own::Init(flags) })) => {
             init::run(&flags).map(|()| ExitCode::SUCCESS)
+        }
+        Some(Ok(Cli { command: Own::Provider(flags) })) => {
+            provider::run(&flags).map(|()| ExitCode::SUCCESS)
         }
         Some(Err(error)) => {
             let _ = error.print();

@@ -1,16 +1,15 @@
 //! Puts a zipped package in the cache: whole, or not at all.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
 use std::path::Path;
-use std::time::Duration;
 
 use kyku::{Error, Result};
 
 use super::progress::Progress;
 use super::stamp::{Stamp, write_whole};
-use super::{Cache, Installed, Outcome, VARIABLE, alias, archive, is_expected};
+use super::{Cache, Installed, Outcome, VARIABLE, alias, archive, file_lock, is_expected};
 use crate::lock::{Checksum, Pin};
 use crate::source::Zip;
 
@@ -25,9 +24,16 @@ impl Cache {
         progress: &dyn Progress,
     ) -> Result<Outcome> {
         let builds = self.builds(pin);
-        let _lock = lock(&builds, pin, progress).await?;
-        // The process that held the lock may have fetched this very package.
-        if let Some(installed) = self.find(pin, expected, progress).await {
+        let lock = fs::create_dir_all(&builds)
+            .and_then(|()| File::options().create(true).append(true).open(builds.join(".lock")))
+            .map_err(unwritable(&builds))?;
+        file_lock::acquire(&lock, &format!("is fetching {pin}"), progress)
+            .await
+            .map_err(unwritable(&builds))?;
+        // Another process may have fetched the pinned package since the cache was last looked in.
+        if let Ok(pinned) = pin.checksums_here()
+            && let Some(installed) = self.find(pin, pinned, progress).await
+        {
             return Ok(Outcome::Installed(installed));
         }
         remove_partial(&builds);
@@ -45,7 +51,12 @@ impl Cache {
         };
         progress.step(format!("unpacking {pin}"));
         let (stamps, expected) = (self.stamps(), expected.clone());
-        tokio::task::spawn_blocking(move || unpack(file, &builds, &stamps, &expected))
+        // The lock goes with the work, which carries on even if this future is dropped.
+        let work = move || {
+            let _lock = lock;
+            unpack(file, &builds, &stamps, &expected)
+        };
+        tokio::task::spawn_blocking(work)
             .await?
             .map_err(|error| error.context(format!("cannot install {pin}")))
     }
@@ -84,27 +95,7 @@ fn unpack(
         write_whole(&alias(builds, other), &content.files.to_string())
             .map_err(unwritable(builds))?;
     }
-    Ok(Outcome::Installed(Installed { folder, checksums }))
-}
-
-/// The system frees the lock when its holder ends, so none is ever stale.
-async fn lock(builds: &Path, pin: &Pin, progress: &dyn Progress) -> Result<File> {
-    let file = fs::create_dir_all(builds)
-        .and_then(|()| File::options().create(true).append(true).open(builds.join(".lock")))
-        .map_err(unwritable(builds))?;
-    let mut has_told = false;
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::Error(error)) => return Err(unwritable(builds)(error)),
-            Err(TryLockError::WouldBlock) => {}
-        }
-        if !has_told {
-            progress.step(format!("waiting for another process that is fetching {pin}"));
-            has_told = true;
-        }
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
+    Ok(Outcome::Installed(Installed { folder, files: content.files, checksums }))
 }
 
 /// What a killed process left. The caller holds the lock, so nobody is writing there.

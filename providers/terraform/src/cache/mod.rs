@@ -7,6 +7,8 @@
 pub mod archive;
 #[cfg(feature = "download")]
 mod fetch;
+#[cfg(feature = "download")]
+pub mod file_lock;
 pub mod progress;
 mod stamp;
 #[cfg(test)]
@@ -62,6 +64,8 @@ pub struct Cache {
 #[derive(Debug)]
 pub struct Installed {
     pub folder: PathBuf,
+    /// The `h1:` of that folder.
+    pub files: Checksum,
     pub checksums: BTreeSet<Checksum>,
 }
 
@@ -126,9 +130,10 @@ impl Cache {
     ) -> Result<Outcome> {
         match package {
             Package::Unpacked(folder) => {
-                let checksums = BTreeSet::from([self.checksum_of(folder, progress).await?]);
+                let files = self.checksum_of(folder, progress).await?;
+                let checksums = BTreeSet::from([files]);
                 Ok(if is_expected(expected, &checksums) {
-                    Outcome::Installed(Installed { folder: folder.clone(), checksums })
+                    Outcome::Installed(Installed { folder: folder.clone(), files, checksums })
                 } else {
                     Outcome::Mismatch(checksums)
                 })
@@ -154,7 +159,7 @@ impl Cache {
     }
 
     /// A cached package with one of these checksums. One that was changed counts as missing.
-    async fn find(
+    pub async fn find(
         &self,
         pin: &Pin,
         expected: &BTreeSet<Checksum>,
@@ -166,7 +171,8 @@ impl Cache {
             let files = alias.as_deref().and_then(Checksum::parse).unwrap_or(checksum);
             let folder = builds.join(files.file_name());
             if folder.is_dir() && self.checksum_of(&folder, progress).await == Ok(files) {
-                return Some(Installed { folder, checksums: BTreeSet::from([files, checksum]) });
+                let checksums = BTreeSet::from([files, checksum]);
+                return Some(Installed { folder, files, checksums });
             }
         }
         None

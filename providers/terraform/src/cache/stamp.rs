@@ -157,7 +157,8 @@ pub fn copy_and_hash(mut from: impl Read, mut to: impl Write) -> io::Result<[u8;
 pub fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    // A plain temporary file could be read by its owner alone.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.write_all(text.as_bytes())?;
     file.persist(path)?;
     Ok(())

@@ -90,7 +90,7 @@ impl FolderMirror {
 }
 
 /// The version and platform in a package's usual name.
-pub fn parse_zip_name(file: &str, address: &Address) -> Option<(Version, String)> {
+fn parse_zip_name(file: &str, address: &Address) -> Option<(Version, String)> {
     let prefix = format!("terraform-provider-{}_", address.name());
     let rest =
         file.get(prefix.len()..).filter(|_| file.to_ascii_lowercase().starts_with(&prefix))?;

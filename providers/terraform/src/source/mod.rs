@@ -5,8 +5,14 @@ pub mod folder;
 pub mod http;
 #[cfg(feature = "download")]
 pub mod network;
+#[cfg(feature = "tools")]
+pub mod offer;
 #[cfg(feature = "download")]
 pub mod registry;
+#[cfg(feature = "tools")]
+mod signature;
+#[cfg(feature = "tools")]
+mod versions;
 
 use std::fmt;
 use std::path::PathBuf;
