@@ -19,10 +19,13 @@ pub mod generate;
 mod language;
 #[doc(hidden)]
 pub mod lock;
+#[doc(hidden)]
+pub mod plugin;
 mod process;
 mod protocol;
 #[doc(hidden)]
 pub mod schema;
+mod session;
 mod shape;
 #[doc(hidden)]
 pub mod source;
