@@ -10,7 +10,7 @@
 //!        | object(Name) | attributes(NESTING, Name) | blocks(NESTING, Name [, min N] [, max N])
 //! ```
 //!
-//! Doc comments and `#[deprecated = "why"]` may come before a type, a block or a field.
+//! Doc comments, and `#[deprecated]` or `#[deprecated = "why"]`, may come before a type or a field.
 
 use std::collections::BTreeMap;
 
@@ -159,8 +159,10 @@ impl Parse for Prose {
             let attribute;
             bracketed!(attribute in input);
             let word = Ident::parse_any(&attribute)?;
-            attribute.parse::<Token![=]>()?;
-            let text = attribute.parse::<LitStr>()?.value();
+            let text = match attribute.parse::<Option<Token![=]>>()? {
+                Some(_) => attribute.parse::<LitStr>()?.value(),
+                None => String::new(),
+            };
             match word.to_string().as_str() {
                 "doc" => lines.push(text.trim().to_owned()),
                 "deprecated" => deprecation = Some(text),

@@ -88,13 +88,13 @@ impl Checks {
 /// The type that stands for what a field takes, as the module of builders names it.
 pub(super) fn shape(view: &View<'_>) -> TokenStream {
     let (wrapper, inner) = match view {
-        View::Text => return quote!(__k::shapes::Text),
-        View::Number => return quote!(__k::shapes::Number),
-        View::Bool => return quote!(__k::shapes::Bool),
-        View::Any => return quote!(__k::shapes::Any),
+        View::Text => return quote!(__k::shapes::TextValue),
+        View::Number => return quote!(__k::shapes::NumberValue),
+        View::Bool => return quote!(__k::shapes::BoolValue),
+        View::Any => return quote!(__k::shapes::AnyValue),
         View::Block(block) => return quote!(super::#block),
-        View::List(item) => (quote!(List), shape(item)),
-        View::Map(entry) => (quote!(Map), shape(entry)),
+        View::List(item) => (quote!(ListOfValues), shape(item)),
+        View::Map(entry) => (quote!(MapOfValues), shape(entry)),
     };
     quote!(__k::shapes::#wrapper<#inner>)
 }

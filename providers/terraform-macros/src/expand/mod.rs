@@ -150,7 +150,7 @@ fn inner_block(block: &Block) -> TokenStream {
             }
         }
 
-        impl __k::Fits<__k::shapes::List<#ident>> for #ident {
+        impl __k::Fits<__k::shapes::ListOfValues<#ident>> for #ident {
             fn fit(&self, __faults: &mut __k::Faults) -> __k::Value {
                 self.0.to_value(__faults)
             }

@@ -94,8 +94,10 @@ impl Writer {
         for line in prose::lines(&prose.description) {
             self.line(format!("/// {line}").trim_end());
         }
-        if let Some(reason) = &prose.deprecation {
-            self.line(&format!("#[deprecated = {}]", quoted(&one_line(reason))));
+        match prose.deprecation.as_deref().map(one_line).as_deref() {
+            Some("") => self.line("#[deprecated]"),
+            Some(reason) => self.line(&format!("#[deprecated = {}]", quoted(reason))),
+            None => {}
         }
     }
 

@@ -12,16 +12,17 @@ use serde_json::Number;
 
 use super::{ListOutput, MapOutput, ObjectOutput};
 
-/// What a field can be. The shape of a block is its own generated type.
+/// What a field can be. The shape of a block is its own generated type. rustc prints a name
+/// with no path only if nothing else has it, so these are unusual.
 pub mod shapes {
     use std::marker::PhantomData;
 
-    pub struct Text;
-    pub struct Number;
-    pub struct Bool;
-    pub struct Any;
-    pub struct List<S>(PhantomData<S>);
-    pub struct Map<S>(PhantomData<S>);
+    pub struct TextValue;
+    pub struct NumberValue;
+    pub struct BoolValue;
+    pub struct AnyValue;
+    pub struct ListOfValues<S>(PhantomData<S>);
+    pub struct MapOfValues<S>(PhantomData<S>);
 }
 
 /// A value for a field of the shape `S`.
@@ -41,37 +42,37 @@ pub trait TakesMap {
     type Entry;
 }
 
-impl TakesText for shapes::Text {}
-impl TakesText for shapes::Any {}
-impl TakesNumber for shapes::Number {}
-impl TakesNumber for shapes::Any {}
-impl TakesBool for shapes::Bool {}
-impl TakesBool for shapes::Any {}
+impl TakesText for shapes::TextValue {}
+impl TakesText for shapes::AnyValue {}
+impl TakesNumber for shapes::NumberValue {}
+impl TakesNumber for shapes::AnyValue {}
+impl TakesBool for shapes::BoolValue {}
+impl TakesBool for shapes::AnyValue {}
 impl<S: Block> TakesObject for S {}
-impl TakesObject for shapes::Any {}
+impl TakesObject for shapes::AnyValue {}
 
-impl<S> TakesList for shapes::List<S> {
+impl<S> TakesList for shapes::ListOfValues<S> {
     type Item = S;
 }
 
-impl TakesList for shapes::Any {
+impl TakesList for shapes::AnyValue {
     type Item = Self;
 }
 
-impl<S> TakesMap for shapes::Map<S> {
+impl<S> TakesMap for shapes::MapOfValues<S> {
     type Entry = S;
 }
 
-impl TakesMap for shapes::Any {
+impl TakesMap for shapes::AnyValue {
     type Entry = Self;
 }
 
-impl<S> Items for shapes::List<S> {
+impl<S> Items for shapes::ListOfValues<S> {
     type Shape = S;
 }
 
 /// One block stands for a list of one. Newer providers do not say which of their lists take no more.
-impl<S: Block> Block for shapes::List<S> {
+impl<S: Block> Block for shapes::ListOfValues<S> {
     type Builder = S::Builder;
 
     fn start() -> S::Builder {
@@ -79,21 +80,21 @@ impl<S: Block> Block for shapes::List<S> {
     }
 }
 
-impl<S: Inside<KEY>, const KEY: u32> Inside<KEY> for shapes::List<S> {
+impl<S: Inside<KEY>, const KEY: u32> Inside<KEY> for shapes::ListOfValues<S> {
     type Shape = S::Shape;
 }
 
-impl<S, const KEY: u32> Inside<KEY> for shapes::Map<S> {
+impl<S, const KEY: u32> Inside<KEY> for shapes::MapOfValues<S> {
     type Shape = S;
 }
 
 /// An entry of a list or a map that is written in a declaration.
-pub struct Entry<S>(Value, PhantomData<S>);
+pub struct EntryOf<S>(Value, PhantomData<S>);
 
 /// What such a list or map is declared on, as rustc's messages say it.
 pub struct Terraform;
 
-impl<S, V: Fits<S>> Accepts<V> for Entry<S> {
+impl<S, V: Fits<S>> Accepts<V> for EntryOf<S> {
     fn accept(value: V, faults: &mut Faults) -> Self {
         Self(value.fit(faults), PhantomData)
     }
@@ -140,12 +141,12 @@ fits! {
     // Sorted, as an order that differs from run to run would be a change each time.
     [S: TakesList, V: Fits<S::Item> + Ord, H] HashSet<V, H>,
         |it, faults| list(it.iter().collect::<BTreeSet<_>>(), faults);
-    [S: TakesList<Item = I>, I] ListOf<Accepted<Entry<I>>, Entry<I>, Terraform>,
+    [S: TakesList<Item = I>, I] ListOf<Accepted<EntryOf<I>>, EntryOf<I>, Terraform>,
         |it, faults| it.entries(faults).iter().map(|entry| &entry.0).collect();
 
     [S: TakesMap, K: AsRef<str>, V: Fits<S::Entry>] BTreeMap<K, V>, |it, faults| map(it, faults);
     [S: TakesMap, K: AsRef<str>, V: Fits<S::Entry>, H] HashMap<K, V, H>, |it, faults| map(it, faults);
-    [S: TakesMap<Entry = E>, E] MapOf<Accepted<Entry<E>>, Entry<E>, Terraform>, |it, faults| {
+    [S: TakesMap<Entry = E>, E] MapOf<Accepted<EntryOf<E>>, EntryOf<E>, Terraform>, |it, faults| {
         let entries = it.entries(faults).into_iter();
         Value::Map(entries.map(|(key, entry)| (key.clone(), entry.0.clone())).collect())
     };
@@ -160,7 +161,7 @@ fits! {
 /// not: that is more likely a mistake.
 macro_rules! numbers_as_text {
     ($($number:ty),*) => {$(
-        impl Fits<shapes::Text> for Output<$number> {
+        impl Fits<shapes::TextValue> for Output<$number> {
             fn fit(&self, _: &mut Faults) -> Value {
                 self.to_value().map(|number: Option<Number>| number.as_ref().map(text_of))
             }

@@ -31,7 +31,7 @@ pub mod private {
     pub use serde_json::Number;
 
     pub use super::arguments::{Arguments, Declaration, Given, Id, Missing, lower};
-    pub use super::fits::{Fits, shapes};
+    pub use super::fits::{EntryOf, Fits, Terraform, shapes};
     pub use super::outputs::*;
     pub use super::provider::{Configured, no_api, pair};
     pub use super::rows::{Form, Rows};

@@ -7,6 +7,7 @@ use kyku::{Resource, Supports, Value};
 
 use super::arguments::Arguments;
 use super::body::Source;
+use crate::plugin::Binary;
 use crate::schema::Origin;
 
 /// Makes a provider from its settings, for `stack.provider(..)`.
@@ -38,6 +39,7 @@ macro_rules! __provider {
             use ::std::sync::Arc;
             use ::std::vec::Vec;
 
+            use $crate::__private::interface::plugin::Plugin;
             use $crate::__private::interface::{Api, ApiResult, Connect, Kind, Pair, Provider};
 
             #[$crate::__private::interface::async_trait]
@@ -62,6 +64,10 @@ macro_rules! __provider {
                     &self.0.faults
                 }
 
+                fn plugin(&self) -> ::core::option::Option<&dyn Plugin> {
+                    ::core::option::Option::Some(&self.0.binary)
+                }
+
                 async fn connect(&self, _: Connect) -> ApiResult<Arc<dyn Api>> {
                     ::core::result::Result::Err($crate::__private::no_api($name))
                 }
@@ -73,13 +79,14 @@ macro_rules! __provider {
 pub struct Configured {
     pub settings: Value,
     pub faults: Faults,
+    pub binary: Binary,
 }
 
 impl Configured {
     pub fn new(origin: &'static Origin, arguments: Arguments) -> Self {
         let mut faults = Faults::new();
         let settings = arguments.into_body(origin.settings, Source::Settings, &mut faults);
-        Self { settings, faults }
+        Self { settings, faults, binary: Binary::new(origin) }
     }
 }
 

@@ -25,10 +25,11 @@ fn blocks_are_sent_in_the_providers_shape() {
                 ingress: [{ port, self: true }],
                 limits: { cpu: { most: 0.5 }, disk: { most: 5_000_000_000_i64 } },
                 timeouts: {},
+                tags: { Name: "n", self: "s", self_: "t", type: "u", into: "v" },
                 anything: { kind: "Pod", spec: { ports: [80, "http", None] } },
                 pair: ["a", 1],
                 zones: ["a", None, Some("b")],
-                tags: None,
+                password: None,
             };
         }
     });
@@ -43,6 +44,7 @@ fn blocks_are_sent_in_the_providers_shape() {
         "ingress": [{ "port": 443, "self": true }],
         "limits": { "cpu": { "most": 0.5 }, "disk": { "most": 5_000_000_000_i64 } },
         "timeouts": {},
+        "tags": { "Name": "n", "self": "s", "self_": "t", "type": "u", "into": "v" },
         "anything": { "kind": "Pod", "spec": { "ports": [80, "http", null] } },
         "pair": ["a", 1],
         "zones": ["a", "b"],

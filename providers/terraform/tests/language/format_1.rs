@@ -117,7 +117,7 @@ kyku_terraform::generated_v1! {
 
     #[deprecated = "use `toy_cluster`"]
     resource "toy_old" as ToyOld in toy_old, version 0 {
-        #[deprecated = ""]
+        #[deprecated]
         part: blocks(list, Part) optional;
 
         block Part {

@@ -62,7 +62,7 @@ kyku_terraform::generated_v1! {
 
         block Experiments {
             /// Enable the `kubernetes_manifest` resource.
-            #[deprecated = ""]
+            #[deprecated]
             manifest_resource: bool optional;
         }
     }
@@ -140,7 +140,7 @@ kyku_terraform::generated_v1! {
         /// A map of attribute paths and desired patterns to be matched. After each apply the
         /// provider will wait for all attributes listed here to reach a value that matches the
         /// desired pattern.
-        #[deprecated = ""]
+        #[deprecated]
         wait_for: object(WaitFor) optional;
 
         block FieldManager {

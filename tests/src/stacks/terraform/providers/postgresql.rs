@@ -47,7 +47,7 @@ kyku_terraform::generated_v1! {
         /// extension for Unix-domain connections
         port: number optional;
         scheme: string optional;
-        #[deprecated = ""]
+        #[deprecated]
         ssl_mode: string optional;
         /// This option determines whether or with what priority a secure SSL TCP/IP connection will
         /// be negotiated with the PostgreSQL server
@@ -258,7 +258,7 @@ kyku_terraform::generated_v1! {
         create_database: bool optional;
         /// Determine whether this role will be permitted to create new roles
         create_role: bool optional;
-        #[deprecated = ""]
+        #[deprecated]
         encrypted: string optional;
         /// Control whether the password is stored encrypted in the system catalogs
         encrypted_password: bool optional;
@@ -310,7 +310,7 @@ kyku_terraform::generated_v1! {
         name: string required;
         /// The ROLE name who owns the schema
         owner: string optional computed;
-        #[deprecated = ""]
+        #[deprecated]
         policy: blocks(set, Policy) optional;
 
         block Policy {
