@@ -117,7 +117,7 @@ fn stage(path: &Path, text: Option<&str>) -> io::Result<Option<NamedTempFile>> {
 
 fn swap(path: &Path, file: Option<NamedTempFile>) -> io::Result<()> {
     match file {
-        Some(file) => Ok(drop(file.persist(path)?)),
+        Some(file) => file.persist(path).map(drop).map_err(io::Error::from),
         None => fs::remove_file(path),
     }
 }
