@@ -1,6 +1,8 @@
 //! What a generated table tells the engine with no process to ask.
 
 mod fill;
+#[cfg(test)]
+mod tests;
 
 use std::any::Any;
 

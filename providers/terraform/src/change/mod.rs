@@ -4,6 +4,8 @@
 
 mod ignored;
 mod proposed;
+#[cfg(test)]
+mod tests;
 
 use kyku::provider::KeyPath;
 

@@ -7,6 +7,8 @@ mod codec;
 mod diagnostics;
 mod memory;
 mod plan;
+#[cfg(test)]
+mod tests;
 mod upgrade;
 
 use kyku::data::Data;

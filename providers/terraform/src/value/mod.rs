@@ -10,6 +10,10 @@ mod mismatch;
 pub mod msgpack;
 mod number;
 pub mod pointer;
+#[cfg(test)]
+pub mod samples;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
