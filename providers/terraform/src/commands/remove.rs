@@ -33,7 +33,7 @@ pub async fn run(flags: &Flags, context: &Context) -> Result<()> {
 
     if let Err(error) = state::check_unused(&project.root, name, only) {
         if !flags.force {
-            return Err(error.context(format!("cannot remove this of {pin}")).help(
+            return Err(error.context(format!("nothing of {pin} was removed")).help(
                 "delete their declarations and apply, or `kyku state rm` them; `--force` goes ahead, and leaves them unmanageable",
             ));
         }
