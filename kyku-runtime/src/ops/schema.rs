@@ -12,6 +12,8 @@ use crate::program::Program;
 
 /// The providers of this project, each in the crate `kyku-<name>`.
 const CRATES: [&str; 5] = ["aws", "digitalocean", "gcp", "hetzner", "kubernetes"];
+/// What the name of a Terraform provider starts with.
+const TERRAFORM: &str = "terraform-";
 
 /// For each resource type and provider: `typed`, `untyped` or `absent`.
 #[derive(Serialize)]
@@ -19,6 +21,9 @@ pub struct Matrix {
     pub providers: Vec<&'static str>,
     pub resources: BTreeMap<&'static str, BTreeMap<&'static str, &'static str>>,
     pub modules: Vec<&'static str>,
+    /// The types of each Terraform provider. No other provider has them, so they make no row.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub generated: BTreeMap<&'static str, Vec<&'static str>>,
 }
 
 #[derive(Serialize)]
@@ -35,6 +40,23 @@ pub struct Schema {
     pub outputs: Vec<Field>,
     pub custom_config: Option<Native>,
     pub part_config: BTreeMap<&'static str, Native>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub terraform: Option<Generated>,
+}
+
+/// What only a Terraform provider's type has. Its arguments are outputs too, and are not listed twice.
+#[derive(Serialize)]
+pub struct Generated {
+    /// Terraform's name for it, after `data.` if it is a data source.
+    pub name: &'static str,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Serialize)]
+pub struct Block {
+    pub name: &'static str,
+    pub fields: Vec<Field>,
+    pub outputs: Vec<Field>,
 }
 
 #[derive(Serialize)]
@@ -87,7 +109,11 @@ fn pairs(program: &Program) -> BTreeMap<&'static str, Vec<Pair>> {
 }
 
 pub fn matrix(program: &Program, provider: Option<&str>) -> Result<Matrix> {
-    let pairs = chosen(pairs(program), provider)?;
+    let mut pairs = chosen(pairs(program), provider)?;
+    let generated = pairs.extract_if(.., |name, _| is_plugin(program, name));
+    let generated = generated
+        .map(|(name, pairs)| (name, pairs.iter().map(|pair| pair.info.name).collect()))
+        .collect();
     let mut resources = BTreeMap::<_, BTreeMap<_, _>>::new();
     for (name, pair) in
         pairs.iter().flat_map(|(name, pairs)| pairs.iter().map(move |pair| (*name, pair)))
@@ -102,7 +128,12 @@ pub fn matrix(program: &Program, provider: Option<&str>) -> Result<Matrix> {
     let mut modules: Vec<_> = program.blueprint.modules.iter().map(|info| info.name).collect();
     modules.sort_unstable();
     modules.dedup();
-    Ok(Matrix { providers: pairs.into_keys().collect(), resources, modules })
+    Ok(Matrix { providers: pairs.into_keys().collect(), resources, modules, generated })
+}
+
+fn is_plugin(program: &Program, name: &str) -> bool {
+    let mut providers = program.blueprint.providers.iter().map(|entry| &entry.provider);
+    providers.any(|provider| provider.name() == name && provider.plugin().is_some())
 }
 
 fn chosen(
@@ -110,8 +141,10 @@ fn chosen(
     provider: Option<&str>,
 ) -> Result<BTreeMap<&'static str, Vec<Pair>>> {
     let Some(typed) = provider.map(str::to_lowercase) else { return Ok(pairs) };
-    if pairs.contains_key(typed.as_str()) {
-        pairs.retain(|name, _| *name == typed);
+    // `aws` means both Kyku's own provider and Terraform's.
+    let is_meant = |name: &str| name == typed || name.strip_prefix(TERRAFORM) == Some(&typed);
+    if pairs.keys().any(|name| is_meant(name)) {
+        pairs.retain(|name, _| is_meant(name));
         return Ok(pairs);
     }
     let help = match closest(&typed, pairs.keys().copied().chain(CRATES)) {
@@ -129,7 +162,7 @@ pub fn resource(program: &Program, typed: &str, provider: Option<&str>) -> Resul
     let pairs = chosen(pairs(program), provider)?;
     let all = || pairs.iter().flat_map(|(name, pairs)| pairs.iter().map(move |pair| (*name, pair)));
     let is_named =
-        |info: &ResourceInfo| info.name.eq_ignore_ascii_case(&typed.replace(['_', '-'], ""));
+        |info: &ResourceInfo| info.name.eq_ignore_ascii_case(&typed.replace(['_', '-', '.'], ""));
     let modules = || program.blueprint.modules.iter().copied();
     let mut found: Vec<_> = all()
         .filter(|(_, pair)| is_named(pair.info))
@@ -138,16 +171,24 @@ pub fn resource(program: &Program, typed: &str, provider: Option<&str>) -> Resul
     found.extend(modules().find(|info| is_named(info)).map(of_type));
     if found.is_empty() {
         let names = all().map(|(_, pair)| pair.info.name).chain(modules().map(|info| info.name));
-        let help = closest(typed, names).map_or_else(
+        let kinds = all().filter_map(|(_, pair)| Some(pair.main?.0));
+        let kinds = kinds.filter(|kind| kind.shape.is_some()).map(|kind| kind.name);
+        let mut help = closest(typed, names.chain(kinds)).map_or_else(
             || "`schema` alone lists them all".to_owned(),
             |near| format!("did you mean `{near}`?"),
         );
+        if pairs.keys().any(|name| is_plugin(program, name)) {
+            help.push_str(
+                " (a Terraform provider's type must first be added with `kyku provider add`)",
+            );
+        }
         return Err(Error::new(format!("there is no resource type `{typed}`")).help(help));
     }
     Ok(found)
 }
 
-fn of_type(info: &'static ResourceInfo) -> Schema {
+/// A type's fields, and its outputs.
+fn fields_of(info: &ResourceInfo) -> [Vec<Field>; 2] {
     let field = |it: &FieldInfo| Field {
         name: it.name,
         type_name: it.type_name,
@@ -156,8 +197,11 @@ fn of_type(info: &'static ResourceInfo) -> Schema {
         default: it.default,
         replaces: it.replaces,
     };
-    let [fields, outputs] =
-        [info.fields, info.outputs].map(|fields| fields.iter().map(field).collect());
+    [info.fields, info.outputs].map(|fields| fields.iter().map(field).collect())
+}
+
+fn of_type(info: &'static ResourceInfo) -> Schema {
+    let [fields, outputs] = fields_of(info);
     Schema {
         type_name: info.name,
         doc: info.doc,
@@ -168,6 +212,7 @@ fn of_type(info: &'static ResourceInfo) -> Schema {
         outputs,
         custom_config: None,
         part_config: BTreeMap::new(),
+        terraform: None,
     }
 }
 
@@ -178,7 +223,14 @@ fn of_pair(provider: &'static str, pair: &Pair) -> Schema {
         notes: pair.notes.clone(),
         ..of_type(pair.info)
     };
-    if let Some((kind, table)) = pair.main {
+    let Some((kind, table)) = pair.main else { return schema };
+    if kind.shape.is_some() {
+        let blocks = pair.blocks.iter().map(|info| {
+            let [fields, outputs] = fields_of(info);
+            Block { name: info.name, fields, outputs }
+        });
+        schema.terraform = Some(Generated { name: kind.name, blocks: blocks.collect() });
+    } else {
         schema.custom_config = Some(Native { alias: table.alias, ..native(kind, &table.main) });
         schema.part_config = pair
             .parts

@@ -1,12 +1,34 @@
 //! `schema`, for a terminal.
 
 use super::text::{BOLD, Text};
-use crate::ops::schema::{Field, Matrix, Native, Schema};
+use crate::ops::schema::{Field, Generated, Matrix, Native, Schema};
 
 /// Longer lists of choices are left to `--json`.
 const CHOICES_SHOWN: usize = 8;
 
 pub fn matrix(text: &mut Text, matrix: &Matrix) {
+    let has_table = !matrix.providers.is_empty() || matrix.generated.is_empty();
+    if has_table {
+        text.table("", &rows(matrix)).end();
+    }
+    for (provider, types) in &matrix.generated {
+        text.styled(BOLD, provider).end();
+        for name in types {
+            text.add("    ").line(name);
+        }
+        text.end();
+    }
+    if !matrix.modules.is_empty() {
+        text.line(format_args!("Modules: {}", matrix.modules.join(", "))).end();
+    }
+    if has_table {
+        text.line("\"typed\" means that rustc checks its custom_config. `schema TYPE` tells more, and why one is not offered.");
+    } else {
+        text.line("`schema TYPE` tells more, and `kyku provider search` finds the types that are not generated.");
+    }
+}
+
+fn rows(matrix: &Matrix) -> Vec<Vec<String>> {
     let mut rows = vec![
         ["resource"].iter().chain(&matrix.providers).map(ToString::to_string).collect::<Vec<_>>(),
     ];
@@ -22,11 +44,7 @@ pub fn matrix(text: &mut Text, matrix: &Matrix) {
                 .collect(),
         );
     }
-    text.table("", &rows).end();
-    if !matrix.modules.is_empty() {
-        text.line(format_args!("Modules: {}", matrix.modules.join(", "))).end();
-    }
-    text.line("\"typed\" means that rustc checks its custom_config. `schema TYPE` tells more, and why one is not offered.");
+    rows
 }
 
 pub fn resource(text: &mut Text, schema: &Schema) {
@@ -38,6 +56,9 @@ pub fn resource(text: &mut Text, schema: &Schema) {
     if !schema.offered {
         text.line(format_args!("    Not offered: {}.", schema.notes.join("; "))).end();
         return;
+    }
+    if let Some(generated) = &schema.terraform {
+        return terraform(text, schema, generated);
     }
     text.add("    ").line(summary(schema.doc));
     schema.notes.iter().for_each(|note| _ = text.line(format_args!("    Note: {note}.")));
@@ -54,6 +75,43 @@ pub fn resource(text: &mut Text, schema: &Schema) {
         .part_config
         .iter()
         .for_each(|(slot, keys)| native(text, &format!("part_config.{slot}"), keys));
+    text.end();
+}
+
+fn terraform(text: &mut Text, schema: &Schema, generated: &Generated) {
+    if !schema.doc.is_empty() {
+        text.add("    ").line(summary(schema.doc));
+    }
+    match generated.name.strip_prefix("data.") {
+        Some(name) => text.line(format_args!("    Terraform's data source `{name}`.")),
+        None => text.line(format_args!(
+            "    Terraform's resource `{}`. The provider decides which changes replace it.",
+            generated.name
+        )),
+    };
+    let row = |field: &Field, need: &str| {
+        vec![field.name.to_owned(), field.type_name.to_owned(), need.to_owned(), summary(field.doc)]
+    };
+    let arguments = |fields: &[Field]| -> Vec<_> {
+        fields.iter().map(|it| row(it, if it.required { "required" } else { "optional" })).collect()
+    };
+    let outputs =
+        |fields: &[Field]| -> Vec<_> { fields.iter().map(|it| row(it, "output")).collect() };
+    let mut sections = vec![
+        (
+            "Arguments, each also an output unless it is write-only".to_owned(),
+            arguments(&schema.fields),
+        ),
+        ("Outputs".to_owned(), outputs(&schema.outputs)),
+    ];
+    sections.retain(|(_, rows)| !rows.is_empty());
+    for block in &generated.blocks {
+        let rows = [arguments(&block.fields), outputs(&block.outputs)].concat();
+        sections.push((format!("Block {}", block.name), rows));
+    }
+    for (title, rows) in sections {
+        text.end().styled(BOLD, title).end().table("    ", &rows);
+    }
     text.end();
 }
 

@@ -18,3 +18,5 @@ mod kubernetes;
 #[cfg(feature = "everything")]
 mod manual;
 mod services;
+#[cfg(feature = "terraform")]
+mod terraform;

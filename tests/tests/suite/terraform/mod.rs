@@ -1,0 +1,3 @@
+//! Terraform providers.
+
+mod language;
