@@ -1,11 +1,14 @@
-//! The real programs that `.ci/services` installs: a Kubernetes control plane, and moto.
+//! The real programs that `.ci/services` installs: a Kubernetes control plane, moto, PostgreSQL,
+//! OpenTofu and Terraform providers.
 
 pub mod account;
 mod cluster;
 mod loopback;
 mod moto;
+mod postgres;
 mod relay;
 mod storage;
+mod terraform;
 
 use std::env;
 use std::path::PathBuf;
@@ -14,8 +17,10 @@ use std::process::Command;
 pub use cluster::Cluster;
 pub use loopback::Loopback;
 pub use moto::Moto;
+pub use postgres::Postgres;
 pub use relay::Relay;
 pub use storage::WithStorage;
+pub use terraform::Terraform;
 
 /// Where `.ci/services` keeps them: `KYKU_SERVICES_DIR`, else `kyku` in the user's cache.
 pub fn dir() -> PathBuf {

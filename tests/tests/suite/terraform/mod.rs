@@ -1,3 +1,4 @@
 //! Terraform providers.
 
 mod language;
+mod services;
