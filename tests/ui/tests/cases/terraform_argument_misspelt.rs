@@ -1,0 +1,14 @@
+#[path = "../../../../providers/terraform/tests/language/format_1.rs"]
+mod toy;
+
+use kyku::prelude::*;
+use toy::*;
+
+pub fn declare(stack: &Stack) {
+    let toy = stack.provider(kyku_terraform::configure!(ToyProvider {}));
+    infra! { toy =>
+        resource ToyCluster { id: "a", nmae: "a", network: { subnet: "s" } };
+    }
+}
+
+fn main() {}
