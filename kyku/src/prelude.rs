@@ -2,9 +2,10 @@
 
 pub use crate::config::{CustomConfig, PartConfig, raw};
 pub use crate::resources::{
-    Bucket, Cidr, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSshKey, ExistingVpc,
-    Grant, Identity, Image, KubernetesCluster, Listener, LoadBalancer, ManagedSecret, NodePool,
-    Peer, Region, Role, Rule, SecurityGroup, Size, SshKey, Tls, Vm, Volume, Vpc,
+    Bucket, Cidr, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup,
+    ExistingSshKey, ExistingVpc, Grant, Identity, Image, KubernetesCluster, Listener, LoadBalancer,
+    ManagedSecret, NodePool, Peer, Region, Role, Rule, SecurityGroup, Size, SshKey, Tls, Vm,
+    Volume, Vpc,
 };
 pub use crate::{
     Checks, Error, Handle, Handler, Instance, Module, Output, Outputs, Report, Resource, Result,

@@ -33,7 +33,10 @@ impl<'a> Input<'a> {
         let attrs = StructAttrs::read(&syntax.attrs, errors);
         let fields = named_fields(syntax, "Resource").map_err(|error| errors.push(error)).ok()?;
         let provider = provider(syntax, &attrs.role).map_err(|error| errors.push(error)).ok()?;
-        let fields = fields.filter_map(|field| Field::read(field, &attrs.role, errors)).collect();
+        let mut fields: Vec<_> =
+            fields.filter_map(|field| Field::read(field, &attrs.role, errors)).collect();
+        let holders: Vec<_> = fields.iter().filter_map(|it| it.attrs.output_in.clone()).collect();
+        fields.retain(|field| !holders.contains(field.ident));
         if let (Some(outputs), Role::Nested | Role::Finds(_)) = (&attrs.outputs, &attrs.role) {
             errors
                 .push(Error::new_spanned(outputs, "this kind of struct has no outputs of its own"));

@@ -1,7 +1,7 @@
 //! Reading `#[resource(..)]` and doc comments.
 
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, Error, Expr, ExprLit, Lit, LitStr, Meta, Result, Token, Type};
+use syn::{Attribute, Error, Expr, ExprLit, Ident, Lit, LitStr, Meta, Result, Token, Type};
 
 /// What a struct is declared as.
 #[derive(Clone)]
@@ -34,6 +34,8 @@ pub(super) struct FieldAttrs {
     pub default: Option<Fallback>,
     pub replace: bool,
     pub takes: Option<String>,
+    /// The private field that holds an output, if this one of plain text is given one.
+    pub output_in: Option<Ident>,
 }
 
 impl StructAttrs {
@@ -62,9 +64,11 @@ impl StructAttrs {
 impl FieldAttrs {
     pub fn read(attrs: &[Attribute], errors: &mut Vec<Error>) -> Self {
         let mut read = Self::default();
-        each(attrs, &["default", "replace", "takes"], "a field", errors, |name, meta| {
+        let known = ["default", "replace", "takes", "__output_in"];
+        each(attrs, &known, "a field", errors, |name, meta| {
             match name {
                 "replace" => read.replace = true,
+                "__output_in" => read.output_in = Some(value(meta, "a field")?),
                 "takes" => read.takes = Some(value::<LitStr>(meta, "text")?.value()),
                 _ if meta.input.peek(Token![=]) => {
                     read.default = Some(Fallback::Given(value(meta, "a value")?));
@@ -116,6 +120,7 @@ fn each(
 }
 
 fn unknown(name: &str, known: &[&str], place: &str) -> String {
+    let known: Vec<_> = known.iter().copied().filter(|it| !it.starts_with("__")).collect();
     let help = match known.iter().find(|it| strsim::damerau_levenshtein(name, it) <= 2) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("use one of `{}`", known.join("`, `")),

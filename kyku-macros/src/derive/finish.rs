@@ -25,6 +25,7 @@ pub(super) fn declare(builder: &Builder<'_>) -> TokenStream {
     let indexes = (0..needs.len()).map(syn::Index::from);
     let faults = quote!(&mut __draft.options.faults);
     let defaults = builder.input.fields.iter().map(|field| default(field, builder, &faults));
+    let splits = builder.input.fields.iter().filter_map(|field| split(field, builder));
     let (bound, declared, call) = ending(builder);
     let id = (!matches!(builder.input.attrs.role, Role::Nested))
         .then(|| quote!(__draft.options.id = id;));
@@ -61,6 +62,7 @@ pub(super) fn declare(builder: &Builder<'_>) -> TokenStream {
                 let (#(#optional,)*) = self.optional;
                 #id
                 #(#defaults)*
+                #(#splits)*
                 #call
             }
         }
@@ -97,11 +99,19 @@ pub(super) fn default(
     quote!(let #ident = match #ident { #given => given, ::core::option::Option::None => #value };)
 }
 
+/// Parts the text of a field that takes an output too from that output.
+fn split(field: &Field<'_>, builder: &Builder<'_>) -> Option<TokenStream> {
+    let (kyku, ident, holder) = (builder.kyku, field.ident, field.attrs.output_in.as_ref()?);
+    let split = if field.is_required() { quote!(split) } else { quote!(split_optional) };
+    Some(quote!(let (#ident, #holder) = #kyku::__private::field::StrOrOutput::#split(#ident);))
+}
+
 /// The bound that declaring needs, the type that it gives, and the call that does it.
 fn ending(builder: &Builder<'_>) -> (TokenStream, TokenStream, TokenStream) {
     let Builder { kyku, provider, this, input, .. } = builder;
     let (name, fields) = (&input.syntax.ident, input.fields.iter().map(|field| field.ident));
-    let value = quote!(#name { #(#fields),* });
+    let holders = input.fields.iter().filter_map(|field| field.attrs.output_in.as_ref());
+    let value = quote!(#name { #(#fields,)* #(#holders,)* });
     let supports = quote!(#provider: #kyku::Supports<#this>,);
     match &input.attrs.role {
         // `for<'a>` defers the bound, so that a missing handler is an error where it is needed.

@@ -1,5 +1,6 @@
 //! The declared stack as a graph of parts, in an order that respects its dependencies.
 
+mod lookups;
 mod needs;
 
 use std::collections::{BTreeMap, HashMap};
@@ -89,6 +90,7 @@ impl Program {
             errors.clear();
         }
         program.order(nodes, &mut errors);
+        program.link_through_lookups();
         program.blueprint.problems.errors.append(&mut errors);
         program
     }

@@ -7,11 +7,13 @@
 pub mod blocks;
 mod choice;
 pub mod common;
+mod later;
 mod literals;
 pub mod nested;
 pub mod shapes;
 
 pub use choice::{Choice, Spelled, spelling};
+pub use later::{Later, StrOrOutput};
 pub use literals::{Absent, Entry, ListOf, Literal, MapOf};
 
 use crate::{Error, Handle, Output, Ref, Resource, Secret, ToValue};

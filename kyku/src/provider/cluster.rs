@@ -3,6 +3,8 @@
 use std::time::SystemTime;
 
 use async_trait::async_trait;
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
@@ -20,6 +22,15 @@ pub struct ClusterConnection {
     pub issuer: String,
     /// What that provider's [`Api::cluster_token`](super::Api::cluster_token) needs to find it.
     pub cluster: String,
+}
+
+impl ClusterConnection {
+    /// The PEM text of a `certificate_authority`. What is not that in base64 stays as it is, as the
+    /// sandbox's does.
+    pub fn pem(certificate_authority: String) -> String {
+        let decoded = STANDARD.decode(&certificate_authority).ok();
+        decoded.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or(certificate_authority)
+    }
 }
 
 /// A bearer token. It is never stored.

@@ -61,6 +61,14 @@ pub struct DatabaseOutputs {
     pub password: Secret<String>,
     /// A percent-encoded connection URL, with the private host.
     pub url: Secret<String>,
+    /// The name of the database that is made on it.
+    pub database: Output<String>,
+    /// The server's name. AWS and GCP only.
+    pub name: Output<String>,
+    /// Its firewall. AWS only.
+    pub security_group_id: Output<String>,
+    /// How the Cloud SQL proxy names it. GCP only.
+    pub connection_name: Output<String>,
 }
 
 crate::choice! {

@@ -24,6 +24,10 @@ pub struct DnsZoneOutputs {
     pub arn: Output<String>,
     /// The servers to give to the domain's registrar.
     pub name_servers: Output<Vec<String>>,
+    /// Its domain, with no final dot.
+    pub domain: Output<String>,
+    /// The managed zone's name. GCP only.
+    pub name: Output<String>,
 }
 
 impl DnsZone {

@@ -23,6 +23,12 @@ pub struct IdentityOutputs {
     pub arn: Output<String>,
     /// How policies name it.
     pub principal: Output<String>,
+    /// The IAM role's name. AWS only.
+    pub name: Output<String>,
+    /// The name of its instance profile. AWS only.
+    pub instance_profile_name: Output<String>,
+    /// The service account's address. GCP only.
+    pub email: Output<String>,
 }
 
 impl Identity {

@@ -30,6 +30,18 @@ pub struct KubernetesClusterOutputs {
     pub endpoint: Output<String>,
     /// What the Kubernetes provider needs to reach it. It holds no token.
     pub connection: Output<ClusterConnection>,
+    /// Its name.
+    pub name: Output<String>,
+    /// The certificate of the API server's authority, as PEM text.
+    pub certificate_authority: Output<String>,
+    /// The URL of the issuer of its service accounts' tokens. AWS only.
+    pub oidc_issuer: Output<String>,
+    /// The firewall of its nodes and control plane. AWS only.
+    pub security_group_id: Output<String>,
+    /// The name of its nodes' IAM role. AWS only.
+    pub node_role_name: Output<String>,
+    /// The ARN of its nodes' IAM role. AWS only.
+    pub node_role_arn: Output<String>,
 }
 
 /// A group of like nodes.

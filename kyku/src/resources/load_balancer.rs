@@ -1,7 +1,7 @@
 //! Load balancers.
 
 use super::{Listener, ListenerProtocol, SecurityGroup, Vm, Vpc};
-use crate::{Checks, Error, Output, Outputs, Ref, Resource};
+use crate::{Checks, Error, Handle, Output, Outputs, Ref, Resource};
 
 /// Spreads connections over machines, which it reaches by their private addresses.
 #[derive(Clone, Debug, Resource)]
@@ -39,6 +39,25 @@ pub struct LoadBalancerOutputs {
     pub arn: Output<String>,
     /// A host name on AWS, and an IP address elsewhere.
     pub address: Output<String>,
+    /// Its public IPv6 address. Hetzner, and DigitalOcean with a dual stack.
+    pub ipv6: Output<String>,
+    /// The Route 53 zone of its host name, for an alias record. AWS only.
+    pub zone_id: Output<String>,
+    /// Its firewalls, declared or its own. AWS only.
+    pub security_group_ids: Output<Vec<String>>,
+}
+
+// Each port has an output of its own, so that a new listener leaves the others' ARNs known.
+impl<P> Handle<LoadBalancer, P> {
+    /// The ARN of the listener on `port`. AWS only.
+    pub fn listener_arn(&self, port: u16) -> Output<String> {
+        Output::from_value(self.reference.output(format!("listener_arn({port})")))
+    }
+
+    /// The ARN of the target group for the listeners with this `target_port`. AWS only.
+    pub fn target_group_arn(&self, target_port: u16) -> Output<String> {
+        Output::from_value(self.reference.output(format!("target_group_arn({target_port})")))
+    }
 }
 
 impl LoadBalancer {

@@ -21,4 +21,6 @@ pub struct ManagedSecretOutputs {
     pub arn: Output<String>,
     /// The cloud's name for the current version.
     pub version: Output<String>,
+    /// Its name.
+    pub name: Output<String>,
 }

@@ -28,7 +28,7 @@ pub use cidr::Cidr;
 pub use database::{Database, DatabaseOnDelete, DatabaseOutputs, Engine};
 pub use dns_record::{DnsRecord, DnsRecordOutputs, RecordType};
 pub use dns_zone::{DnsZone, DnsZoneOutputs};
-pub use existing::{ExistingDnsZone, ExistingSshKey, ExistingVpc, Lookup};
+pub use existing::{ExistingDnsZone, ExistingSecurityGroup, ExistingSshKey, ExistingVpc, Lookup};
 pub use identity::{Identity, IdentityOutputs};
 pub use kubernetes_cluster::{KubernetesCluster, KubernetesClusterOutputs, NodePool};
 pub use listener::{Listener, ListenerProtocol, Tls};

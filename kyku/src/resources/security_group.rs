@@ -28,6 +28,8 @@ pub struct SecurityGroupOutputs {
     pub provider_id: Output<String>,
     /// Its ARN. AWS only.
     pub arn: Output<String>,
+    /// The tag that its machines carry. DigitalOcean and GCP only.
+    pub tag: Output<String>,
 }
 
 impl SecurityGroup {

@@ -2,17 +2,21 @@
 
 use std::fmt;
 
+use crate::field::Later;
 use crate::provider::forms::PublicKey;
-use crate::{Checks, Output, Outputs, Resource, Result};
+use crate::{Checks, Error, Output, Outputs, Resource, Result, ToValue, Value};
 
 /// An SSH public key that machines can be given.
 #[derive(Clone, Resource)]
 #[resource(outputs = SshKeyOutputs, check = Self::validate)]
 #[non_exhaustive]
 pub struct SshKey {
-    /// The text of a `.pub` file. A private key is refused.
-    #[resource(replace)]
+    /// The text of a `.pub` file, or an output that gives it. A private key is refused.
+    ///
+    /// Given an output, this field reads as empty.
+    #[resource(replace, __output_in = later_key)]
     pub public_key: String,
+    later_key: Later,
 }
 
 /// The outputs of an [`SshKey`].
@@ -25,16 +29,40 @@ pub struct SshKeyOutputs {
     pub arn: Output<String>,
     /// Its MD5 fingerprint, as pairs of hex digits between colons.
     pub fingerprint: Output<String>,
+    /// The key pair's name. AWS only.
+    pub name: Output<String>,
 }
 
 impl SshKey {
-    /// The key itself, without comments or line ends. It fails for one that `validate` refuses.
+    /// The key itself, without comments or line ends. It fails for one that `validate` refuses,
+    /// and for an output, which [`map_key`](Self::map_key) takes.
     pub fn key(&self) -> Result<PublicKey> {
+        if self.later_key.get().is_some() {
+            return Err(Error::new("the public key is an output, and is needed when declaring")
+                .help("give `public_key` as plain text"));
+        }
         PublicKey::parse(&self.public_key)
     }
 
+    /// What a pure function makes of the key: at once if that is plain text, and otherwise as soon
+    /// as it is known.
+    pub fn map_key(
+        &self,
+        function: impl Fn(PublicKey) -> Result<String> + Send + Sync + 'static,
+    ) -> Result<Value> {
+        let Some(output) = self.later_key.get() else {
+            return Ok(function(self.key()?)?.to_value());
+        };
+        Ok(output.try_map(move |text: Option<String>| {
+            let key = PublicKey::parse(&text.unwrap_or_default());
+            function(key.map_err(|error| error.context("`public_key`"))?)
+        }))
+    }
+
     fn validate(&self, checks: &mut Checks) {
-        checks.field("public_key", self.key());
+        if self.later_key.get().is_none() {
+            checks.field("public_key", self.key());
+        }
     }
 }
 

@@ -52,6 +52,10 @@ pub struct VmOutputs {
     pub public_ip: Output<String>,
     /// Its address in its network.
     pub private_ip: Output<String>,
+    /// Its name. GCP only.
+    pub name: Output<String>,
+    /// Its URL in the API. GCP only.
+    pub self_link: Output<String>,
 }
 
 impl Vm {

@@ -31,6 +31,10 @@ pub struct VolumeOutputs {
     pub arn: Output<String>,
     /// Its path on the machine.
     pub device: Output<String>,
+    /// Its name. GCP only.
+    pub name: Output<String>,
+    /// Its URL in the API. GCP only.
+    pub self_link: Output<String>,
 }
 
 crate::choice! {

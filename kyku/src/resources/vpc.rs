@@ -33,6 +33,20 @@ pub struct VpcOutputs {
     pub public_subnet_ids: Output<Vec<String>>,
     /// Its private subnets, by zone. AWS only.
     pub private_subnet_ids: Output<Vec<String>>,
+    /// The names of its zones. AWS only.
+    pub availability_zones: Output<Vec<String>>,
+    /// The routes of its public subnets. AWS only, and not of a lookup.
+    pub public_route_table_id: Output<String>,
+    /// The routes of its private subnets. AWS only, and not of a lookup.
+    pub private_route_table_id: Output<String>,
+    /// Its name. GCP only.
+    pub name: Output<String>,
+    /// Its URL in the API. GCP only.
+    pub self_link: Output<String>,
+    /// Its subnetwork's name. GCP only.
+    pub subnetwork_name: Output<String>,
+    /// Its subnetwork's URL in the API. GCP only.
+    pub subnetwork_self_link: Output<String>,
 }
 
 impl Vpc {

@@ -7,6 +7,7 @@ mod forms;
 mod handlers;
 mod interpolation;
 mod json;
+mod lookups;
 mod modules;
 mod own_structs;
 mod portable;

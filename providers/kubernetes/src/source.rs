@@ -64,10 +64,12 @@ impl Yaml {
 impl Source {
     fn documents(&self) -> Result<Vec<Document>> {
         match self {
-            Self::Text(whole) | Self::Tree(whole) if is_opaque(whole) => {
-                Err(Error::new("all of it is an output or a secret, so its keys are not known")
-                    .help("write the keys out, and put the values in with `interpolate!`"))
-            }
+            Self::Text(whole) | Self::Tree(whole) if is_opaque(whole) => Err(Error::new(
+                "all of it is an output or a secret, so its keys are not known",
+            )
+            .help(
+                "write the keys out, and put the values in with `interpolate!` or `kyku::value!`",
+            )),
             Self::Text(text) => yaml::read(text),
             Self::Tree(tree) => {
                 Ok(vec![Document { place: "the tree".into(), value: tree.clone() }])

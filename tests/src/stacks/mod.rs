@@ -24,6 +24,7 @@ mod kubernetes;
 #[cfg(feature = "hetzner")]
 mod lifecycle;
 mod local;
+mod mixing;
 mod pairs;
 #[cfg(feature = "hetzner")]
 mod reviewed;
@@ -61,6 +62,7 @@ const TOPICS: &[&[Entry]] = &[
     #[cfg(feature = "terraform")]
     terraform::STACKS,
     local::STACKS,
+    mixing::STACKS,
 ];
 
 pub fn find(name: &str) -> Option<fn(&Stack, &str) -> Result<()>> {

@@ -17,6 +17,7 @@ mod hetzner;
 mod kubernetes;
 #[cfg(feature = "everything")]
 mod manual;
+mod mixing;
 mod services;
 #[cfg(feature = "terraform")]
 mod terraform;

@@ -21,6 +21,11 @@ fn objects_come_after_what_they_need_and_go_before_it() {
 }
 
 #[test]
+fn an_object_goes_before_what_it_reached_through_lookups() {
+    check("a; x lookup name=x in=a; y lookup name=y in=x; b in=y", "", "-b | -a");
+}
+
+#[test]
 fn a_replace_deletes_first_unless_asked_not_to() {
     check("a", "a size=1", "-a | +a");
     check("a", "a size=1 beside", "+a | -a");

@@ -28,7 +28,7 @@ impl From<Vec<FoundSubnet>> for Subnets {
 }
 
 impl Subnets {
-    fn zones(&self) -> Vec<String> {
+    pub fn zones(&self) -> Vec<String> {
         let mut zones: Vec<_> = self.0.keys().map(|(zone, _)| zone.clone()).collect();
         zones.dedup();
         zones

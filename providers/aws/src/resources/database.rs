@@ -101,6 +101,9 @@ impl Supports<Database> for Aws {
             database.url([username, password.clone(), host, port], database.database.to_value()),
         );
         parts.output("password", password);
+        parts.output("database", &database.database);
+        parts.output("name", main);
+        parts.output("security_group_id", group);
         Ok(())
     }
 }

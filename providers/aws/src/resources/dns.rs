@@ -16,7 +16,8 @@ fn refuse_name(parts: &mut Parts<'_>, instead: &str) {
     }
 }
 
-fn outputs(zone: &PartRef, parts: &mut Parts<'_>) {
+fn outputs(zone: &PartRef, domain: &str, parts: &mut Parts<'_>) {
+    parts.output("domain", domain);
     for name in ["arn", "name_servers"] {
         parts.output(name, zone.attribute(name));
     }
@@ -28,7 +29,7 @@ impl Supports<DnsZone> for Aws {
     fn lower(&self, zone: &DnsZone, parts: &mut Parts<'_>) -> Result<()> {
         refuse_name(parts, "remove it: a zone's name is its `domain`");
         let body = value!({ "Name": zone.domain(), "Tags": tags::declared(parts) });
-        outputs(&parts.main(Part::new(&ZONE, body)), parts);
+        outputs(&parts.main(Part::new(&ZONE, body)), &zone.domain(), parts);
         Ok(())
     }
 }
@@ -37,8 +38,8 @@ impl Supports<ExistingDnsZone> for Aws {
     type CustomConfig = Untyped;
 
     fn lower(&self, zone: &ExistingDnsZone, parts: &mut Parts<'_>) -> Result<()> {
-        let query = value!({ "Name": zone.domain(), "Id": zone.provider_id });
-        outputs(&parts.main(Part::lookup(&ZONE, query)), parts);
+        let query = value!({ "Name": zone.domain(), "Id": zone.wanted_id() });
+        outputs(&parts.main(Part::lookup(&ZONE, query)), &zone.domain(), parts);
         Ok(())
     }
 }

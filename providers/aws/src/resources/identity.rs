@@ -41,7 +41,9 @@ impl Supports<Identity> for Aws {
             "Tags": tags,
         });
         let profile = parts.add("profile", Part::new(&PROFILE, body));
-        parts.output("profile", profile);
+        parts.output("profile", &profile);
+        parts.output("instance_profile_name", profile);
+        parts.output("name", main.attribute("name"));
         parts.output("arn", main.attribute("arn"));
         parts.output("principal", main.attribute("arn"));
         Ok(())

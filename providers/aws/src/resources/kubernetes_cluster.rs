@@ -1,7 +1,7 @@
 //! `KubernetesCluster`: an EKS cluster, a node group for each pool, and an IAM role for each of the two.
 
 use kyku::provider::decide::unsupported;
-use kyku::provider::{Naming, Part, PartRef, Parts};
+use kyku::provider::{ClusterConnection, Naming, Part, PartRef, Parts};
 use kyku::resources::KubernetesCluster;
 use kyku::{Result, Supports, Value, value};
 
@@ -99,12 +99,17 @@ impl Supports<KubernetesCluster> for Aws {
             parts.add(&format!("pool-{}", pool.name), group);
         }
 
-        for name in ["arn", "endpoint", "security_group"] {
+        for name in ["arn", "endpoint", "security_group", "oidc_issuer"] {
             parts.output(name, main.attribute(name));
         }
+        parts.output("name", &main);
+        parts.output("security_group_id", main.attribute("security_group"));
+        parts.output("node_role_name", node_role.attribute("name"));
+        parts.output("node_role_arn", node_role.attribute("arn"));
         let name = Value::concat(vec![value!(format!("{}/", network.region)), main.id()]);
         let [endpoint, authority] =
             ["endpoint", "certificate_authority"].map(|it| main.attribute(it));
+        parts.output("certificate_authority", authority.map(ClusterConnection::pem));
         parts.output("connection", parts.cluster_connection(endpoint, authority, name));
         Ok(())
     }

@@ -65,10 +65,10 @@ impl Lowering<'_> {
             "TargetIds": self.balancer.targets.iter().map(Ref::provider_id).collect::<Value>(),
             "Tags": self.tags,
         });
-        parts.add(
-            &format!("targets-{port}"),
-            Part::new(&TARGET_GROUP, body).configured_by("target_group"),
-        )
+        let group = Part::new(&TARGET_GROUP, body).configured_by("target_group");
+        let group = parts.add(&format!("targets-{port}"), group);
+        parts.output(format!("target_group_arn({port})"), &group);
+        group
     }
 
     fn listener(&self, main: &PartRef, port: u16, protocol: &str, action: Value) -> Part {
@@ -98,7 +98,7 @@ impl Lowering<'_> {
                 let secure = value!({ "Certificates": [certificate], "SslPolicy": TLS_POLICY });
                 listener = listener.merged(secure).configured_by("https_listener");
             }
-            parts.add(&format!("listener-{port}"), listener);
+            add_listener(parts, *port, listener);
         }
         let secure = self.balancer.listeners.iter().filter(|it| it.tls.is_some()).map(|it| it.port);
         if let Some(port) =
@@ -107,9 +107,14 @@ impl Lowering<'_> {
             let to =
                 value!({ "Protocol": "HTTPS", "Port": port.to_string(), "StatusCode": "HTTP_301" });
             let redirect = value!({ "Type": "redirect", "RedirectConfig": to });
-            parts.add("listener-80", self.listener(main, 80, "HTTP", redirect));
+            add_listener(parts, 80, self.listener(main, 80, "HTTP", redirect));
         }
     }
+}
+
+fn add_listener(parts: &mut Parts<'_>, port: u16, listener: Part) {
+    let listener = parts.add(&format!("listener-{port}"), listener);
+    parts.output(format!("listener_arn({port})"), listener);
 }
 
 impl Supports<LoadBalancer> for Aws {
@@ -143,6 +148,8 @@ impl Supports<LoadBalancer> for Aws {
         parts.output("arn", &main);
         parts.output("address", main.attribute("address"));
         parts.output("zone", main.attribute("zone"));
+        parts.output("zone_id", main.attribute("zone"));
+        parts.output("security_group_ids", groups);
         Ok(())
     }
 }

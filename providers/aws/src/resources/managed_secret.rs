@@ -7,6 +7,12 @@ use kyku::{Result, Supports, value};
 use crate::kinds::secret::SECRET;
 use crate::{Aws, AwsManagedSecretCustomConfig, tags};
 
+/// A secret's ARN ends in its name, a `-` and six random characters.
+fn name_in(arn: String) -> String {
+    let name = arn.split_once(":secret:").and_then(|(_, rest)| rest.rsplit_once('-'));
+    name.map_or(arn.as_str(), |(name, _)| name).to_owned()
+}
+
 impl Supports<ManagedSecret> for Aws {
     type CustomConfig = AwsManagedSecretCustomConfig;
 
@@ -18,6 +24,7 @@ impl Supports<ManagedSecret> for Aws {
         });
         let main = parts.main(Part::new(&SECRET, body));
         parts.output("version", main.attribute("version"));
+        parts.output("name", main.id().map(name_in));
         parts.output("arn", main);
         Ok(())
     }

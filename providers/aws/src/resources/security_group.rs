@@ -1,7 +1,8 @@
 //! `SecurityGroup`: a group, and its rules.
 
+use kyku::config::Untyped;
 use kyku::provider::{Naming, Part, PartRef, Parts};
-use kyku::resources::{Peer, Protocol, Rule, SecurityGroup};
+use kyku::resources::{ExistingSecurityGroup, Peer, Protocol, Rule, SecurityGroup};
 use kyku::{Result, Supports, ToValue, Value, value};
 
 use super::network::Network;
@@ -75,6 +76,22 @@ impl Supports<SecurityGroup> for Aws {
             parts.add("rules", rules(&network, &main, &lines(&declared.ingress), &lines(&egress)));
         parts.output("arn", main.attribute("arn"));
         parts.output("rules", rules);
+        Ok(())
+    }
+}
+
+impl Supports<ExistingSecurityGroup> for Aws {
+    type CustomConfig = Untyped;
+
+    fn lower(&self, group: &ExistingSecurityGroup, parts: &mut Parts<'_>) -> Result<()> {
+        let network = Network::of(&group.network);
+        let mut query = group.query("GroupId", "GroupName")?;
+        query.insert("Region", network.region);
+        query.insert("VpcId", network.id());
+        let found = parts.main(Part::lookup(&GROUP, query));
+        parts.output("arn", found.attribute("arn"));
+        // Its rules are its owner's, so its users have only the group itself to wait for.
+        parts.output("rules", found);
         Ok(())
     }
 }

@@ -5,10 +5,10 @@ use std::net::IpAddr;
 use ipnet::Ipv4Net;
 use kyku::config::Untyped;
 use kyku::provider::{Naming, Part, PartRef, Parts};
-use kyku::resources::{ExistingVpc, Lookup, Vpc};
+use kyku::resources::{ExistingVpc, Vpc};
 use kyku::{Error, Result, Supports, Value, value};
 
-use super::choice;
+use super::choice::{self, Subnets};
 use super::network::side;
 use crate::catalog::{REGIONS, zone_count};
 use crate::kinds::ec2::network::{SUBNET, VPC};
@@ -72,6 +72,7 @@ impl Layout<'_> {
         let body = value!({ "VpcId": self.vpc, "SubnetIds": subnets, "DefaultRoute": out });
         let table = self.add(parts, &name, Part::new(&ROUTE_TABLE, body));
         parts.output(name, &table);
+        parts.output(format!("{}_route_table_id", side(public)), &table);
         parts.output(format!("{}_subnet_ids", side(public)), subnets);
         table
     }
@@ -98,6 +99,8 @@ impl Supports<Vpc> for Aws {
         for (zone, subnet) in public.iter().enumerate() {
             parts.output(format!("zone-{zone}"), subnet.attribute("zone"));
         }
+        let zones: Value = public.iter().map(|subnet| subnet.attribute("zone")).collect();
+        parts.output("availability_zones", zones);
         let gateway = layout.add(
             parts,
             "gateway",
@@ -119,16 +122,14 @@ impl Supports<ExistingVpc> for Aws {
     type CustomConfig = Untyped;
 
     fn lower(&self, vpc: &ExistingVpc, parts: &mut Parts<'_>) -> Result<()> {
-        let wanted = match vpc.lookup()? {
-            Lookup::Id(id) => value!({ "VpcId": id }),
-            Lookup::Name(name) => value!({ "Name": name }),
-        };
+        let wanted = vpc.query("VpcId", "Name")?;
         let query = value!({ "Region": REGIONS.resolve(&vpc.region)?, "Lookup": wanted });
         let found = parts.main(Part::lookup(&VPC, query));
         for name in ["arn", "cidr", "subnets"] {
             parts.output(name, found.attribute(name));
         }
         let subnets = found.attribute("subnets");
+        parts.output("availability_zones", subnets.map(|all: Subnets| all.zones()));
         for (name, public) in [("public_subnet_ids", true), ("private_subnet_ids", false)] {
             parts.output(name, choice::subnets(&subnets, name, move |all| all.spread(public)));
         }

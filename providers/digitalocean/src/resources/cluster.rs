@@ -4,9 +4,9 @@ use std::time::{Duration, SystemTime};
 
 use kyku::provider::decide::{never_lower, one_way_on, version_matches};
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Checked, Create, Created, Health, Key, Kind, List, Mark,
-    Object, OnChange, Part, Parts, Proposal, Reset, Sample, Step, Target, Token, Update,
-    async_trait,
+    ApiError, ApiResult, Attribute, Checked, ClusterConnection, Create, Created, Health, Key, Kind,
+    List, Mark, Object, OnChange, Part, Parts, Proposal, Reset, Sample, Step, Target, Token,
+    Update, async_trait,
 };
 use kyku::resources::KubernetesCluster;
 use kyku::{Json, Result, Supports, Value, value};
@@ -68,6 +68,7 @@ pub(super) static CLUSTER: Kind = Kind::new("cluster")
     .attributes(&[
         Attribute::new("endpoint", Sample::Json("\"https://cluster.invalid\"")),
         Attribute::new(AUTHORITY, Sample::Text),
+        Attribute::new("name", Sample::Copy("name")).changes_with(&["name"]),
     ])
     .repair("pools")
     .timeout(Duration::from_secs(60 * 60))
@@ -86,6 +87,9 @@ impl Supports<KubernetesCluster> for Digitalocean {
             "node_pools": cluster.node_pools.iter().map(|pool| node_pools::lower(pool, parts)).collect::<Result<Value>>()?,
         });
         let main = parts.main(Part::new(&CLUSTER, body));
+        parts.output("name", main.attribute("name"));
+        parts
+            .output("certificate_authority", main.attribute(AUTHORITY).map(ClusterConnection::pem));
         parts.output("endpoint", main.attribute("endpoint"));
         parts.output(
             "connection",
@@ -178,6 +182,7 @@ impl Rest<Ocean> for Clusters {
         let mut object = tags::observed(text(item, "id")?, item, json!({}));
         cloud.seen_clusters().insert(object.id.clone());
         told(&mut object, "endpoint", text(item, "endpoint").ok());
+        told(&mut object, "name", text(item, "name").ok());
         Ok(object.health(match text(item, "status.state")?.as_str() {
             "running" | "degraded" => node_pools::health(item)?,
             state @ ("error" | "invalid") => {

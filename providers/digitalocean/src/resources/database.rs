@@ -120,6 +120,7 @@ impl Supports<Database> for Digitalocean {
             "on_delete": database.on_delete.as_str(),
         });
         let main = parts.main(Part::new(&DATABASE, body));
+        parts.output("database", &database.database);
         let told = ["username", "password", "host", "port"];
         told.into_iter().for_each(|name| parts.output(name, main.attribute(name)));
         parts.output(

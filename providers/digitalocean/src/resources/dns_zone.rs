@@ -1,9 +1,10 @@
 //! `DnsZone`: a domain.
 
 use kyku::config::Untyped;
+use kyku::provider::decide::unsupported;
 use kyku::provider::{
-    ApiResult, Attribute, Key, Kind, Marking, Object, Part, Parts, Sample, Target, async_trait,
-    forms,
+    ApiResult, Attribute, Key, Kind, Marking, Object, Part, PartRef, Parts, Sample, Target,
+    async_trait, forms,
 };
 use kyku::resources::{DnsZone, ExistingDnsZone};
 use kyku::{Json, Result, Supports, value};
@@ -14,6 +15,7 @@ use super::{SETTLE, refuse};
 use crate::api::Ocean;
 use crate::{Digitalocean, DigitaloceanDnsZoneCustomConfig};
 
+const ID_IS_DOMAIN: &str = "remove it: a zone's id is its `domain`";
 const NAME_SERVERS: &str = "name_servers";
 
 /// Its id is its name.
@@ -25,6 +27,11 @@ pub(super) static DOMAIN: Kind = Kind::new("domain")
     .holds_data()
     .settle(SETTLE);
 
+fn outputs(zone: &PartRef, domain: &str, parts: &mut Parts<'_>) {
+    parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+    parts.output("domain", domain);
+}
+
 impl Supports<DnsZone> for Digitalocean {
     type CustomConfig = DigitaloceanDnsZoneCustomConfig;
 
@@ -35,8 +42,11 @@ impl Supports<DnsZone> for Digitalocean {
             "name",
             "remove it: a zone's name is its `domain`",
         );
-        let zone = parts.main(Part::new(&DOMAIN, value!({ "name": zone.domain() })));
-        parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+        outputs(
+            &parts.main(Part::new(&DOMAIN, value!({ "name": zone.domain() }))),
+            &zone.domain(),
+            parts,
+        );
         Ok(())
     }
 }
@@ -47,9 +57,20 @@ impl Supports<ExistingDnsZone> for Digitalocean {
     fn lower(&self, zone: &ExistingDnsZone, parts: &mut Parts<'_>) -> Result<()> {
         let is_another =
             zone.provider_id.as_ref().is_some_and(|id| forms::domain(id) != zone.domain());
-        refuse(parts, is_another, "provider_id", "remove it: a zone's id is its `domain`");
-        let zone = parts.main(Part::lookup(&DOMAIN, value!({ "name": zone.domain() })));
-        parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+        refuse(parts, is_another, "provider_id", ID_IS_DOMAIN);
+        // An id that is an output is waited for, and then held to the same.
+        let domain = zone.domain();
+        let name = zone.wanted_id().unwrap_or_else(|| value!(domain)).try_map(move |id: String| {
+            if forms::domain(&id) != domain {
+                return Err(unsupported("DigitalOcean", "provider_id", ID_IS_DOMAIN));
+            }
+            Ok(domain.clone())
+        });
+        outputs(
+            &parts.main(Part::lookup(&DOMAIN, value!({ "name": name }))),
+            &zone.domain(),
+            parts,
+        );
         Ok(())
     }
 }

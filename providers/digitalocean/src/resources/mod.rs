@@ -22,8 +22,9 @@ use kyku::provider::{
     ApiResult, Key, Naming, Object, OnChange, Pair, Parts, Reset, Sent, Update, decide,
 };
 use kyku::resources::{
-    Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSshKey, ExistingVpc, Identity,
-    KubernetesCluster, LoadBalancer, ManagedSecret, Role, SecurityGroup, SshKey, Vm, Volume, Vpc,
+    Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup, ExistingSshKey,
+    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, Role, SecurityGroup,
+    SshKey, Vm, Volume, Vpc,
 };
 use kyku::{Error, Json, Ref, Value};
 use kyku_http::rest::{Rest, reshaped, set, text};
@@ -67,6 +68,9 @@ pub(crate) fn pairs() -> Vec<Pair> {
             .note("an item of `node_pools` merges into the pool with the same `name`"),
         Pair::offered::<P, Bucket>(&kyku_http::s3::BUCKET).note(BY_NAME),
         Pair::offered::<P, ExistingVpc>(&vpc::VPC),
+        Pair::absent::<ExistingSecurityGroup>(
+            "a group on DigitalOcean is a tag and its firewall, and no one object",
+        ),
         Pair::offered::<P, ExistingSshKey>(&ssh_key::SSH_KEY),
         Pair::offered::<P, ExistingDnsZone>(&dns_zone::DOMAIN),
         Pair::absent::<ManagedSecret>("DigitalOcean's API description has no secret store"),

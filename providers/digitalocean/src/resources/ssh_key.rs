@@ -7,7 +7,7 @@ use kyku::provider::{
 };
 use kyku::resources::{ExistingSshKey, SshKey};
 use kyku::{Json, Result, Supports, value};
-use kyku_http::rest::{Envelope, Rest, pick, plain, query, text};
+use kyku_http::rest::{Envelope, Rest, pick, plain, text};
 use kyku_http::{Method, Path};
 use serde_json::json;
 
@@ -28,15 +28,15 @@ impl Supports<SshKey> for Digitalocean {
     type CustomConfig = DigitaloceanSshKeyCustomConfig;
 
     fn lower(&self, key: &SshKey, parts: &mut Parts<'_>) -> Result<()> {
-        let key = key.key()?;
+        let material = key.map_key(|key| Ok(key.to_string()))?;
         let name = name(
             parts,
             super::NAMING,
             |name| name.chars().count() <= 255,
             "use 1 to 255 characters",
         );
-        parts.main(Part::new(&SSH_KEY, value!({ "name": name, "public_key": key.to_string() })));
-        parts.output("fingerprint", key.fingerprint());
+        parts.main(Part::new(&SSH_KEY, value!({ "name": name, "public_key": material })));
+        parts.output("fingerprint", key.map_key(|key| Ok(key.fingerprint()))?);
         Ok(())
     }
 }
@@ -45,7 +45,7 @@ impl Supports<ExistingSshKey> for Digitalocean {
     type CustomConfig = Untyped;
 
     fn lower(&self, key: &ExistingSshKey, parts: &mut Parts<'_>) -> Result<()> {
-        let key = parts.main(Part::lookup(&SSH_KEY, query(key.lookup()?)));
+        let key = parts.main(Part::lookup(&SSH_KEY, key.query("id", "name")?));
         parts.output("fingerprint", key.attribute("fingerprint"));
         Ok(())
     }

@@ -8,7 +8,7 @@ use kyku::provider::{
 use kyku::resources::{Cidr, ExistingVpc, Vpc};
 use kyku::{Error, Json, Result, Supports, Value, value};
 use kyku_http::rest::{
-    Envelope, Rest, Unfit, checked, is_foreign, pick, plain, query, set, text, unknown_route,
+    Envelope, Rest, Unfit, checked, is_foreign, pick, plain, set, text, unknown_route,
 };
 use kyku_http::{Method, Path};
 use serde_json::json;
@@ -75,7 +75,7 @@ impl Supports<ExistingVpc> for Digitalocean {
     type CustomConfig = Untyped;
 
     fn lower(&self, vpc: &ExistingVpc, parts: &mut Parts<'_>) -> Result<()> {
-        let mut query = query(vpc.lookup()?);
+        let mut query = vpc.query("id", "name")?;
         query.insert("in_region", REGIONS.resolve(&vpc.region)?);
         let vpc = parts.main(Part::lookup(&VPC, query));
         parts.output("cidr", vpc.attribute("cidr"));

@@ -14,8 +14,8 @@ use serde_json::json;
 
 use super::security_group::FIREWALL;
 use super::{
-    NAME, NAMING, PATCH, fact, kind, labels, name, offers, patched, peering, refuse, region, told,
-    unprotected,
+    NAME, NAMING, PATCH, fact, kind, labels, name, offers, patched, peering, refuse, region,
+    short_name, told, unprotected,
 };
 
 use crate::api::patch::get;
@@ -69,7 +69,10 @@ pub(super) static SQL_INSTANCE: Kind = kind("sql_instance")
             .read(Read::Never),
         Key::new("on_delete").field("on_delete").local(),
     ])
-    .attributes(&[Attribute::new("host", Sample::Ip)])
+    .attributes(&[
+        Attribute::new("host", Sample::Ip),
+        Attribute::new("connection_name", Sample::Text),
+    ])
     .identity(&["name"])
     .holds_data()
     .before_delete(|removal| {
@@ -141,6 +144,9 @@ impl Supports<Database> for Gcp {
             .into_iter()
             .zip(&told)
             .for_each(|(name, value)| parts.output(name, value));
+        parts.output("database", &database.database);
+        parts.output("name", short_name(&main.id()));
+        parts.output("connection_name", main.attribute("connection_name"));
         parts.output("url", database.url(told, database.database.to_value()));
         Ok(())
     }
@@ -208,6 +214,8 @@ impl Quirks for SqlInstances {
             .find(|address| get(address, "type") == "PRIVATE");
         let host = private.map(|address| get(address, "ipAddress").clone()).unwrap_or_default();
         told(&mut instance, "host", host);
+        let connection_name = get(&instance.facts, "connectionName").clone();
+        told(&mut instance, "connection_name", connection_name);
         let health = match fact(&instance, "state") {
             "RUNNABLE" => Health::Ready,
             state @ ("FAILED" | "SUSPENDED") => {

@@ -2,7 +2,7 @@
 
 use kyku::config::Untyped;
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Key, Kind, Object, Part, Parts, Reset, Sample, Step,
+    ApiError, ApiResult, Attribute, Key, Kind, Object, Part, PartRef, Parts, Reset, Sample, Step,
     async_trait, forms,
 };
 use kyku::resources::{DnsZone, ExistingDnsZone};
@@ -10,7 +10,7 @@ use kyku::{Json, Result, Supports, value};
 use kyku_http::Method;
 use kyku_http::rest::items;
 
-use super::{LABELS, NAME, fact, kind, labels, name, patched};
+use super::{LABELS, NAME, fact, kind, labels, name, patched, short_name};
 use crate::api::names::last;
 use crate::api::patch::{get, set};
 use crate::api::{Carrier, Collection, Google, Place, Quirks, Service};
@@ -40,13 +40,18 @@ pub(super) static ZONES: Collection =
         .looked_up_by("ExistingDnsZone")
         .quirks(&Zones);
 
+fn outputs(zone: &PartRef, domain: &str, parts: &mut Parts<'_>) {
+    parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+    parts.output("domain", domain);
+    parts.output("name", short_name(&zone.id()));
+}
+
 impl Supports<DnsZone> for Gcp {
     type CustomConfig = GcpDnsZoneCustomConfig;
 
     fn lower(&self, zone: &DnsZone, parts: &mut Parts<'_>) -> Result<()> {
         let body = value!({ "name": name(parts, 63), "labels": labels(parts), "dnsName": format!("{}.", zone.domain()), "description": "Managed by Kyku" });
-        let zone = parts.main(Part::new(&ZONE, body));
-        parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+        outputs(&parts.main(Part::new(&ZONE, body)), &zone.domain(), parts);
         Ok(())
     }
 }
@@ -55,9 +60,8 @@ impl Supports<ExistingDnsZone> for Gcp {
     type CustomConfig = Untyped;
 
     fn lower(&self, zone: &ExistingDnsZone, parts: &mut Parts<'_>) -> Result<()> {
-        let query = value!({ "domain": format!("{}.", zone.domain()), "name": zone.provider_id.as_deref().map(last) });
-        let zone = parts.main(Part::lookup(&ZONE, query));
-        parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+        let query = value!({ "domain": format!("{}.", zone.domain()), "name": zone.wanted_id().as_ref().map(short_name) });
+        outputs(&parts.main(Part::lookup(&ZONE, query)), &zone.domain(), parts);
         Ok(())
     }
 }

@@ -25,8 +25,9 @@ use kyku::provider::{
     Attribute, Key, Kind, Naming, Object, Pair, Parts, Read, Reset, Sample, Sent, decide,
 };
 use kyku::resources::{
-    Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSshKey, ExistingVpc, Identity,
-    KubernetesCluster, LoadBalancer, ManagedSecret, Role, SecurityGroup, SshKey, Vm, Volume, Vpc,
+    Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup, ExistingSshKey,
+    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, Role, SecurityGroup,
+    SshKey, Vm, Volume, Vpc,
 };
 use kyku::{Error, Json, Ref, Result, ToValue, Value};
 
@@ -101,6 +102,9 @@ pub(crate) fn pairs() -> Vec<Pair> {
         Pair::offered::<Gcp, Role>(&role::ROLE).note("`grants` become bindings of Google's own roles, for each `Identity` that has this role"),
         Pair::offered::<Gcp, ExistingVpc>(&vpc::NETWORK),
         Pair::offered::<Gcp, ExistingDnsZone>(&dns_zone::ZONE),
+        Pair::absent::<ExistingSecurityGroup>(
+            "a group on Google Cloud is a tag and its firewalls, and no one object",
+        ),
         Pair::absent::<ExistingSshKey>("Google Cloud has no key objects: declare an `SshKey`"),
     ]
 }
@@ -138,6 +142,16 @@ const fn kind(name: &'static str) -> Kind {
 /// The region of what is in `network`. One that Google lacks is the network's error.
 fn region(network: &Ref<Vpc>) -> Value {
     REGIONS.pinned(network.region()).unwrap_or_default()
+}
+
+/// The last segment of an object's id, link or name.
+fn short_name(id: &Value) -> Value {
+    id.map(|id: String| crate::api::names::last(&id).to_owned())
+}
+
+/// The `selfLink` of the Compute object with this id.
+fn self_link(id: Value) -> Value {
+    Value::concat(vec!["https://www.googleapis.com/compute/v1/".to_value(), id])
 }
 
 fn is_name(text: &str, most: usize) -> bool {

@@ -11,7 +11,7 @@ use kyku_http::Method;
 use kyku_http::rest::text;
 use serde_json::json;
 
-use super::{LABELS, NAME, kind, labels, patched, refuse};
+use super::{LABELS, NAME, kind, labels, patched, refuse, short_name};
 use crate::api::names::last;
 use crate::api::patch::{masked, take};
 use crate::api::{Carrier, Collection, Google, Insert, Place, Quirks, Service};
@@ -67,6 +67,7 @@ impl Supports<ManagedSecret> for Gcp {
             "value": secret.value,
         });
         let main = parts.main(Part::new(&SECRET, body));
+        parts.output("name", short_name(&main.id()));
         parts.output("version", main.attribute("version"));
         Ok(())
     }

@@ -27,13 +27,13 @@ impl Supports<SshKey> for Gcp {
     type CustomConfig = GcpSshKeyCustomConfig;
 
     fn lower(&self, key: &SshKey, parts: &mut Parts<'_>) -> Result<()> {
-        let key = key.key()?;
+        let material = key.map_key(|key| Ok(key.to_string()))?;
         parts.main(Part::new(
             &SSH_KEY,
-            value!({ "name": parts.name(NAMING), "public_key": key.to_string() }),
+            value!({ "name": parts.name(NAMING), "public_key": material }),
         ));
-        parts.output("fingerprint", key.fingerprint());
-        parts.output("line", format!("{USER}:{key}"));
+        parts.output("fingerprint", key.map_key(|key| Ok(key.fingerprint()))?);
+        parts.output("line", key.map_key(|key| Ok(format!("{USER}:{key}")))?);
         Ok(())
     }
 }

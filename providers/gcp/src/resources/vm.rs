@@ -13,8 +13,8 @@ use serde_json::json;
 use super::offers::{self, Zonal};
 use super::volume::{DISKS, zonal};
 use super::{
-    LABELS, NAME, REGION, ZONE, attachment, fact, kind, labels, name, refuse, region, told,
-    unprotected,
+    LABELS, NAME, REGION, ZONE, attachment, fact, kind, labels, name, refuse, region, self_link,
+    short_name, told, unprotected,
 };
 use crate::api::names::{last, whole};
 use crate::api::patch::{applied, get, set};
@@ -128,6 +128,8 @@ impl Supports<Vm> for Gcp {
         for volume in &vm.volumes {
             attachment::lower(volume, &instance, parts);
         }
+        parts.output("name", short_name(&instance.id()));
+        parts.output("self_link", self_link(instance.id()));
         for name in ["private_ip"].into_iter().chain(vm.public.then_some("public_ip")) {
             parts.output(name, instance.attribute(name));
         }

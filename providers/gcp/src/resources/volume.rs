@@ -11,7 +11,7 @@ use kyku_http::rest::{items, pick, text};
 use serde_json::json;
 
 use super::offers::{self, Zonal};
-use super::{LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, kind, labels, name, region};
+use super::{LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, kind, labels, name, region, self_link};
 use crate::api::names::{leading, same_meaning, whole};
 use crate::api::patch::{get, set};
 use crate::api::{Carrier, Collection, Google, Insert, Quirks, again, zone_of};
@@ -57,6 +57,7 @@ impl Supports<Volume> for Gcp {
         });
         let disk = parts.main(Part::new(&DISK, body));
         parts.output("name", disk.attribute("name"));
+        parts.output("self_link", self_link(disk.id()));
         parts.output(
             "device",
             Value::concat(vec![value!("/dev/disk/by-id/google-"), disk.attribute("name")]),

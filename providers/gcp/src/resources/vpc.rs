@@ -5,14 +5,14 @@ use kyku::provider::{
     ApiResult, Attribute, Change, Key, Kind, List, Marking, Object, Part, Parts, Read, Reset,
     Sample, Step, Update, Verdict, async_trait, forms,
 };
-use kyku::resources::{ExistingVpc, Lookup, Vpc};
+use kyku::resources::{ExistingVpc, Vpc};
 use kyku::{Error, Json, Result, Supports, Value, value};
 use kyku_http::rest::{items, pick};
 
 use super::vm::INSTANCES;
 use super::{
     FIXED_DESCRIPTION, NAME, NAMING, PATCH, SHORT_NAME, fact, kind, name, patched, place, refuse,
-    told,
+    self_link, short_name, told,
 };
 use crate::api::names::last;
 use crate::api::patch::{get, set};
@@ -107,6 +107,8 @@ impl Supports<Vpc> for Gcp {
         parts.output("name", network.attribute("name"));
         parts.output("subnetwork_name", subnetwork.attribute("name"));
         parts.output("cidr", subnetwork.attribute("cidr"));
+        parts.output("self_link", self_link(network.id()));
+        parts.output("subnetwork_self_link", self_link(subnetwork.id()));
         parts.output("subnetwork", subnetwork);
         Ok(())
     }
@@ -116,8 +118,8 @@ impl Supports<ExistingVpc> for Gcp {
     type CustomConfig = Untyped;
 
     fn lower(&self, vpc: &ExistingVpc, parts: &mut Parts<'_>) -> Result<()> {
-        let (Lookup::Id(given) | Lookup::Name(given)) = vpc.lookup()?;
-        let network = parts.main(Part::lookup(&NETWORK, value!({ "name": last(given) })));
+        let given = vpc.query("name", "name")?.get("name").map(short_name).unwrap_or_default();
+        let network = parts.main(Part::lookup(&NETWORK, value!({ "name": given })));
         let query = value!({ "region": REGIONS.resolve(&vpc.region)?, "network": network });
         let subnetwork = parts.add("subnetwork", Part::lookup(&SUBNETWORK, query));
         let candidates = subnetwork.attribute(CANDIDATES);
@@ -127,10 +129,13 @@ impl Supports<ExistingVpc> for Gcp {
             let among = candidates.map(move |ids: Option<Vec<String>>| {
                 [ids.iter().flatten().map(|id| spell(id).to_owned()).collect::<Vec<_>>()]
             });
-            Value::chosen(slot, last(given), only(pick), among)
+            Value::chosen(slot, given.as_str().unwrap_or("an output"), only(pick), among)
         };
         parts.output("name", network.attribute("name"));
-        parts.output("subnetwork", chosen("subnetwork", subnetwork.id(), |id| id));
+        parts.output("self_link", self_link(network.id()));
+        let id = chosen("subnetwork", subnetwork.id(), |id| id);
+        parts.output("subnetwork_self_link", self_link(id.clone()));
+        parts.output("subnetwork", id);
         parts.output(
             "subnetwork_name",
             chosen("subnetwork_name", subnetwork.attribute("name"), last),

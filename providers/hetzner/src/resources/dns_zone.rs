@@ -2,8 +2,8 @@
 
 use kyku::config::Untyped;
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Key, Kind, Object, Part, Parts, Reset, Sample, Step, Update,
-    async_trait, forms,
+    ApiError, ApiResult, Attribute, Key, Kind, Object, Part, PartRef, Parts, Reset, Sample, Step,
+    Update, async_trait, forms,
 };
 use kyku::resources::{DnsZone, ExistingDnsZone};
 use kyku::{Json, Result, Supports, value};
@@ -29,6 +29,11 @@ pub(super) static ZONE: Kind = Kind::new("zone")
     .holds_data()
     .settle(SETTLE);
 
+fn outputs(zone: &PartRef, domain: &str, parts: &mut Parts<'_>) {
+    parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+    parts.output("domain", domain);
+}
+
 impl Supports<DnsZone> for Hetzner {
     type CustomConfig = HetznerDnsZoneCustomConfig;
 
@@ -41,8 +46,7 @@ impl Supports<DnsZone> for Hetzner {
         );
         let body =
             value!({ "name": zone.domain(), "mode": "primary", "labels": labels::declared(parts) });
-        let zone = parts.main(Part::new(&ZONE, body));
-        parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+        outputs(&parts.main(Part::new(&ZONE, body)), &zone.domain(), parts);
         Ok(())
     }
 }
@@ -51,9 +55,8 @@ impl Supports<ExistingDnsZone> for Hetzner {
     type CustomConfig = Untyped;
 
     fn lower(&self, zone: &ExistingDnsZone, parts: &mut Parts<'_>) -> Result<()> {
-        let query = value!({ "name": zone.domain(), "id": zone.provider_id });
-        let zone = parts.main(Part::lookup(&ZONE, query));
-        parts.output(NAME_SERVERS, zone.attribute(NAME_SERVERS));
+        let query = value!({ "name": zone.domain(), "id": zone.wanted_id() });
+        outputs(&parts.main(Part::lookup(&ZONE, query)), &zone.domain(), parts);
         Ok(())
     }
 }

@@ -21,8 +21,9 @@ use kyku::provider::{
     ApiResult, Attribute, Change, Key, Mark, Naming, Object, Pair, Parts, Sample, Verdict,
 };
 use kyku::resources::{
-    Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSshKey, ExistingVpc, Identity,
-    KubernetesCluster, LoadBalancer, ManagedSecret, Role, SecurityGroup, SshKey, Vm, Volume, Vpc,
+    Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup, ExistingSshKey,
+    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, Role, SecurityGroup,
+    SshKey, Vm, Volume, Vpc,
 };
 use kyku::{Error, Json, Ref, Value};
 use kyku_http::decode;
@@ -64,6 +65,7 @@ pub(crate) fn pairs() -> Vec<Pair> {
         #[cfg(not(feature = "s3"))]
         Pair::absent::<Bucket>("it needs the cargo feature `s3` of kyku-hetzner"),
         Pair::offered::<Hetzner, ExistingVpc>(&vpc::NETWORK),
+        Pair::offered::<Hetzner, ExistingSecurityGroup>(&security_group::FIREWALL),
         Pair::offered::<Hetzner, ExistingSshKey>(&ssh_key::SSH_KEY),
         Pair::offered::<Hetzner, ExistingDnsZone>(&dns_zone::ZONE),
         Pair::absent::<Database>("Hetzner Cloud has no managed databases"),

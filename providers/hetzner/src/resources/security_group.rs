@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use kyku::config::Untyped;
 use kyku::provider::{
     ApiResult, Create, Key, Kind, List, Object, Part, Parts, Read, Reset, Sent, Step, Target,
     Update, async_trait,
 };
-use kyku::resources::{Cidr, Rule, SecurityGroup};
+use kyku::resources::{Cidr, ExistingSecurityGroup, Rule, SecurityGroup};
 use kyku::{Error, Json, Result, Supports, Value, value};
 use kyku_http::rest::{Cloud, Envelope, Rest, items, missing, plain, set, text, unknown_route};
 use kyku_http::{Path, decode};
@@ -86,6 +87,16 @@ impl Supports<SecurityGroup> for Hetzner {
     }
 }
 
+impl Supports<ExistingSecurityGroup> for Hetzner {
+    type CustomConfig = Untyped;
+
+    fn lower(&self, group: &ExistingSecurityGroup, parts: &mut Parts<'_>) -> Result<()> {
+        let firewall = parts.main(Part::lookup(&FIREWALL, group.query("id", "name")?));
+        parts.output(NUMBER.name, firewall.attribute(NUMBER.name));
+        Ok(())
+    }
+}
+
 pub(super) struct Firewalls;
 
 #[derive(Deserialize)]
@@ -142,6 +153,10 @@ impl Rest<Hcloud> for Firewalls {
         set(&mut body, "rules", all_rules(create.config));
         cloud.put_mark(&mut body, create.mark);
         Ok(body)
+    }
+
+    async fn find(&self, cloud: &Hcloud, config: &Json) -> ApiResult<Option<Object>> {
+        plain::existing(self, cloud, config).await
     }
 
     async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {

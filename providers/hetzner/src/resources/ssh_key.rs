@@ -7,7 +7,7 @@ use kyku::provider::{
 };
 use kyku::resources::{ExistingSshKey, SshKey};
 use kyku::{Error, Json, Result, Supports, value};
-use kyku_http::rest::{Envelope, Rest, TAKEN, is_foreign, plain, query, text};
+use kyku_http::rest::{Envelope, Rest, TAKEN, is_foreign, plain, text};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
@@ -31,14 +31,14 @@ impl Supports<SshKey> for Hetzner {
     type CustomConfig = HetznerSshKeyCustomConfig;
 
     fn lower(&self, key: &SshKey, parts: &mut Parts<'_>) -> Result<()> {
-        let key = key.key()?;
+        let material = key.map_key(|key| Ok(key.to_string()))?;
         let body = value!({
             "name": free_name(parts),
             "labels": labels::declared(parts),
-            "public_key": key.to_string(),
+            "public_key": material,
         });
         parts.main(Part::new(&SSH_KEY, body));
-        parts.output("fingerprint", key.fingerprint());
+        parts.output("fingerprint", key.map_key(|key| Ok(key.fingerprint()))?);
         Ok(())
     }
 }
@@ -47,7 +47,7 @@ impl Supports<ExistingSshKey> for Hetzner {
     type CustomConfig = Untyped;
 
     fn lower(&self, key: &ExistingSshKey, parts: &mut Parts<'_>) -> Result<()> {
-        let key = parts.main(Part::lookup(&SSH_KEY, query(key.lookup()?)));
+        let key = parts.main(Part::lookup(&SSH_KEY, key.query("id", "name")?));
         parts.output("fingerprint", key.attribute("fingerprint"));
         Ok(())
     }

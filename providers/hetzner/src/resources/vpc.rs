@@ -7,7 +7,7 @@ use kyku::provider::{
 };
 use kyku::resources::{Cidr, ExistingVpc, Vpc};
 use kyku::{Error, Json, Result, Supports, value};
-use kyku_http::rest::{Envelope, Rest, items, missing, plain, query, text, unknown_route};
+use kyku_http::rest::{Envelope, Rest, items, missing, plain, text, unknown_route};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
@@ -64,7 +64,7 @@ impl Supports<ExistingVpc> for Hetzner {
     type CustomConfig = Untyped;
 
     fn lower(&self, vpc: &ExistingVpc, parts: &mut Parts<'_>) -> Result<()> {
-        let mut query = query(vpc.lookup()?);
+        let mut query = vpc.query("id", "name")?;
         query.insert("network_zone", Place::of(&vpc.region)?.network_zone());
         let network = parts.main(Part::lookup(&NETWORK, query));
         outputs(&network, parts);

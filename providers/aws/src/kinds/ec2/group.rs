@@ -160,7 +160,9 @@ impl Particulars for Groups {
     }
 
     fn filters(&self, config: &Json) -> Option<Vec<Json>> {
-        Some(vec![filter("vpc-id", &config["VpcId"]), filter("group-name", &config["GroupName"])])
+        let by_id = config.get("GroupId").map(|id| filter("group-id", id));
+        let wanted = by_id.unwrap_or_else(|| filter("group-name", &config["GroupName"]));
+        Some(vec![filter("vpc-id", &config["VpcId"]), wanted])
     }
 }
 

@@ -57,6 +57,7 @@ pub(crate) static CLUSTER: Kind = Kind::new("eks_cluster")
         Attribute::new("endpoint", Sample::Json(r#""https://simulated.invalid""#)),
         Attribute::new("certificate_authority", Sample::Text),
         Attribute::new("security_group", Sample::Text),
+        Attribute::new("oidc_issuer", Sample::Json(r#""https://oidc.simulated.invalid""#)),
     ])
     .scope(&["Region"])
     .identity(&["Region", "name"])
@@ -143,6 +144,7 @@ impl Driver for Clusters {
                 .health(health(cluster))
                 .attribute("arn", cluster["arn"].clone())
                 .attribute("endpoint", cluster["endpoint"].clone())
+                .attribute("oidc_issuer", cluster["identity"]["oidc"]["issuer"].clone())
                 .attribute("certificate_authority", cluster["certificateAuthority"]["data"].clone())
                 .attribute(
                     "security_group",

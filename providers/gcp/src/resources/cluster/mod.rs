@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use kyku::provider::decide::{never_lower, version_matches};
 use kyku::provider::{
-    ApiResult, Attribute, Health, Key, Kind, List, Object, Part, Parts, Proposal, Read, Sample,
-    Step, Update, async_trait,
+    ApiResult, Attribute, ClusterConnection, Health, Key, Kind, List, Object, Part, Parts,
+    Proposal, Read, Sample, Step, Update, async_trait,
 };
 use kyku::resources::KubernetesCluster;
 use kyku::{Error, Json, Result, Supports, Value, value};
@@ -15,7 +15,7 @@ use kyku_http::Method;
 use kyku_http::rest::{items, text};
 use serde_json::json;
 
-use super::{NAME, REGION, fact, labels, name, offers, region, told};
+use super::{NAME, REGION, fact, labels, name, offers, region, short_name, told};
 use crate::api::patch::{applied, get, set};
 use crate::api::{Carrier, Collection, Google, Insert, Place, Quirks, Service, again};
 use crate::resources::kind;
@@ -101,6 +101,9 @@ impl Supports<KubernetesCluster> for Gcp {
             "nodePools": cluster.node_pools.iter().map(|pool| pools::lower(pool, parts)).collect::<Result<Value>>()?,
         });
         let main = parts.main(Part::new(&CLUSTER, body));
+        parts.output("name", short_name(&main.id()));
+        parts
+            .output("certificate_authority", main.attribute(AUTHORITY).map(ClusterConnection::pem));
         parts.output("endpoint", main.attribute("endpoint"));
         parts.output(
             "connection",
