@@ -30,10 +30,12 @@ fn table(schema: &Schema) -> &'static Table {
 
 impl Provider {
     async fn start(name: &str) -> Option<Self> {
-        Self::configured(name, Json::Null).await
+        let provider = Self::unconfigured(name).await?;
+        provider.session.configure(&Data::default()).await.unwrap();
+        Some(provider)
     }
 
-    async fn configured(name: &str, settings: Json) -> Option<Self> {
+    async fn unconfigured(name: &str) -> Option<Self> {
         let binary = testing::binary(name)?;
         let schema = fetch_schema(&binary).await.unwrap();
         let origin = Box::leak(Box::new(Origin {
@@ -45,7 +47,6 @@ impl Provider {
         }));
         let client = Client::direct(&binary, false).await.unwrap();
         let session = Session::new(client, origin).await.unwrap();
-        session.configure(&given(settings)).await.unwrap();
         Some(Self { session, schema })
     }
 
@@ -112,7 +113,8 @@ async fn a_legacy_providers_defaults_and_a_write_only_value_are_no_change() {
     // A plan opens no connection, so this stands in for the server.
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let settings = json!({ "host": "127.0.0.1", "port": server.local_addr().unwrap().port() });
-    let Some(postgresql) = Provider::configured("postgresql", settings).await else { return };
+    let Some(postgresql) = Provider::unconfigured("postgresql").await else { return };
+    postgresql.session.configure(&given(settings)).await.unwrap();
     let kind = postgresql.kind("postgresql_role");
     let config = |password: &str| json!({ "name": "app", "password_wo": { "secret": password }, "password_wo_version": 1 });
     let mut attributes = postgresql.plan(kind, None, &config("canary")).await.attributes;
@@ -259,4 +261,31 @@ async fn a_file_is_made_looked_up_deleted_and_then_gone() {
     let planned = local.plan(kind, None, &config).await;
     local.session.close().await;
     assert!(matches!(local.try_apply(kind, planned).await, Applied::Unanswered(_)));
+}
+
+#[tokio::test]
+async fn protocol_6_reads_a_dynamic_value_and_upgrades_an_identity() {
+    let Some(kubernetes) = Provider::unconfigured("kubernetes").await else { return };
+    let kind = kubernetes.kind("kubernetes_manifest");
+    let mut manifest = json!({ "apiVersion": "v1", "metadata": { "name": "?", "labels": null } });
+    let config = given(json!({ "manifest": manifest }));
+    let error = kubernetes.session.validate(kind, &config).await.unwrap_err();
+    assert!(error.message().starts_with("`manifest.kind`: "), "{error}");
+    manifest["kind"] = json!("ConfigMap");
+    kubernetes.session.validate(kind, &given(json!({ "manifest": manifest }))).await.unwrap();
+
+    let kind = kubernetes.kind("kubernetes_config_map_v1");
+    let stored = |version| Held {
+        attributes: given(json!({ "id": "default/app", "metadata": [{ "name": "app" }] })),
+        memory: given(json!({
+            "schemaVersion": 0,
+            "identity": { "version": version, "value": { "name": "app", "namespace": "default" } },
+        })),
+    };
+    let (upgraded, _) = kubernetes.session.upgrade(kind, &stored(0)).await.unwrap();
+    let at = |path| upgraded.memory.at(&KeyPath::dotted(path)).and_then(Data::clear);
+    assert_eq!(at("identity.version"), Some(&json!(1)));
+    assert_eq!(at("identity.value.name"), Some(&json!("app")));
+    let error = kubernetes.session.upgrade(kind, &stored(9)).await.unwrap_err();
+    assert!(error.message().contains("version 9 of the identity"), "{error}");
 }
