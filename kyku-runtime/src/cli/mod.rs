@@ -90,6 +90,8 @@ fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -
         catches_signals: true,
         launch: Launch {
             supervisor_args: [SUPERVISE, &format!("--env={env}"), "--"].map(Into::into).into(),
+            // Paths end up in state, so they must mean the same wherever the command is run.
+            folder: project_dir(),
             calls: location.calls(&env),
             keeps_log: std::env::var_os("KYKU_PROVIDER_LOG")
                 .is_some_and(|text| !text.is_empty() && text != "0"),

@@ -72,6 +72,8 @@ pub trait Plugin: Send + Sync {
 pub struct Launch {
     /// The arguments with which this very program runs [`Plugin::supervise`].
     pub supervisor_args: Vec<OsString>,
+    /// Where the provider's relative paths start, itself from the current directory.
+    pub folder: PathBuf,
     /// The folder in which a supervisor keeps replies. It is made when first needed.
     pub calls: PathBuf,
     /// Whether the provider's log is kept for [`Session::close`].

@@ -37,9 +37,11 @@ impl Remote {
             error.context(format_args!("cannot start the supervisor of the provider `{name}`"))
         })?;
         let link = Link::new(name, receiver, sender);
-        let bytes = |path: &Path| path.as_os_str().as_encoded_bytes().to_vec();
+        // The supervisor works in another folder than this process.
+        let here = env::current_dir()?;
+        let bytes = |path: &Path| here.join(path).into_os_string().into_encoded_bytes();
         let start = Start {
-            working_folder: bytes(&env::current_dir()?),
+            working_folder: bytes(&launch.folder),
             binary: bytes(binary),
             calls: bytes(&launch.calls),
             keeps_log: launch.keeps_log,

@@ -141,7 +141,6 @@ impl Supervisor {
 }
 
 async fn start_provider(start: &Start) -> Result<Running> {
-    // The user's `main` has run again in this process, and may have moved it.
     env::set_current_dir(os::path_from_bytes(&start.working_folder))?;
     let environment = Environment::Inherited { keeps_log: start.keeps_log };
     Running::start(&os::path_from_bytes(&start.binary), environment).await

@@ -37,6 +37,7 @@ fn launch(folder: &Path) -> Launch {
             "--exact".into(),
             "supervisor::tests::only_kyku_starts_a_supervisor".into(),
         ],
+        folder: ".".into(),
         calls: folder.join("state/calls"),
         keeps_log: true,
     }
