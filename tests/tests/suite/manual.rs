@@ -101,7 +101,8 @@ fn the_resource_page_is_what_schema_says() {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let folders = ["..", "../docs", "../docs/providers", "../examples/aws-web"];
+    let folders =
+        ["..", "../docs", "../docs/providers", "../examples/aws-serverless", "../examples/aws-web"];
     let files =
         folders.iter().flat_map(|it| fs::read_dir(it).unwrap()).map(|entry| entry.unwrap().path());
     files.filter(|path| path.extension().is_some_and(|it| it == "md")).collect()

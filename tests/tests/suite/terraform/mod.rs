@@ -1,4 +1,6 @@
 //! Terraform providers.
 
 mod language;
+#[cfg(feature = "aws")]
+mod serverless;
 mod services;

@@ -1,0 +1,4 @@
+//! Terraform providers. `kyku provider` adds and removes their `mod` lines, and leaves the rest.
+
+pub mod archive;
+pub mod aws;
