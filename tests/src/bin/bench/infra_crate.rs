@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use kyku_tests::services::Terraform;
+
 use crate::measure::run;
 use crate::site::Tool;
 
@@ -16,26 +18,46 @@ fn home() -> PathBuf {
     checkout().join("target/bench")
 }
 
+/// The `kyku` command of this checkout.
+fn launcher() -> Command {
+    let mut cargo = Command::new("cargo");
+    cargo.args(["run", "--package", "kyku-runtime", "--features", "providers", "--manifest-path"]);
+    cargo.arg(checkout().join("Cargo.toml")).arg("--target-dir").arg(home().join("target"));
+    cargo.arg("--");
+    cargo
+}
+
 pub struct InfraCrate {
     name: String,
 }
 
 impl InfraCrate {
     pub fn new(provider: &str) -> Self {
-        let this = Self { name: format!("on-{provider}") };
-        let _ = fs::remove_dir_all(this.directory());
-        let mut init = Command::new("cargo");
-        init.current_dir(checkout())
-            .args(["run", "--package", "kyku-runtime", "--target-dir"])
-            .arg(home().join("target"));
-        run(init.args(["--", "init", "--provider", provider, "--path", "."]).arg(this.directory()));
-        fs::copy(checkout().join("Cargo.lock"), this.directory().join("Cargo.lock")).unwrap();
+        let this = Self::named(format!("on-{provider}"), &["--provider", provider]);
         if provider == "aws" {
             // Optimising it takes over twenty minutes on two cores.
             let lines = "\n[profile.release.package]\naws-sdk-ec2 = { opt-level = 0 }\n";
             let manifest = this.directory().join("Cargo.toml");
             fs::write(&manifest, fs::read_to_string(&manifest).unwrap() + lines).unwrap();
         }
+        this
+    }
+
+    /// With one type of a Terraform provider, from the mirror.
+    pub fn with_provider(address: &str, type_name: &str) -> Self {
+        let this = Self::named(type_name.replace('_', "-"), &[]);
+        let providers = Terraform::find().expect("the providers are installed");
+        let add = ["provider", "add", address, type_name];
+        run(launcher().args(add).current_dir(this.directory()).envs(providers.env()));
+        this
+    }
+
+    fn named(name: String, flags: &[&str]) -> Self {
+        let this = Self { name };
+        let _ = fs::remove_dir_all(this.directory());
+        let init = ["init", "--path", "."];
+        run(launcher().args(init).args(flags).arg(this.directory()).current_dir(checkout()));
+        fs::copy(checkout().join("Cargo.lock"), this.directory().join("Cargo.lock")).unwrap();
         this
     }
 
@@ -62,12 +84,18 @@ impl InfraCrate {
 
     /// The release and the debug build of `source`, and then the rivals.
     pub fn contenders(&self, source: &str, rivals: &[Tool]) -> Vec<Tool> {
+        let debug = self.debug_build(source);
+        [&[self.build("Kyku", "build --release", "release"), debug], rivals].concat()
+    }
+
+    /// What the `kyku` command runs.
+    pub fn debug_build(&self, source: &str) -> Tool {
         self.write(source);
-        let builds = [("Kyku", "build --release", "release"), ("Kyku, debug", "build", "debug")];
-        let builds = builds.map(|(name, line, folder)| {
-            run(&mut self.cargo(line));
-            Tool::Kyku(name, home().join("target").join(folder).join(&self.name))
-        });
-        [&builds, rivals].concat()
+        self.build("Kyku, debug", "build", "debug")
+    }
+
+    fn build(&self, column: &'static str, line: &str, folder: &str) -> Tool {
+        run(&mut self.cargo(line));
+        Tool::Kyku(column, home().join("target").join(folder).join(&self.name))
     }
 }

@@ -5,8 +5,10 @@ mod edits;
 mod engine;
 mod infra_crate;
 mod measure;
+mod providers;
 mod site;
 mod table;
+mod tree;
 
 use std::process::Command;
 
@@ -30,6 +32,7 @@ enum Group {
     Scale,
     Kubernetes,
     Aws,
+    Providers,
     Edits,
     Cold,
 }
@@ -41,9 +44,6 @@ fn main() {
     };
     services("install");
     let rivals = if kyku_only { &[][..] } else { &site::RIVALS };
-    if !kyku_only {
-        services("rivals");
-    }
     for group in
         Group::value_variants().iter().filter(|it| groups.is_empty() || groups.contains(it))
     {
@@ -59,6 +59,7 @@ fn main() {
                 }
             }
             Group::Aws => clouds::aws(rivals),
+            Group::Providers => providers::all(rivals),
             Group::Edits => edits::all(),
             Group::Cold => edits::cold_build(),
         }

@@ -25,15 +25,21 @@ pub fn run(command: &mut Command) {
     assert!(output.status.success(), "{:?} failed:\n{stdout}{stderr}", command.get_program());
 }
 
-/// Times one run of the command, which must end with `code`.
-pub fn once(command: &Command, code: i32) -> Cost {
+/// The command under GNU `time`, whose report in this format is the last line of its errors.
+pub fn under_time(command: &Command, format: &str) -> Command {
     let mut timed = Command::new("time");
-    timed.args(["--quiet", "--format", "\n%M"]).arg(command.get_program()).args(command.get_args());
+    timed.args(["--quiet", "--format", &format!("\n{format}")]);
+    timed.arg(command.get_program()).args(command.get_args());
     timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     timed.current_dir(command.get_current_dir().expect("each command has its directory"));
+    timed.stdin(Stdio::null()).stdout(Stdio::null());
+    timed
+}
+
+/// Times one run of the command, which must end with `code`.
+pub fn once(command: &Command, code: i32) -> Cost {
     let started = Instant::now();
-    let output =
-        timed.stdin(Stdio::null()).stdout(Stdio::null()).output().expect("GNU time is installed");
+    let output = under_time(command, "%M").output().expect("GNU time is installed");
     let (time, stderr) = (started.elapsed(), String::from_utf8_lossy(&output.stderr));
     assert_eq!(output.status.code(), Some(code), "{:?}:\n{stderr}", command.get_program());
     Cost { time, kibibytes: stderr.lines().last().unwrap().parse().unwrap() }

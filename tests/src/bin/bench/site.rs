@@ -5,9 +5,13 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use kyku_tests::project::PASSPHRASE;
+use kyku_tests::services::Terraform;
 use tempfile::TempDir;
 
 use crate::measure::{Cost, median, once, run};
+use crate::tree::{self, TreeCost};
+
+const PLAN: &str = "plan --detailed-exitcode --parallelism=10";
 
 #[derive(Clone)]
 pub enum Tool {
@@ -39,15 +43,16 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     /// For `count` objects. The rivals are given `configuration`.
     pub fn new(tool: &'a Tool, configuration: &str, count: usize) -> Self {
+        let providers = Terraform::find().expect("the providers are installed");
         let mut site = Self {
             tool,
             directory: TempDir::new().unwrap(),
-            variables: Vec::new(),
+            variables: providers.env(),
             sandbox: false,
         };
-        site.set(&["COUNT", "TF_VAR_objects"], &count.to_string());
+        site.set_count(count);
         if !matches!(tool, Tool::Kyku(..)) {
-            let mirror = kyku_tests::services::dir().join("rivals/plugins");
+            let mirror = providers.mirror();
             let settings = format!(
                 "provider_installation {{\n  filesystem_mirror {{ path = {mirror:?} }}\n}}\n"
             );
@@ -63,6 +68,10 @@ impl<'a> Site<'a> {
         self.variables.extend(names.iter().map(|name| ((*name).to_owned(), value.to_owned())));
     }
 
+    pub fn set_count(&mut self, count: usize) {
+        self.set(&["COUNT", "TF_VAR_objects"], &count.to_string());
+    }
+
     /// From now on, Kyku runs in its sandbox.
     pub fn sandboxed(self) -> Self {
         Self { sandbox: matches!(self.tool, Tool::Kyku(..)), ..self }
@@ -73,7 +82,7 @@ impl<'a> Site<'a> {
             Tool::Kyku(_, binary) => (Command::new(binary), format!("{line} --state-dir .kyku")),
             Tool::Terraform => (Command::new("terraform"), line.replace("--", "-")),
             Tool::OpenTofu => (
-                Command::new(kyku_tests::services::dir().join("rivals/bin/tofu")),
+                Command::new(kyku_tests::services::dir().join("terraform/bin/tofu")),
                 line.replace("--", "-"),
             ),
         };
@@ -96,7 +105,12 @@ impl<'a> Site<'a> {
 
     /// One plan, which must find nothing to do.
     pub fn plan_once(&self) -> Cost {
-        once(&self.command("plan --detailed-exitcode --parallelism=10"), 0)
+        once(&self.command(PLAN), 0)
+    }
+
+    /// The same, with the memory of its providers and their supervisors.
+    pub fn plan_with_descendants(&self) -> TreeCost {
+        tree::once(&self.command(PLAN))
     }
 
     pub fn plan(&self) -> Cost {
