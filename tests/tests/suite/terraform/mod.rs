@@ -1,6 +1,7 @@
 //! Terraform providers.
 
 mod language;
+mod manual;
 #[cfg(feature = "aws")]
 mod serverless;
 mod services;
