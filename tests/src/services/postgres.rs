@@ -143,8 +143,7 @@ fn initialize(folder: &Path) {
     initdb
         .args(["--pgdata=data", "--username", Postgres::USER, "--pwfile=password"])
         .args(["--auth=scram-sha-256", "--no-locale", "--encoding=UTF8"])
-        // Every login hashes its password this many times.
-        .args(["--no-sync", "--wal-segsize=1", "--set=scram_iterations=1"]);
+        .args(["--no-sync", "--wal-segsize=1"]);
     if let Err(error) = outcome(&mut initdb) {
         panic!("initdb failed; try `.ci/services install`: {error}");
     }
