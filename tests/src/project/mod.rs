@@ -10,10 +10,12 @@
 //! project.run("destroy").failure().says("--auto-approve");
 //! ```
 
+mod descendant;
 mod plan;
 mod process;
 
 use std::collections::BTreeMap;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
@@ -21,6 +23,7 @@ use std::{env, fs};
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+pub use descendant::Descendant;
 pub use plan::{Change, FieldChange, PartChange, Plan, Record, Summary, Warning};
 pub use process::{Process, Run};
 use serde_json::Value;
@@ -140,6 +143,14 @@ impl Project {
     /// Starts a command, whose arguments are separated by spaces.
     pub fn spawn(&self, line: &str) -> Process {
         self.spawn_args(&line.split_whitespace().collect::<Vec<_>>())
+    }
+
+    /// Starts a command in a process group of its own, as a shell starts a job.
+    pub fn spawn_job(&self, line: &str) -> Process {
+        let mut command = self.command();
+        command.process_group(0);
+        let args: Vec<_> = line.split_whitespace().collect();
+        Process::start(command, &args, Arc::clone(&self.transcript))
     }
 
     /// Starts a command whose arguments may hold anything.

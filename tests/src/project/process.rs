@@ -6,9 +6,11 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
+
+use super::Descendant;
 
 /// A run that takes this long is hung, however loaded the machine is.
 const HUNG_AFTER: Duration = Duration::from_secs(300);
@@ -42,6 +44,23 @@ impl Process {
         let mut child = self.0.child.lock().unwrap();
         if child.try_wait().unwrap().is_none() {
             kill_process(Pid::from_child(&child), signal).unwrap();
+        }
+    }
+
+    /// Sends a signal to the whole group of a job, as a terminal does, unless the job has ended.
+    pub fn signal_job(&self, signal: Signal) {
+        let mut child = self.0.child.lock().unwrap();
+        if child.try_wait().unwrap().is_none() {
+            kill_process_group(Pid::from_child(&child), signal).unwrap();
+        }
+    }
+
+    /// The processes below it now.
+    pub fn descendants(&self) -> Vec<Descendant> {
+        let mut child = self.0.child.lock().unwrap();
+        match child.try_wait().unwrap() {
+            None => Descendant::all_of(Pid::from_child(&child)),
+            Some(_) => Vec::new(),
         }
     }
 

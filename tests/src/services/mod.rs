@@ -3,6 +3,7 @@
 
 pub mod account;
 mod cluster;
+mod gate;
 mod loopback;
 mod moto;
 mod postgres;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 pub use cluster::Cluster;
+pub use gate::Gate;
 pub use loopback::Loopback;
 pub use moto::Moto;
 pub use postgres::Postgres;

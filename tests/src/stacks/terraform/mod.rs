@@ -1,12 +1,24 @@
 //! Stacks of Terraform providers.
 
+mod crashes;
 mod language;
 mod manual;
 mod providers;
+mod roles;
+mod secrets;
 
 use super::Entry;
 
 pub const STACKS: &[Entry] = &[
+    ("terraform/crash-network", crashes::network),
+    ("terraform/crash-queue", crashes::queue),
+    ("terraform/crash-sleep", crashes::sleep),
+    ("terraform/crash-timeout", crashes::timeout),
+    ("terraform/roles-many", roles::many),
+    ("terraform/roles-one", roles::one),
+    ("terraform/roles-tenant", roles::tenant),
+    ("terraform/secret-parameters", secrets::parameters),
+    ("terraform/secret-routes", secrets::routes),
     ("terraform/declared-database", language::database),
     ("terraform/declared-blocks", language::blocks),
     ("terraform/readme", manual::readme),
