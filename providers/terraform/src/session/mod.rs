@@ -5,6 +5,7 @@
 mod apply;
 mod codec;
 mod diagnostics;
+mod log;
 mod memory;
 mod plan;
 #[cfg(test)]
@@ -227,6 +228,6 @@ impl plugin::Session for Session {
     }
 
     async fn close(&self) -> Vec<String> {
-        self.client.close().await
+        self.client.close().await.into_iter().map(log::without_reply_body).collect()
     }
 }
