@@ -23,8 +23,9 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    /// What is looked for, and at which match, from 1, the reply is held.
-    wanted: Option<(Regex, usize)>,
+    pattern: Option<Regex>,
+    /// At which match, from 1, the reply is held.
+    nth: Option<usize>,
     seen: Vec<String>,
     is_holding: bool,
 }
@@ -57,7 +58,7 @@ impl Gate {
     /// The server gets the `nth` request from now that matches `pattern`, but its reply is held.
     pub fn hold(&self, pattern: &str, nth: usize) {
         let mut state = self.shared.state.lock().unwrap();
-        state.wanted = Some((Regex::new(pattern).unwrap(), nth));
+        (state.pattern, state.nth) = (Some(Regex::new(pattern).unwrap()), Some(nth));
         state.seen.clear();
     }
 
@@ -66,9 +67,10 @@ impl Gate {
         self.shared.state.lock().unwrap().is_holding
     }
 
-    /// Lets the reply through.
+    /// Lets the reply through, and holds no later one.
     pub fn release(&self) {
-        self.shared.state.lock().unwrap().is_holding = false;
+        let mut state = self.shared.state.lock().unwrap();
+        (state.is_holding, state.nth) = (false, None);
         self.shared.released.notify_all();
     }
 
@@ -107,11 +109,11 @@ impl Shared {
     /// Returns whether this is the request whose reply is held.
     fn note(&self, request: &[u8]) -> bool {
         let state = &mut *self.state.lock().unwrap();
-        let Some((pattern, nth)) = &state.wanted else { return false };
+        let Some(pattern) = &state.pattern else { return false };
         let text = String::from_utf8_lossy(request);
         let Some(found) = pattern.find(&text) else { return false };
         state.seen.push(found.as_str().to_owned());
-        state.seen.len() == *nth
+        Some(state.seen.len()) == state.nth
     }
 
     fn wait_for_release(&self) {

@@ -50,6 +50,7 @@ impl<Server> Site<Server> {
         let run = self.project.spawn_job(line);
         eventually("the run was held or ended", || self.gate.is_holding() || !run.is_running());
         if !self.gate.is_holding() {
+            self.gate.release();
             run.wait().success();
             return None;
         }
