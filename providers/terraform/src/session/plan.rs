@@ -23,6 +23,8 @@ pub struct Question<'a> {
     /// Why the config is fit for a plan only.
     refusal: Option<Error>,
     pub request: PlanResourceChangeRequest,
+    /// The same with a guess at the types of unknown values, if that differs.
+    guessing: Option<PlanResourceChangeRequest>,
 }
 
 impl<'a> Question<'a> {
@@ -42,7 +44,17 @@ impl<'a> Question<'a> {
         } else {
             given.missing().map(|missing| missing.error())
         };
-        Ok(Self { ignored, refusal, ..Self::new(codec, prior, &config) })
+        let guess = config.has_unknown().then(|| config.with_unknowns_as_text());
+        let guess = guess.filter(|guess| *guess != config);
+        let guessed =
+            guess.map(|guess| (change::propose(codec.block(), &prior.value, &guess), guess));
+        let question = Self::new(codec, prior, &config);
+        let guessing = guessed.map(|(proposed, guess)| PlanResourceChangeRequest {
+            proposed_new_state: codec.encode(&proposed),
+            config: codec.encode(&guess),
+            ..question.request.clone()
+        });
+        Ok(Self { ignored, refusal, guessing, ..question })
     }
 
     pub fn delete(codec: Codec<'a>, prior: &Held) -> Result<Self> {
@@ -61,7 +73,15 @@ impl<'a> Question<'a> {
             prior_identity: prior.identity,
         };
         let is_delete = config.is_null();
-        Self { codec, prior: prior.value, ignored: &[], is_delete, refusal: None, request }
+        Self {
+            codec,
+            prior: prior.value,
+            ignored: &[],
+            is_delete,
+            refusal: None,
+            request,
+            guessing: None,
+        }
     }
 
     pub async fn ask(self, client: &Client) -> Answer<Planned> {
@@ -70,13 +90,27 @@ impl<'a> Question<'a> {
             let planned_private = self.request.prior_private.clone();
             PlanResourceChangeResponse { planned_private, ..Default::default() }
         } else {
-            client.call(&self.request).await?
+            self.call(client).await?
         };
         self.answered(reply)
     }
 
+    /// The kubernetes provider refuses an unknown of no type in a map or a list, such as a label's
+    /// value, and one of the wrong type anywhere. So a guess is made only after a refusal.
+    async fn call(&self, client: &Client) -> Result<PlanResourceChangeResponse> {
+        let is_refusal = |reply: &PlanResourceChangeResponse| {
+            check(self.codec.block(), &reply.diagnostics).is_err()
+        };
+        let reply = client.call(&self.request).await?;
+        let Some(guessing) = self.guessing.as_ref().filter(|_| is_refusal(&reply)) else {
+            return Ok(reply);
+        };
+        let second = client.call(guessing).await?;
+        Ok(if is_refusal(&second) { reply } else { second })
+    }
+
     pub fn answered(self, reply: PlanResourceChangeResponse) -> Answer<Planned> {
-        let Self { codec, prior, ignored, is_delete, mut refusal, request } = self;
+        let Self { codec, prior, ignored, is_delete, mut refusal, request, .. } = self;
         let warnings = check(codec.block(), &reply.diagnostics)?;
         refuse_deferral(codec, reply.deferred.as_ref())?;
         let mut planned = codec.decode(reply.planned_state.as_ref())?;

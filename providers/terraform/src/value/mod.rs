@@ -4,6 +4,7 @@
 //! values that Terraform holds to be the same are equal here, however they were spelt.
 
 pub mod data;
+mod guess;
 pub mod json;
 mod layout;
 mod mismatch;

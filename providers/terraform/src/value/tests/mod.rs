@@ -86,6 +86,19 @@ fn a_dynamic_value_has_the_type_of_a_literal() {
 }
 
 #[test]
+fn an_unknown_is_guessed_to_be_text_only_among_text() {
+    let manifest = json!({ "data": { "a": "?", "b": "x" }, "ips": ["?"], "replicas": "?" });
+    let guess = object(json!({ "manifest": manifest })).with_unknowns_as_text();
+    let Value::Dynamic(of, _) = guess.get("manifest") else { panic!("{guess:?}") };
+    let types = json!({
+        "data": ["object", { "a": "string", "b": "string" }],
+        "ips": ["tuple", ["string"]],
+        "replicas": "dynamic",
+    });
+    assert_eq!(type_json(of), json!(["object", types]));
+}
+
+#[test]
 fn numbers_have_one_spelling_and_lose_no_digit() {
     let long = "0.1000000000000000000000000001";
     for (text, spelt, json) in [
