@@ -61,6 +61,8 @@ const TOPICS: &[&[Entry]] = &[
     cluster_secrets::STACKS,
     #[cfg(feature = "terraform")]
     terraform::STACKS,
+    #[cfg(feature = "terraform")]
+    terraform::everyday::STACKS,
     local::STACKS,
     mixing::STACKS,
 ];

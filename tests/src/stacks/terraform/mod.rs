@@ -1,6 +1,7 @@
 //! Stacks of Terraform providers.
 
 mod crashes;
+pub mod everyday;
 mod language;
 mod manual;
 mod providers;

@@ -1,10 +1,13 @@
 //! Terraform providers.
 
+mod binaries;
 mod crashes;
 mod database;
 mod interrupts;
 mod language;
+mod lifecycle;
 mod manual;
+mod plans;
 mod roles;
 mod secrets;
 #[cfg(feature = "aws")]
