@@ -63,6 +63,8 @@ const TOPICS: &[&[Entry]] = &[
     terraform::STACKS,
     #[cfg(feature = "terraform")]
     terraform::everyday::STACKS,
+    #[cfg(feature = "terraform")]
+    terraform::oracle::STACKS,
     local::STACKS,
     mixing::STACKS,
 ];

@@ -4,6 +4,7 @@ mod crashes;
 pub mod everyday;
 mod language;
 mod manual;
+pub mod oracle;
 mod providers;
 mod roles;
 mod secrets;
