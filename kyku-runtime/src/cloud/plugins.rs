@@ -20,13 +20,16 @@ use crate::event::{Event, Events};
 
 type Pending = Rc<OnceCell<Result<Rc<dyn Session>>>>;
 
+/// A process, with its provider's key.
+type Started = (Arc<str>, Rc<dyn Session>);
+
 pub struct Plugins {
     launch: Launch,
     /// The process of each provider that has no settings yet. It can validate.
     unconfigured: RefCell<HashMap<Arc<str>, Pending>>,
     /// By provider key and settings: those can change during an apply.
     configured: RefCell<HashMap<(Arc<str>, String), Pending>>,
-    started: RefCell<Vec<(Arc<str>, Rc<dyn Session>)>>,
+    started: RefCell<Vec<Started>>,
 }
 
 impl Plugins {

@@ -39,6 +39,7 @@ impl Work<'_, '_> {
         let mut call = pin!(self.session.apply(self.kind, planned, &ticket));
         let told_to_stop = async {
             context.stop.asked().await;
+            context.note(format!("giving the provider a moment to finish `{}`", self.job.step.key));
             tokio::time::sleep(clock::scaled(GRACE)).await;
         };
         let ended = tokio::select! {

@@ -72,7 +72,7 @@ fn values_and_blocks_can_be_built_in_ordinary_rust() {
                 network: { subnet: Output::known("a".to_owned()), route: routes.to_vec() },
                 pool,
                 zones: HashSet::from(["b", "c", "a"]),
-                tags: &BTreeMap::from([("a", Some("1")), ("b", None)]),
+                tags: BTreeMap::from([("a", Some("1")), ("b", None)]),
                 limits: { "a-b": { most: Some(0.1_f32) } },
             };
         }

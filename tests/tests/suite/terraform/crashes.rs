@@ -16,6 +16,7 @@ fn count(requests: &[String], start: &str) -> usize {
 }
 
 /// Kills `line` at its `nth` change, and runs it again. Returns whether it had that many.
+#[allow(clippy::print_stderr, reason = "a failure must say which kill it followed")]
 fn kill_and_finish(site: &Site<Postgres>, line: &str, nth: usize) -> bool {
     let Some(held) = site.try_hold(line, CHANGE, nth) else { return false };
     eprintln!("killing `{line}` at the last of {:?}", site.gate.seen());
