@@ -34,6 +34,7 @@ pub(super) const PRELUDES: &[&str] = &[
     "Err",
     "Error",
     "ExistingDnsZone",
+    "ExistingSecurityGroup",
     "ExistingSshKey",
     "ExistingVpc",
     "From",
