@@ -203,6 +203,7 @@ impl<S: Site> Pair<S> {
         }
     }
 
+    #[allow(clippy::print_stdout, reason = "a failure shows every difference, not only the first")]
     fn differ(&mut self, difference: String) {
         println!("{difference}");
         self.has_differed = true;
