@@ -26,6 +26,8 @@ SKIPPED_SECTIONS = ("blanket-implementations", "deref-methods")
 INCIDENTAL_IMPL = re.compile(
     r" !| (Freeze|StructuralPartialEq|UnsafeUnpin|AliasOf|Checked|Choice|Spelled)(<.*>)? for "
 )
+# The derive repeats a bound for each field, which always holds. So a new output would change it.
+DERIVED_BOUNDS = re.compile(r"(impl Outputs for \w+) where for<'a> Self: Clone.*")
 # The fields of a generated struct have hidden types. keys.txt lists them as users write them.
 GENERATED_FIELD = re.compile(r"kyku_\w+::\w+CustomConfig \| field ")
 
@@ -57,6 +59,7 @@ def read(docs, packages):
 
 def breaks(released, current):
     """Yields each difference that would stop a program of the release from building."""
+    released, current = ({DERIVED_BOUNDS.sub(r"\1", it) for it in lines} for lines in (released, current))
     owners = {line.partition(" | ")[0] for line in released}
     for line in sorted(released ^ current):
         owner, _, fact = line.partition(" | ")

@@ -7,6 +7,7 @@
 use std::any::Any;
 use std::ffi::OsString;
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -20,7 +21,7 @@ use crate::{Error, Result};
 ///
 /// Configs and objects are as the provider has them: a block of which there is at most one is still
 /// a list. An entry that is left out is null. In an object, each set is in one fixed order.
-pub trait Shape: Any + Send + Sync + fmt::Debug {
+pub trait Shape: Any + Send + Sync + RefUnwindSafe + fmt::Debug {
     /// What the schema says of this place.
     fn slot(&self, path: &KeyPath) -> Slot;
 
