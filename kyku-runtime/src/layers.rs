@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each module may use only those before it.
-const LAYERS: [&str; 26] = [
+const LAYERS: [&str; 27] = [
     "clock",
     "errors",
     "stop",
@@ -12,6 +12,7 @@ const LAYERS: [&str; 26] = [
     "event",
     "keys",
     "crypto",
+    "holders",
     "state",
     "program",
     "eval",

@@ -27,6 +27,7 @@ mod event;
 mod execute;
 #[cfg(test)]
 mod fixture;
+mod holders;
 mod keys;
 #[cfg(test)]
 mod layers;

@@ -84,6 +84,12 @@ impl TestStack {
         &self.program.blueprint.problems.warnings
     }
 
+    /// Sets what `Secret::stored(name)` gives, as `secret set` does.
+    pub fn store_secret(&mut self, name: &str, value: &str) -> Result<&mut Self> {
+        self.run(async |context| ops::stored::set(context, name, value).await)?;
+        Ok(self)
+    }
+
     /// Plans.
     pub fn plan(&self) -> Result<Plan> {
         self.run(async |context| {

@@ -146,3 +146,54 @@ fn without_the_feature_it_says_how_to_install_again() {
     let message = refusal(home.path(), &["provider", "add", "tls", "--version", "4"]);
     assert!(message.contains("`cargo install --path kyku-runtime --features providers`"));
 }
+
+#[test]
+fn a_private_key_is_refused_before_cargo_can_print_it() {
+    let home = scaffolded(r#"echo "$@" >&2; exit 1"#);
+    let said =
+        refusal(&home.path().join("shop"), &["keys", "add", "ci", "--age", "AGE-SECRET-KEY-1QQQ"]);
+    assert!(said.contains("a private key") && !said.contains("1QQQ"), "{said}");
+}
+
+#[test]
+fn git_merges_neighbouring_resources_through_the_driver_and_marks_a_change_of_key() {
+    let home = TempDir::new().unwrap();
+    let git = |line: &str| {
+        let mut git = Command::new("git");
+        git.current_dir(&home).env("GIT_CONFIG_GLOBAL", "/dev/null");
+        let driver =
+            format!("merge.kyku.driver='{}' merge-state %O %A %B", env!("CARGO_BIN_EXE_kyku"));
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", &driver]);
+        git.args(line.split(' ')).output().unwrap()
+    };
+    let path = home.path().join(".kyku/state.prod.json");
+    let state = |check: &str, ids: &[&str]| {
+        let resources: serde_json::Map<_, _> = ids
+            .iter()
+            .map(|id| (id.to_string(), serde_json::json!({ "providerId": id })))
+            .collect();
+        let meta = serde_json::json!({ "check": check });
+        format!(
+            "{:#}\n",
+            serde_json::json!({ "encryptionMeta": meta, "resources": resources, "version": "3.0" })
+        )
+    };
+    let commit = |checkout: &str, text: String| {
+        assert!(git(checkout).status.success());
+        fs::write(&path, text).unwrap();
+        assert!(git("add .").status.success() && git("commit -m state").status.success());
+    };
+    fs::create_dir(home.path().join(".kyku")).unwrap();
+    fs::write(home.path().join(".gitattributes"), "**/.kyku/state*.json merge=kyku\n").unwrap();
+    commit("init -b main", state("old", &["a"]));
+    commit("checkout -b rekeyed main", state("new", &["a"]));
+    commit("checkout -b theirs main", state("old", &["a", "c"]));
+    commit("checkout main", state("old", &["a", "b"]));
+
+    assert!(git("merge theirs").status.success());
+    assert_eq!(fs::read_to_string(&path).unwrap(), state("old", &["a", "b", "c"]));
+    let refused = git("merge rekeyed");
+    assert!(!refused.status.success());
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("across a change of key"));
+    assert!(fs::read_to_string(&path).unwrap().starts_with("<<<<<<< ours"));
+}

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::error::Problems;
 use crate::id::{Address, EnvName};
+use crate::keys::KeyWrapper;
 use crate::options::Lifecycle;
 use crate::provider::{Part, Parts};
 use crate::resource::ResourceInfo;
@@ -19,6 +20,8 @@ pub struct Blueprint {
     pub name: Option<String>,
     /// The place given with `stack.state_dir`.
     pub state_dir: Option<String>,
+    /// The stack's own key wrappers, then those of its providers.
+    pub key_wrappers: Vec<Arc<dyn KeyWrapper>>,
     /// The registered providers.
     pub providers: Vec<ProviderEntry>,
     /// The resources, in the order of their declarations.
@@ -116,9 +119,13 @@ pub fn declare(env: &EnvName, closure: impl FnOnce(&Stack) -> Result<()>) -> Blu
     }
     hand_over(foreign, &mut resources, &mut problems);
 
+    let mut key_wrappers = declarations.key_wrappers;
+    key_wrappers.extend(declarations.providers.iter().flat_map(|it| it.provider.key_wrappers()));
+
     let mut blueprint = Blueprint {
         name: declarations.name,
         state_dir: declarations.state_dir,
+        key_wrappers,
         providers: declarations.providers,
         resources,
         modules: declarations.modules.values().copied().collect(),

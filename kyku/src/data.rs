@@ -44,6 +44,8 @@ pub enum Content {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Missing {
     Variable(String),
+    /// A stored secret that is not set.
+    Stored(String),
     Passphrase,
     OtherStack,
 }
@@ -59,10 +61,12 @@ impl Missing {
         match self {
             Self::Variable(name) => Error::new(format!("the secret `{name}` is not set, or is empty"))
                 .help(format!("set the environment variable {name}")),
-            Self::Passphrase => Error::new("an encrypted value is needed, and there is no passphrase for it")
-                .help("set KYKU_PASSPHRASE, or give --passphrase-file"),
-            Self::OtherStack => Error::new("another stack's secret output is needed, and this passphrase does not open it")
-                .help("name the variable that holds that stack's passphrase with `.passphrase_from_env(..)`, and set it"),
+            Self::Stored(name) => Error::new(format!("the secret `{name}` is not stored in this environment"))
+                .help(format!("run `secret set {name}`, with the same `--env`")),
+            Self::Passphrase => Error::new("an encrypted value is needed, and there is no passphrase or key for it")
+                .help("set KYKU_PASSPHRASE or KYKU_IDENTITY, or give --passphrase-file"),
+            Self::OtherStack => Error::new("another stack's secret output is needed, and no passphrase or key of this run opens it")
+                .help("run `keys add` for your key in that stack, or name the variable that holds its passphrase with `.passphrase_from_env(..)`, and set it"),
         }
     }
 }

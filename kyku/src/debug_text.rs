@@ -141,6 +141,7 @@ fn check_value(value: &Value) -> Result<()> {
             }
             Value::Deferred(deferred) => match deferred.expr() {
                 Expr::Env(text)
+                | Expr::Stored(text)
                 | Expr::Generated { key: text, .. }
                 | Expr::Foreign { name: text, .. }
                 | Expr::Pinned { declared: text, .. } => check_text(text)?,

@@ -21,6 +21,7 @@ mod handler;
 mod id;
 #[doc(hidden)]
 pub mod interpolate;
+pub mod keys;
 mod module;
 mod options;
 mod other;

@@ -22,6 +22,14 @@ impl Secret<String> {
         Self::from_expr(Expr::Env(name.into()))
     }
 
+    /// The secret that `secret set NAME` stored, encrypted, in this environment's state.
+    ///
+    /// A plan fails while it is not set, and sees that it has changed even with no key. The name
+    /// means the same inside a module.
+    pub fn stored(name: impl Into<String>) -> Self {
+        Self::from_expr(Expr::Stored(name.into()))
+    }
+
     /// 32 random letters and digits, made at the first apply and kept in state under `key`.
     ///
     /// Inside a module the key belongs to that instance of the module, as ids do.

@@ -1,4 +1,8 @@
-//! The names that make a plain value a secret.
+//! The names and the contents that make a plain value a secret.
+
+use std::ffi::OsString;
+
+use crate::{Error, Result};
 
 const ENDINGS: [&str; 9] = [
     "password",
@@ -17,6 +21,36 @@ const LAST_WORDS: [&str; 2] = ["pass", "pwd"];
 const NUMBERED_ENDINGS: [&str; 4] = ["password", "passwd", "passphrase", "secret"];
 /// Beside one of these, a `key` is a tag's or a selector's.
 pub const BESIDE_PLAIN_KEY: [&str; 4] = ["value", "values", "operator", "effect"];
+/// In upper case. The last two start a key file that has a passphrase.
+const PRIVATE_KEY_MARKS: [&str; 6] = [
+    "PRIVATE KEY-----",
+    "PUTTY-USER-KEY-FILE-",
+    "AGE-SECRET-KEY-",
+    "AGE-PLUGIN-",
+    "AGE ENCRYPTED FILE-----",
+    "AGE-ENCRYPTION.ORG/V1",
+];
+
+pub fn is_private_key(text: &str) -> bool {
+    let has = |mark: &&str| {
+        text.as_bytes().windows(mark.len()).any(|it| it.eq_ignore_ascii_case(mark.as_bytes()))
+    };
+    PRIVATE_KEY_MARKS.iter().any(has)
+}
+
+/// Refuses a private key that was given to a command about keys. Cargo prints the arguments that
+/// it runs a program with, and a parser the one that it stumbles on, so this comes before both.
+pub fn check_arguments(arguments: &[OsString]) -> Result<()> {
+    let texts: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy()).collect();
+    let is_about_keys = texts
+        .iter()
+        .any(|text| ["keys", "secret"].contains(&&**text) || text.starts_with("--identity"));
+    if is_about_keys && texts.iter().any(|text| is_private_key(text)) {
+        return Err(Error::new("an argument is a private key, which no command takes that way")
+            .help("`keys add` takes a public key, `--identity` a file, and `secret set` reads stdin. Remove the key from your shell's history"));
+    }
+    Ok(())
+}
 
 pub(crate) fn simplified(name: &str) -> String {
     name.chars().filter(|c| !matches!(c, '_' | '-')).map(|c| c.to_ascii_lowercase()).collect()

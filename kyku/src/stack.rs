@@ -11,6 +11,7 @@ use crate::blueprint::{Move, ProviderEntry, StackOutput};
 use crate::config::ConfigTable;
 use crate::error::Problems;
 use crate::id::EnvName;
+use crate::keys::KeyWrapper;
 use crate::options::Options;
 use crate::provider::Parts;
 use crate::resource::ResourceInfo;
@@ -30,6 +31,7 @@ pub struct Stack {
 pub(crate) struct Declarations {
     pub name: Option<String>,
     pub state_dir: Option<String>,
+    pub key_wrappers: Vec<Arc<dyn KeyWrapper>>,
     pub policies: Vec<Policy>,
     pub providers: Vec<ProviderEntry>,
     pub resources: Vec<Declared>,
@@ -109,6 +111,12 @@ impl Stack {
     /// `gs://bucket/prefix`. `--state-dir` and `KYKU_STATE_DIR` come first.
     pub fn state_dir(&self, location: impl Into<String>) {
         self.declarations.borrow_mut().state_dir = Some(location.into());
+    }
+
+    /// Lets holders of one more kind open this stack's state. It comes before a provider's
+    /// wrapper of the same kind.
+    pub fn key_wrapper(&self, wrapper: impl KeyWrapper) {
+        self.declarations.borrow_mut().key_wrappers.push(Arc::new(wrapper));
     }
 
     /// Another stack, by where its state is, given as for [`state_dir`](Self::state_dir).

@@ -12,6 +12,7 @@ pages! {
     ci_and_teams: "docs/ci-and-teams.md",
     custom_config: "docs/custom-config.md",
     getting_started: "docs/getting-started.md",
+    keys: "docs/keys.md",
     modules: "docs/modules.md",
     writing_a_provider: "docs/writing-a-provider.md",
 }

@@ -1,13 +1,15 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, Parser, Subcommand};
 
-use super::commands::{apply, graph, import, output, plan, schema, state};
+use super::commands::{apply, graph, import, keys, output, plan, schema, secret, state};
 use crate::plan::Options;
 
 pub const SUPERVISE: &str = "supervise-provider";
@@ -20,6 +22,30 @@ pub struct Cli {
     pub command: Command,
     #[command(flatten)]
     pub shared: Shared,
+}
+
+impl Cli {
+    /// The stack's own kinds of holder are not known before it is declared, and that needs the
+    /// arguments. So to `keys add`, an unknown `--KIND VALUE` stands for `--holder KIND VALUE`.
+    pub fn parse_args(args: &[OsString]) -> Result<Self, clap::Error> {
+        let error = match Self::try_parse_from(args) {
+            Err(error) if error.kind() == ErrorKind::UnknownArgument => error,
+            outcome => return outcome,
+        };
+        let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+        let Some(kind) = flag.strip_prefix("--") else { return Err(error) };
+        let mut spelt_out = Vec::new();
+        for arg in args {
+            match arg.to_str().and_then(|arg| arg.strip_prefix(&flag)) {
+                Some("") => spelt_out.extend(["--holder", kind].map(OsString::from)),
+                Some(rest) if rest.starts_with('=') => {
+                    spelt_out.extend(["--holder", kind, &rest[1..]].map(OsString::from));
+                }
+                _ => spelt_out.push(arg.clone()),
+            }
+        }
+        Self::try_parse_from(spelt_out).map_err(|_| error)
+    }
 }
 
 #[derive(Subcommand)]
@@ -45,6 +71,12 @@ pub enum Command {
     /// Read or edit state
     #[command(subcommand)]
     State(state::Command),
+    /// Say who can open the state
+    #[command(subcommand)]
+    Keys(keys::Command),
+    /// Keep secrets in the state, encrypted
+    #[command(subcommand)]
+    Secret(secret::Command),
     /// Free the lock of a run that died on another machine
     ForceUnlock,
     /// Print completions of the `kyku` command for a shell
@@ -78,6 +110,9 @@ pub struct Shared {
     /// The passphrase, which other users of this machine can then see
     #[arg(long, global = true, value_name = "TEXT", allow_hyphen_values = true)]
     pub passphrase: Option<String>,
+    /// The file of an age or SSH private key that is a holder [env: KYKU_IDENTITY]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub identity: Option<PathBuf>,
     /// How many calls may be in flight at once
     #[arg(long, global = true, default_value = "10", value_name = "N")]
     pub parallelism: NonZeroUsize,

@@ -9,7 +9,6 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use args::{Cli, Command, SUPERVISE, Shared};
-use clap::Parser;
 use commands::Exit;
 use kyku::__private::EnvName;
 use kyku::provider::plugin::Launch;
@@ -28,7 +27,12 @@ use crate::validate;
 type Declare<'a> = Box<dyn FnOnce(&Stack) -> Result<()> + 'a>;
 
 pub fn main(declare: Declare<'_>) -> ExitCode {
-    let mut cli = match Cli::try_parse() {
+    let args: Vec<_> = std::env::args_os().collect();
+    if let Err(error) = kyku::sensitive::check_arguments(&args) {
+        Shell::new(args.iter().any(|arg| arg == "--json")).errors(&[error], None);
+        return ExitCode::FAILURE;
+    }
+    let mut cli = match Cli::parse_args(&args) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
@@ -86,6 +90,10 @@ fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -
             file: shared.passphrase_file.clone(),
             text: shared.passphrase.clone(),
             fixed: None,
+            identity: shared.identity.clone().or_else(|| {
+                std::env::var_os("KYKU_IDENTITY").filter(|path| !path.is_empty()).map(Into::into)
+            }),
+            stdin_is_data: matches!(command, Command::Secret(commands::secret::Command::Set(_))),
         },
         catches_signals: true,
         launch: Launch {

@@ -1,12 +1,22 @@
 //! Keys, ciphertext, and deciding what is secret.
 
+pub mod cipher;
 pub mod mask;
+pub mod meta;
 pub mod passphrase;
+pub mod prompt;
 pub mod random;
 pub mod sensitive;
 pub mod vault;
 
+use kyku::Error;
 use sha2::{Digest, Sha256};
+
+/// An error about a state file whose content is wrong.
+pub fn damaged(message: impl Into<String>) -> Error {
+    Error::new(message)
+        .help("restore the state file from git, or from the `.backup` file beside it")
+}
 
 /// The first `chars` hexadecimal digits of the SHA-256 of `bytes`.
 pub fn digest(bytes: impl AsRef<[u8]>, chars: usize) -> String {

@@ -1,14 +1,14 @@
 //! Where the passphrase comes from.
 
 use std::cell::OnceCell;
-use std::io::{IsTerminal, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kyku::{Error, Result};
 use zeroize::Zeroizing;
 
-use super::mask;
+use super::{mask, prompt};
 
 const ADVISED_CHARS: usize = 16;
 const MAX_FILE_BYTES: u64 = 64 * 1024;
@@ -73,21 +73,14 @@ impl Passphrase {
         }
     }
 
-    /// Asks on the terminal, twice for a new one. `None` without a terminal.
-    pub fn prompt(new: bool) -> Result<Option<Self>> {
-        if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
-            return Ok(None);
-        }
-        let ask = |prompt| {
-            let text = rpassword::prompt_password(prompt)
-                .map_err(|error| Error::from(error).context("cannot read the passphrase"))?;
-            Self::new(text, "the prompt")
-        };
+    /// Asks on the terminal, twice for a new one.
+    pub fn prompt(new: bool) -> Result<Self> {
+        let ask = |question| Self::new(prompt::hidden(question)?, "the prompt");
         let first = ask(if new { "New passphrase: " } else { "Passphrase: " })?;
         if new && ask("Repeat it: ")?.text != first.text {
             return Err(Error::new("the two passphrases differ").help("run the command again"));
         }
-        Ok(Some(first))
+        Ok(first)
     }
 
     /// Its key under these parameters.
@@ -108,9 +101,19 @@ impl Passphrase {
         &self.source
     }
 
-    /// Whether it starts or ends with white space, which is easily there by accident.
-    pub fn is_padded(&self) -> bool {
-        self.text.trim().len() != self.text.len()
+    /// The error for a state that it does not open.
+    pub fn wrong(&self) -> Error {
+        // White space is easily there by accident.
+        let is_padded = self.text.trim().len() != self.text.len();
+        Error::new(format!(
+            "wrong passphrase: the one from {} does not open this state",
+            self.source
+        ))
+        .help(if is_padded {
+            "it starts or ends with white space, which counts: remove that if it is no part of it"
+        } else {
+            "use the passphrase that this environment was last applied or rekeyed with"
+        })
     }
 
     pub fn weakness(&self) -> Option<Error> {
@@ -121,13 +124,17 @@ impl Passphrase {
     }
 }
 
-/// The ways to a passphrase that a command was given.
+/// The ways to a passphrase or a private key that a command was given.
 #[derive(Clone, Default)]
 pub struct Sources {
     pub file: Option<PathBuf>,
     pub text: Option<String>,
     /// Comes before all others, the environment included.
     pub fixed: Option<Passphrase>,
+    /// A private key's file.
+    pub identity: Option<PathBuf>,
+    /// Whether the command reads its input from stdin.
+    pub stdin_is_data: bool,
 }
 
 impl Sources {
@@ -186,13 +193,13 @@ impl Keeper {
         if let Some(given) = self.given(warn)? {
             return Ok(given);
         }
-        let typed = Passphrase::prompt(is_new)?.ok_or_else(|| {
-            Error::new(
+        if !prompt::can_ask(self.sources.stdin_is_data) {
+            return Err(Error::new(
                 "this command needs the state's passphrase, and there is no terminal to ask on",
             )
-            .help("set KYKU_PASSPHRASE or KYKU_PASSPHRASE_FILE, or give --passphrase-file")
-        })?;
-        Ok(self.keep(typed, warn))
+            .help("set KYKU_PASSPHRASE or KYKU_PASSPHRASE_FILE, or give --passphrase-file"));
+        }
+        Ok(self.keep(Passphrase::prompt(is_new)?, warn))
     }
 
     fn keep(&self, passphrase: Passphrase, warn: &dyn Fn(Error)) -> &Passphrase {

@@ -1,147 +1,134 @@
-//! Field encryption: AES-256-GCM, under a key from PBKDF2.
+//! Field encryption, under the key of one state file.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
-use aes_gcm::aead::{Aead, Payload};
-use aes_gcm::{Aes256Gcm, KeyInit};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use kyku::{Error, Json, Result};
-use serde::{Deserialize, Serialize};
+use serde_json::json;
 use zeroize::Zeroizing;
 
+use super::cipher::{Cipher, IV_BYTES, Key, Plaintext, TAG_BYTES};
+use super::meta::{ALGORITHM, DerivedKey, KdfParams, KeyHolder, Keyring, Meta, require};
 use super::passphrase::Passphrase;
 use super::{mask, random};
 
 pub const PREFIX: &str = "ENC:";
-pub const ITERATIONS: u32 = 600_000;
-/// A file cannot make the derivation take more than a few seconds, nor make it worthless.
-const ITERATION_BOUNDS: std::ops::RangeInclusive<u32> = 100_000..=10_000_000;
-const IV_BYTES: usize = 12;
-const TAG_BYTES: usize = 16;
 const CHECK_TEXT: &[u8] = b"\"kyku\"";
 const CHECK_POINTER: &str = "/encryptionMeta/check";
 
-/// A state file's `encryptionMeta`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Meta {
-    algorithm: String,
-    kdf: String,
-    kdf_params: KdfParams,
-    iv: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    check: Option<String>,
-    #[serde(flatten)]
-    extra: BTreeMap<String, Json>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct KdfParams {
-    iterations: u32,
-    hash: String,
-    salt: String,
-    #[serde(flatten)]
-    extra: BTreeMap<String, Json>,
-}
-
-impl Meta {
-    pub fn has_check(&self) -> bool {
-        self.check.is_some()
-    }
-
-    /// Takes over the fields of `earlier` that this version does not know.
-    pub fn keep_unknown_fields(&mut self, earlier: &Meta) {
-        self.extra.clone_from(&earlier.extra);
-        self.kdf_params.extra.clone_from(&earlier.kdf_params.extra);
-    }
-
-    fn cipher(&self, passphrase: &Passphrase) -> Result<Aes256Gcm> {
-        let KdfParams { iterations, hash, salt, .. } = &self.kdf_params;
-        let named = [(&self.algorithm, "aes-256-gcm"), (&self.kdf, "pbkdf2"), (hash, "SHA-256")];
-        if let Some((unknown, _)) =
-            named.iter().find(|(name, known)| !name.eq_ignore_ascii_case(known))
-        {
-            return Err(damaged(format!(
-                "`encryptionMeta` names {unknown:?}, which this version of Kyku does not know"
-            )));
-        }
-        if !ITERATION_BOUNDS.contains(iterations) {
-            return Err(damaged(format!(
-                "`encryptionMeta` asks for {iterations} iterations; 100,000 to 10,000,000 are allowed"
-            )));
-        }
-        let salt = BASE64
-            .decode(salt)
-            .map_err(|_| damaged("the salt in `encryptionMeta` is not base64"))?;
-        let key = passphrase.derive_key(&salt, *iterations);
-        Aes256Gcm::new_from_slice(key.as_ref())
-            .map_err(|_| Error::new("the derived key has the wrong length"))
-    }
-}
-
-type Plaintext = Zeroizing<Vec<u8>>;
-
 /// The key of one state file.
 pub struct Vault {
-    cipher: Aes256Gcm,
+    key: Key,
+    cipher: Cipher,
     meta: Meta,
     /// The last plaintext and ciphertext at each binding, so that an unchanged secret keeps its ciphertext.
     seen: RefCell<HashMap<String, (Plaintext, String)>>,
 }
 
 impl Vault {
-    /// A new key, with a new salt.
+    fn new(key: Key, meta: Meta) -> Self {
+        Self { cipher: Cipher::new(&key), key, meta, seen: RefCell::default() }
+    }
+
+    /// A new key from a passphrase, with a new salt.
     pub fn create(passphrase: &Passphrase) -> Result<Self> {
-        let (salt, iv) = (random::bytes::<16>()?, random::bytes::<IV_BYTES>()?);
-        let meta = Meta {
-            algorithm: "aes-256-gcm".to_owned(),
+        let iv = random::bytes::<IV_BYTES>()?;
+        let mut derived = DerivedKey {
+            algorithm: ALGORITHM.to_owned(),
             kdf: "pbkdf2".to_owned(),
-            kdf_params: KdfParams {
-                iterations: ITERATIONS,
-                hash: "SHA-256".to_owned(),
-                salt: BASE64.encode(salt),
-                extra: BTreeMap::new(),
-            },
+            kdf_params: KdfParams::fresh()?,
             iv: BASE64.encode(iv),
             check: None,
             extra: BTreeMap::new(),
         };
-        let mut vault = Self { cipher: meta.cipher(passphrase)?, meta, seen: RefCell::default() };
-        vault.meta.check = Some(vault.encrypt(iv, &binding("", CHECK_POINTER), CHECK_TEXT)?);
-        Ok(vault)
+        let vault =
+            Self::new(derived.kdf_params.derive(passphrase)?, Meta::Derived(derived.clone()));
+        derived.check = Some(vault.encrypt(iv, &vault.binding("", CHECK_POINTER), CHECK_TEXT)?);
+        Ok(Self { meta: Meta::Derived(derived), ..vault })
+    }
+
+    /// A random data key, which has no holder yet.
+    pub fn generate(stack: &str, environment: &str) -> Result<Self> {
+        let mut keyring = Keyring {
+            algorithm: ALGORITHM.to_owned(),
+            stack: stack.to_owned(),
+            environment: environment.to_owned(),
+            check: String::new(),
+            holders: BTreeMap::new(),
+            extra: BTreeMap::new(),
+        };
+        let vault = Self::new(Zeroizing::new(random::bytes()?), Meta::Wrapped(keyring.clone()));
+        let binding = vault.binding("", CHECK_POINTER);
+        keyring.check = vault.encrypt(random::bytes()?, &binding, CHECK_TEXT)?;
+        Ok(Self { meta: Meta::Wrapped(keyring), ..vault })
     }
 
     /// The key of an existing file, if the passphrase is right.
-    pub fn unlock(meta: &Meta, passphrase: &Passphrase) -> Result<Self> {
+    pub fn unlock(derived: &DerivedKey, passphrase: &Passphrase) -> Result<Self> {
+        require(&derived.algorithm, ALGORITHM)?;
+        require(&derived.kdf, "pbkdf2")?;
         let vault =
-            Self { cipher: meta.cipher(passphrase)?, meta: meta.clone(), seen: RefCell::default() };
-        let check = meta
-            .check
-            .as_deref()
-            .and_then(|check| vault.decrypt(&binding("", CHECK_POINTER), check));
-        if check.is_some_and(|text| text.as_slice() == CHECK_TEXT) {
+            Self::new(derived.kdf_params.derive(passphrase)?, Meta::Derived(derived.clone()));
+        if derived.check.as_deref().is_some_and(|check| vault.passes(check)) {
             return Ok(vault);
         }
-        Err(Error::new(format!(
-            "wrong passphrase: the one from {} does not open this state",
-            passphrase.source()
-        ))
-        .help(if passphrase.is_padded() {
-            "it starts or ends with white space, which counts: remove that if it is no part of it"
-        } else {
-            "use the passphrase that this environment was last applied or rekeyed with"
-        }))
+        Err(passphrase.wrong())
+    }
+
+    /// The vault of this keyring, if `key` is its data key.
+    pub fn with_key(keyring: &Keyring, key: Key) -> Option<Self> {
+        let vault = Self::new(key, Meta::Wrapped(keyring.clone()));
+        vault.passes(&keyring.check).then_some(vault)
+    }
+
+    fn passes(&self, check: &str) -> bool {
+        let text = self.decrypt(&self.binding("", CHECK_POINTER), check);
+        text.is_some_and(|text| text.as_slice() == CHECK_TEXT)
     }
 
     pub fn meta(&self) -> &Meta {
         &self.meta
     }
 
+    pub fn key(&self) -> &Key {
+        &self.key
+    }
+
+    /// Lists a holder that has this key, and vouches for it.
+    pub fn add_holder(&mut self, name: &str, mut holder: KeyHolder) -> Result<()> {
+        let (binding, text) = self.holder_check(name, &holder);
+        holder.check = self.encrypt(random::bytes()?, &binding, text.as_bytes())?;
+        let Meta::Wrapped(keyring) = &mut self.meta else {
+            return Err(Error::new("a key that is derived from a passphrase has no other holder"));
+        };
+        keyring.holders.insert(name.to_owned(), holder);
+        Ok(())
+    }
+
+    /// Refuses a holder that was listed by someone without this key. The next data key is wrapped
+    /// for all who are listed, so writing one's name into the file would otherwise get one the secrets.
+    pub fn check_holder(&self, name: &str, holder: &KeyHolder) -> Result<()> {
+        let (binding, text) = self.holder_check(name, holder);
+        if self.decrypt(&binding, &holder.check).is_some_and(|it| *it == text.as_bytes()) {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "the holder `{name}` was not added under this state's key: it comes from a merge across a change of key, or its entry was edited"
+        ))
+        .help(format!("run `keys remove {name}`, and add it again if it should be a holder")))
+    }
+
+    fn holder_check(&self, name: &str, holder: &KeyHolder) -> (String, String) {
+        let binding = self.binding("", &format!("/encryptionMeta/holders/{name}/check"));
+        (binding, json!([holder.kind, holder.recipient]).to_string())
+    }
+
     /// Encrypts the value at `pointer` in the block of `owner`.
     pub fn seal(&self, owner: &str, pointer: &str, value: &Json) -> Result<String> {
-        let (binding, text) = (binding(owner, pointer), Zeroizing::new(serde_json::to_vec(value)?));
+        let binding = self.binding(owner, pointer);
+        let text = Zeroizing::new(serde_json::to_vec(value)?);
         if let Some((_, sealed)) =
             self.seen.borrow().get(&binding).filter(|(earlier, _)| *earlier == text)
         {
@@ -153,50 +140,39 @@ impl Vault {
     }
 
     pub fn open(&self, owner: &str, pointer: &str, sealed: &str) -> Result<Json> {
-        let binding = binding(owner, pointer);
+        let binding = self.binding(owner, pointer);
         let opened = self
             .decrypt(&binding, sealed)
             .and_then(|text| Some((serde_json::from_slice(&text).ok()?, text)));
         let Some((value, text)) = opened else {
             return Err(Error::new(format!(
-                "the ciphertext at {binding} does not open: it was altered, or moved from elsewhere, or it is under another key, as after a merge of `state rekey` with a branch that wrote a secret"
+                "the ciphertext at {binding} does not open: it was altered, or moved from elsewhere, or it is under another key, as after a merge across a change of key (`keys add`, `keys remove` or `state rekey` on one branch, and a new secret on the other)"
             ))
-            .help("restore the state file from git, or from the `.backup` file beside it. After such a merge, take the file whole from the branch that applied last (`git checkout BRANCH -- FILE`), and run `state rekey` again if that one has the old passphrase"));
+            .help("restore the state file from git, or from the `.backup` file beside it. After such a merge, take the file whole from the branch that wrote the secret (`git checkout BRANCH -- FILE`), and run the command that changed the key again"));
         };
         mask::remember(&value);
         self.seen.borrow_mut().insert(binding, (text, sealed.to_owned()));
         Ok(value)
     }
 
+    /// The associated data that ties a ciphertext to its place.
+    fn binding(&self, owner: &str, pointer: &str) -> String {
+        match &self.meta {
+            Meta::Derived(_) => json!([owner, pointer]).to_string(),
+            Meta::Wrapped(it) => json!([it.stack, it.environment, owner, pointer]).to_string(),
+        }
+    }
+
     fn encrypt(&self, iv: [u8; IV_BYTES], binding: &str, text: &[u8]) -> Result<String> {
-        let sealed =
-            self.cipher.encrypt(&iv.into(), Payload { msg: text, aad: binding.as_bytes() }).ok();
-        let (body, tag) = sealed
-            .as_deref()
-            .and_then(<[u8]>::split_last_chunk::<TAG_BYTES>)
-            .ok_or_else(|| Error::new("cannot encrypt a value"))?;
-        Ok(format!("{PREFIX}{}:{}", BASE64.encode([&iv, body].concat()), BASE64.encode(tag)))
+        let sealed = self.cipher.encrypt(iv, binding, text)?;
+        let (body, tag) = sealed.split_at(sealed.len().saturating_sub(TAG_BYTES));
+        Ok(format!("{PREFIX}{}:{}", BASE64.encode(body), BASE64.encode(tag)))
     }
 
-    fn decrypt(&self, binding: &str, sealed: &str) -> Option<Zeroizing<Vec<u8>>> {
+    fn decrypt(&self, binding: &str, sealed: &str) -> Option<Plaintext> {
         let (body, tag) = sealed.strip_prefix(PREFIX)?.split_once(':')?;
-        let (body, tag) = (
-            BASE64.decode(body).ok()?,
-            BASE64.decode(tag).ok().filter(|tag| tag.len() == TAG_BYTES)?,
-        );
-        let (iv, body) = body.split_first_chunk::<IV_BYTES>()?;
-        let payload = Payload { msg: &[body, &tag].concat(), aad: binding.as_bytes() };
-        self.cipher.decrypt(&(*iv).into(), payload).ok().map(Zeroizing::new)
+        let body = BASE64.decode(body).ok()?;
+        let tag = BASE64.decode(tag).ok().filter(|tag| tag.len() == TAG_BYTES)?;
+        self.cipher.decrypt(binding, &[body, tag].concat())
     }
-}
-
-/// The associated data that ties a ciphertext to its place.
-fn binding(owner: &str, pointer: &str) -> String {
-    serde_json::json!([owner, pointer]).to_string()
-}
-
-/// An error about a state file whose content is wrong.
-pub fn damaged(message: impl Into<String>) -> Error {
-    Error::new(message)
-        .help("restore the state file from git, or from the `.backup` file beside it")
 }

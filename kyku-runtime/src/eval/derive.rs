@@ -6,7 +6,7 @@ use kyku::__private::Expr;
 use kyku::provider::{KeyPath, Segment};
 use kyku::{Error, Json, Result};
 
-use super::ORIGIN_CHARS;
+use super::{FROM_STORED, ORIGIN_CHARS};
 use crate::crypto::digest;
 use crate::crypto::sensitive::conceal;
 use crate::data::{Content, Data};
@@ -41,7 +41,8 @@ pub(super) fn select(input: Data, segment: &Segment) -> Result<Data> {
     })
 }
 
-/// The value as one secret. It has no origin, since state holds no hash of what was hidden on purpose.
+/// The value as one secret. State holds no hash of what was hidden on purpose, so its origin tells
+/// only of the stored secrets in it.
 pub(super) fn hide(data: Data) -> Data {
     if matches!(data, Data::Secret(_)) || data.is_null() {
         return data;
@@ -53,7 +54,17 @@ pub(super) fn hide(data: Data) -> Data {
         Some(missing) => Content::Missing(missing),
         None => Content::Clear(data.reveal_known()),
     };
-    Data::secret(content, None)
+    let stored = stored_origins(&data);
+    let origin = || format!("{FROM_STORED}{}", digest(stored.join(" "), ORIGIN_CHARS));
+    Data::secret(content, (!stored.is_empty()).then(origin))
+}
+
+fn stored_origins(data: &Data) -> Vec<&str> {
+    let origins = data.leaves().into_iter().filter_map(|(_, leaf)| match leaf {
+        Data::Secret(hidden) => hidden.origin.as_deref(),
+        _ => None,
+    });
+    origins.filter(|origin| origin.starts_with(FROM_STORED)).collect()
 }
 
 pub(super) fn join(pieces: &Json) -> Result<Json> {
@@ -89,7 +100,8 @@ fn without_secrets(error: &Error, input: &Data) -> Error {
 
 fn origin(mut input: Data) -> String {
     conceal(&mut input, None, &KeyPath::default());
-    digest(outline(&input).to_string(), ORIGIN_CHARS)
+    let start = if stored_origins(&input).is_empty() { "" } else { FROM_STORED };
+    format!("{start}{}", digest(outline(&input).to_string(), ORIGIN_CHARS))
 }
 
 fn outline(data: &Data) -> Json {

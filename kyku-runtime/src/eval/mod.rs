@@ -20,6 +20,8 @@ use crate::state::{Pins, Record, State};
 /// The slot of a part's default name among its pins.
 pub const NAME: &str = "name";
 const ORIGIN_CHARS: usize = 16;
+/// How the origin of a stored secret starts, and that of all that is made from one.
+const FROM_STORED: &str = "stored:";
 
 /// What a run has read of things that are not ours.
 #[derive(Clone, Default)]
@@ -199,6 +201,13 @@ impl<'a> Evaluator<'a> {
             None => Content::Missing(Missing::Variable(name.to_owned())),
         };
         Data::secret(content, Some("env".to_owned()))
+    }
+
+    fn stored(&self, name: &str) -> Data {
+        match self.state.stored.get(name) {
+            Some(stored) => copied(&stored.value, &|| format!("{FROM_STORED}{}", stored.serial)),
+            None => Data::secret(Content::Missing(Missing::Stored(name.to_owned())), None),
+        }
     }
 
     fn generated(&self, key: &str, version: u32) -> Data {

@@ -83,6 +83,7 @@ impl<'a> Walk<'a> {
             Expr::Attribute { part, name } => Ok(evaluator.attribute(part, name)),
             Expr::Foreign { source, name } => evaluator.foreign(source, name),
             Expr::Env(name) => Ok(evaluator.variable(name)),
+            Expr::Stored(name) => Ok(evaluator.stored(name)),
             Expr::Generated { key, version } => Ok(evaluator.generated(key, *version)),
             Expr::Secret(inner) => Ok(hide(self.value(inner)?)),
             Expr::Derived { input, function } => {

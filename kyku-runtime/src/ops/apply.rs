@@ -9,6 +9,7 @@ use crate::context::Context;
 use crate::driver::Drivers;
 use crate::errors::{Errors, Outcome};
 use crate::execute::{Ending, Executed, execute};
+use crate::holders::Need;
 use crate::plan::Options;
 use crate::refresh::Depth;
 use crate::report::{Report, Tally, TallyEntry};
@@ -37,8 +38,9 @@ pub async fn apply(
         secrets::check(context.program, &planned.plan, &planned.refreshed.observed.known, options)?;
         context.stop.unless_asked(approve(&report)).await?;
         if let Some(mut saved) = saved {
-            if saved.has_sealed_secrets() {
-                saved.unseal(context.passphrase(false)?)?;
+            if let Some(key) = saved.key() {
+                let vault = context.unlock(key, Need::IfGiven).await;
+                saved.unseal(vault.ok().flatten().as_ref())?;
             }
             saved.check(&planned.unsealed(context))?;
         }

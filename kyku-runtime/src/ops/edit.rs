@@ -5,34 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use kyku::__private::closest;
 use kyku::{Error, ResourceId, Result};
 
-use super::{Loaded, Unlock, load, locked, owner};
+use super::load::{existing, no_state};
+use super::{Unlock, keys, locked, owner};
 use crate::context::Context;
-use crate::crypto::passphrase::Passphrase;
-use crate::crypto::vault::Vault;
 use crate::errors::Outcome;
+use crate::holders::Need;
 use crate::state::State;
 use crate::state::format::{self, File};
-
-/// State that exists, and that no unfinished run has a claim on.
-async fn settled(context: &Context<'_>, unlock: Unlock) -> Result<Loaded> {
-    let loaded = load(context, unlock).await?;
-    if loaded.has_journal {
-        return Err(Error::new(format!(
-            "an earlier run did not finish, and {} is pending",
-            context.store.journal_name()
-        ))
-        .help("run `apply` or `refresh` first, which takes it into state"));
-    }
-    if loaded.text.is_none() {
-        return Err(no_state(context));
-    }
-    Ok(loaded)
-}
-
-fn no_state(context: &Context<'_>) -> Error {
-    Error::new(format!("there is no state at {}", context.store.state_name()))
-        .help("check `--env` and `--state-dir`")
-}
 
 /// The resource `typed`, or those in the module of that id.
 pub fn resources(state: &State, typed: &str) -> Result<BTreeSet<ResourceId>> {
@@ -53,7 +32,7 @@ pub fn resources(state: &State, typed: &str) -> Result<BTreeSet<ResourceId>> {
 /// Forgets resources, whose objects live on.
 pub async fn remove(context: &Context<'_>, ids: &[String]) -> Outcome<BTreeSet<ResourceId>> {
     locked(context, async {
-        let mut loaded = settled(context, Unlock::Never).await?;
+        let mut loaded = existing(context, Unlock::Never).await?;
         owner::check(context, &loaded.state)?;
         let mut removed = BTreeSet::new();
         for id in ids {
@@ -73,7 +52,7 @@ pub async fn rename(
     to: &str,
 ) -> Outcome<BTreeMap<ResourceId, ResourceId>> {
     locked(context, async {
-        let mut loaded = settled(context, Unlock::ToRead).await?;
+        let mut loaded = existing(context, Unlock::ToRead).await?;
         owner::check(context, &loaded.state)?;
         let mut renames = BTreeMap::new();
         for old in resources(&loaded.state, from)? {
@@ -101,40 +80,38 @@ pub async fn rename(
 pub async fn claim(context: &Context<'_>) -> Outcome<Option<String>> {
     locked(context, async {
         let text = context.store.read_state().await?.ok_or_else(|| no_state(context))?;
-        let mut state = File::parse(&text)?.open(None)?;
-        let earlier = state.stack.replace(context.program.name.clone());
-        context.store.write_state(&format::render(&state, None)?).await?;
+        let file = File::parse(&text)?;
+        let name = &context.program.name;
+        // Under holders, each ciphertext is bound to the stack's name.
+        let bound = file.key().filter(|key| key.keyring().is_some_and(|it| it.stack != *name));
+        let old = match bound {
+            Some(key) => context.unlock(key, Need::Required).await?,
+            None => None,
+        };
+        let mut state = file.open(old.as_ref())?;
+        let earlier = state.stack.replace(name.clone());
+        let new = match &old {
+            Some(old) => {
+                let grantees = keys::grantees(context, old, &[])?;
+                Some(context.keychain.issue(name, &state.environment, &grantees).await?)
+            }
+            None => None,
+        };
+        if let Some(new) = &new {
+            state.set_key(new.meta());
+        }
+        context.store.write_state(&format::render(&state, new.as_ref())?).await?;
         Ok(earlier)
-    })
-    .await
-}
-
-/// Encrypts everything again, under a new passphrase and salt.
-pub async fn rekey(context: &Context<'_>, new: impl FnOnce() -> Result<Passphrase>) -> Outcome<()> {
-    locked(context, async {
-        let mut loaded = settled(context, Unlock::ToWrite).await?;
-        let new = new()?;
-        if let Some(weakness) = new.weakness() {
-            context.warn(weakness);
-        }
-        let vault = Vault::create(&new)?;
-        let mut meta = vault.meta().clone();
-        if let Some(earlier) = &loaded.state.encryption {
-            meta.keep_unknown_fields(earlier);
-        }
-        (loaded.state.encryption, loaded.vault) = (Some(meta), Some(vault));
-        loaded.ledger(context).finish().await?;
-        Ok(context.store.remove_backup().await?)
     })
     .await
 }
 
 /// The state file as it is stored.
 pub async fn pull(context: &Context<'_>) -> Outcome<String> {
-    Ok(settled(context, Unlock::Never).await?.text.unwrap_or_default())
+    Ok(existing(context, Unlock::Never).await?.text.unwrap_or_default())
 }
 
-/// Stores a state file. One that holds other objects is overwritten only by `force`.
+/// Stores a state file. One that holds other objects or secrets is overwritten only by `force`.
 pub async fn push(context: &Context<'_>, text: String, force: bool) -> Outcome<()> {
     let new = File::parse(&text)
         .and_then(|file| file.open(None))
@@ -146,7 +123,7 @@ pub async fn push(context: &Context<'_>, text: String, force: bool) -> Outcome<(
     }
     locked(context, async {
         if !context.store.read_journal().await?.is_empty() {
-            settled(context, Unlock::Never).await?;
+            existing(context, Unlock::Never).await?;
         }
         let old = context
             .store
@@ -155,22 +132,31 @@ pub async fn push(context: &Context<'_>, text: String, force: bool) -> Outcome<(
             .filter(|_| !force)
             .map(|text| File::parse(&text)?.open(None))
             .transpose()?;
-        let held: BTreeSet<_> =
-            new.records.values().map(|record| (&record.kind, &record.id)).collect();
-        if let Some((address, _)) = old
-            .iter()
-            .flat_map(|old| &old.records)
-            .find(|(_, record)| !held.contains(&(&record.kind, &record.id)))
-        {
-            let message = format!(
-                "{} holds `{address}`, whose object the pushed state does not",
-                context.store.state_name()
-            );
-            return Err(Error::new(message)
+        if let Some(loss) = old.and_then(|old| loss(&old, &new)) {
+            return Err(Error::new(format!("{} {loss}", context.store.state_name()))
                 .help("check that the file is the newer one; `--force` overwrites all the same")
                 .into());
         }
         Ok(context.store.write_state(&text).await?)
     })
     .await
+}
+
+/// What putting `new` in place of `old` would lose, or give away.
+fn loss(old: &State, new: &State) -> Option<String> {
+    let held: BTreeSet<_> = new.records.values().map(|record| (&record.kind, &record.id)).collect();
+    if let Some((key, _)) = old.records.iter().find(|(_, it)| !held.contains(&(&it.kind, &it.id))) {
+        return Some(format!("holds `{key}`, whose object the pushed state does not"));
+    }
+    for (name, stored) in &old.stored {
+        if new.stored.get(name).is_none_or(|pushed| pushed.updated_at < stored.updated_at) {
+            return Some(format!(
+                "holds the secret `{name}`, whose value the pushed state does not"
+            ));
+        }
+    }
+    // The pushed key may be one that a leaver has.
+    let keyring = old.keyring()?;
+    (new.keyring().map(|it| &it.check) != Some(&keyring.check))
+        .then(|| "is under another key than the pushed state".to_owned())
 }

@@ -5,7 +5,9 @@ mod check;
 mod conclude;
 pub mod edit;
 pub mod import;
+pub mod keys;
 mod load;
+mod locked;
 #[cfg(test)]
 mod model;
 mod moves;
@@ -14,7 +16,9 @@ pub mod plan;
 pub mod refresh;
 pub mod schema;
 mod secrets;
+pub mod stored;
 #[cfg(test)]
 mod tests;
 
-pub use load::{Loaded, Unlock, conceal_stored, load, locked};
+pub use load::{Loaded, Unlock, conceal_stored, load};
+pub use locked::locked;

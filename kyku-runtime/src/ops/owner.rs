@@ -39,6 +39,17 @@ pub(super) fn check_unnamed(context: &Context<'_>, state: &State, plan: &Plan) -
     .help(CLAIM))
 }
 
+/// Refuses a state that may be another stack's. Who can open it is for its own stack to decide.
+pub(super) fn check_surely(context: &Context<'_>, state: &State) -> Result<()> {
+    if state.stack.is_none() && !is_evidently_ours(context.program, state) {
+        let file = context.store.state_name();
+        return Err(
+            Error::new(format!("{file} does not say which stack it belongs to")).help(CLAIM)
+        );
+    }
+    check(context, state)
+}
+
 /// The name to give a state that has none.
 pub(super) fn name_to_record(program: &Program, state: &State) -> Option<String> {
     (state.stack.is_none() && is_evidently_ours(program, state)).then(|| program.name.clone())

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use kyku::ResourceId;
 
-use super::{Loaded, Unlock, check, owner};
+use super::{Loaded, Unlock, check, owner, secrets};
 use crate::context::Context;
 use crate::crypto::mask;
+use crate::crypto::vault::Vault;
 use crate::driver::Drivers;
 use crate::errors::Outcome;
 use crate::plan::{Inputs, Options, Plan};
@@ -45,6 +46,7 @@ pub(super) async fn plan(
         let plan = crate::plan::plan(inputs, &driver).await?;
         // A cloud's answer may quote any of them.
         plan.steps.iter().flat_map(|step| step.body.secrets()).for_each(mask::remember);
+        secrets::check_stored(program, state, &plan, options)?;
         owner::check_unnamed(context, state, &plan)?;
         let mut unchecked = check::before_deleting(context, &driver, state, &plan).await?;
         refreshed.observed.warnings.append(&mut unchecked);
@@ -86,10 +88,16 @@ impl Planned {
     /// What `plan --out` writes.
     pub fn saved(&self, context: &Context<'_>) -> Outcome<SavedPlan> {
         let mut saved = self.unsealed(context);
-        if saved.has_secrets()
-            && let Some(passphrase) = context.given_passphrase()?
-        {
-            saved.seal(passphrase)?;
+        if !saved.has_secrets() {
+            return Ok(saved);
+        }
+        // Whoever applies it may be another holder, who has nothing in common but the data key.
+        if self.loaded.state.keyring().is_some() {
+            if let Some(vault) = &self.loaded.vault {
+                saved.seal(vault)?;
+            }
+        } else if let Some(passphrase) = context.given_passphrase()? {
+            saved.seal(&Vault::create(passphrase)?)?;
         }
         Ok(saved)
     }

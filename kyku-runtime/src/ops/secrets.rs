@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kyku::Result;
+use kyku::{Error, Result};
 
 use crate::crypto::{mask, random};
 use crate::data::{Content, Data, Missing};
@@ -30,6 +30,42 @@ pub(super) fn check(
         errors.extend(unset(&node.needs).map(|error| program.blame(&node.address, error)));
         if step.action != StepAction::Idle && step.body.missing() == Some(Missing::OtherStack) {
             errors.push(program.blame(&node.address, Missing::OtherStack.error()));
+        }
+    }
+    for needs in output_needs(program, options) {
+        errors.extend(unset(needs));
+    }
+    Errors::check(errors)
+}
+
+/// Fails if the plan needs a stored secret that state lacks. That is known with no key, so a plan
+/// fails too, and not only its apply.
+pub(super) fn check_stored(
+    program: &Program,
+    state: &State,
+    plan: &Plan,
+    options: &Options,
+) -> Outcome<()> {
+    let (mut named, mut errors) = (BTreeSet::new(), Vec::new());
+    let mut unset = |needs: &Needs| {
+        let mut names = needs.stored.clone();
+        names.retain(|name| !state.stored.contains_key(name) && named.insert(name.clone()));
+        names.into_iter().map(|name| {
+            let mut command = format!("secret set {name}");
+            if !program.env.is_default() {
+                command += &format!(" --env {}", program.env);
+            }
+            Error::new(format!(
+                "the secret `{name}` is not stored in the environment `{}`",
+                program.env
+            ))
+            .help(format!("run `{command}`; the sandbox has its own, under `--sandbox`"))
+        })
+    };
+    for node in plan.steps.iter().filter_map(|step| step.node(program)) {
+        let settings = program.settings_needs.get(&*program.owner(node).provider);
+        for needs in [&node.needs].into_iter().chain(settings) {
+            errors.extend(unset(needs).map(|error| program.blame(&node.address, error)));
         }
     }
     for needs in output_needs(program, options) {

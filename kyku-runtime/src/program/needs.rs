@@ -4,6 +4,7 @@ use kyku::__private::{Address, Expr, Lowered, Source};
 use kyku::{Error, ResourceId, Result, Value};
 
 use super::Program;
+use crate::state::Stored;
 
 /// How many values may lie inside each other, counting every `map` and `interpolate!`.
 const MAX_NESTING: usize = 200;
@@ -13,6 +14,7 @@ pub struct Needs {
     pub parts: Vec<Address>,
     pub generated: Vec<(String, u32)>,
     pub variables: Vec<String>,
+    pub stored: Vec<String>,
     pub sources: Vec<Source>,
     /// The resources of which it takes what is declared, such as a password, and not only what the
     /// cloud has told. That is true of their objects only once it is applied.
@@ -56,7 +58,7 @@ impl Needs {
             Value::Deferred(deferred) => deferred.expr(),
             _ => return Ok(()),
         };
-        if matches!(expr, Expr::Secret(_) | Expr::Env(_) | Expr::Generated { .. }) {
+        if expr.is_secret() {
             self.secrets += 1;
         }
         match expr {
@@ -86,6 +88,10 @@ impl Needs {
             Expr::Attribute { part, .. } => self.parts.push(part.clone()),
             Expr::Foreign { source, .. } => self.sources.push(source.clone()),
             Expr::Env(name) => self.variables.push(name.clone()),
+            Expr::Stored(name) => {
+                Stored::check_name(name).map_err(|error| error.context("`Secret::stored`"))?;
+                self.stored.push(name.clone());
+            }
             Expr::Generated { key, version } => self.generated.push((key.clone(), *version)),
             other => {
                 for input in other.inputs() {

@@ -80,7 +80,7 @@ pub async fn refresh(
     plugin::collect_open_calls(context, run.state, run.intents, warnings).await?;
     plugin::warn_of_lost_creates(program, run.state, warnings);
     run.result.observed.known.variables = variables::read(program);
-    run.result.observed.known.foreign = outside::other_stacks(context, depth).await;
+    run.result.observed.known.foreign = outside::other_stacks(context).await;
     // Settings can refer only to what was declared before their provider was registered.
     let (free, bound): (Vec<_>, Vec<_>) = program
         .blueprint

@@ -5,23 +5,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use kyku::__private::{EnvName, Source};
 use kyku::{Error, Result};
 
-use super::Depth;
 use crate::context::Context;
+use crate::crypto::meta::Meta;
 use crate::crypto::passphrase::Passphrase;
-use crate::crypto::vault::Vault;
 use crate::data::Data;
+use crate::holders::{Need, with_passphrase};
 use crate::state::format::File;
 use crate::state::store::{Location, project_dir};
 
 pub(super) async fn other_stacks(
     context: &Context<'_>,
-    depth: Depth,
 ) -> BTreeMap<Source, Result<BTreeMap<String, Data>>> {
     let sources: BTreeSet<_> =
         context.program.all_needs().flat_map(|needs| &needs.sources).collect();
     let mut outputs = BTreeMap::new();
     for source in sources {
-        let read = outputs_of(context, source, depth).await;
+        let read = outputs_of(context, source).await;
         outputs.insert(
             source.clone(),
             read.map_err(|error| {
@@ -32,11 +31,7 @@ pub(super) async fn other_stacks(
     outputs
 }
 
-async fn outputs_of(
-    context: &Context<'_>,
-    source: &Source,
-    depth: Depth,
-) -> Result<BTreeMap<String, Data>> {
+async fn outputs_of(context: &Context<'_>, source: &Source) -> Result<BTreeMap<String, Data>> {
     let (location, env) =
         (Location::parse(&source.state_dir, &project_dir())?, EnvName::parse(&source.env)?);
     // A rehearsal reads the other stack's rehearsal, where there is one.
@@ -50,18 +45,24 @@ async fn outputs_of(
             .help("apply it first, or name another environment with `.env(..)`")
     })?;
     let file = File::parse(&text)?;
+    if let Some(keyring) = file.key().and_then(Meta::keyring)
+        && keyring.environment != env.as_str()
+    {
+        return Err(Error::new(format!(
+            "its state for `{env}` belongs to the environment `{}`",
+            keyring.environment
+        ))
+        .help("give the file back its own name"));
+    }
     let Some(key) = file.key().filter(|_| file.has_secret_outputs()) else {
         return file.outputs(None);
     };
     // Without the right passphrase its secrets stay closed, which matters only if one is used.
-    let vault = match &source.passphrase_variable {
-        Some(variable) => Passphrase::from_env(variable)?
-            .map(|passphrase| Vault::unlock(key, &passphrase))
-            .transpose()?,
-        None if depth == Depth::Look => {
-            context.given_passphrase()?.and_then(|passphrase| Vault::unlock(key, passphrase).ok())
-        }
-        None => Vault::unlock(key, context.passphrase(false)?).ok(),
+    let theirs = source.passphrase_variable.as_deref().map(Passphrase::from_env).transpose()?;
+    let vault = match theirs {
+        Some(Some(passphrase)) => Some(with_passphrase(key, &passphrase)?),
+        Some(None) if key.keyring().is_none() => None,
+        _ => context.unlock(key, Need::IfGiven).await.ok().flatten(),
     };
     let mut outputs = file.outputs(vault.as_ref())?;
     outputs.values_mut().for_each(Data::close_foreign);

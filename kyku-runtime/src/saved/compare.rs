@@ -34,6 +34,9 @@ impl SavedPlan {
                 differences.push(format!("the settings of the provider `{key}` differ"));
             }
         }
+        if let Some(name) = differing(&self.stored_secrets, &now.stored_secrets) {
+            differences.push(format!("the stored secret `{name}` differs"));
+        }
         // A secret that only one of the two runs could read cannot be compared.
         for (place, digest) in &self.secrets {
             if now.secrets.get(place).is_some_and(|now| now != digest) {

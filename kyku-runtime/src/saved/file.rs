@@ -6,7 +6,7 @@ use kyku::{Error, Result};
 use serde::Deserialize;
 
 use super::{SavedPlan, Sealed, VERSION};
-use crate::crypto::passphrase::Passphrase;
+use crate::crypto::meta::Meta;
 use crate::crypto::vault::Vault;
 use crate::state::store::read_bounded;
 
@@ -23,24 +23,25 @@ impl SavedPlan {
         !self.secrets.is_empty()
     }
 
-    pub fn has_sealed_secrets(&self) -> bool {
-        self.sealed_secrets.is_some()
+    /// The key of its secrets' digests, if it has those.
+    pub fn key(&self) -> Option<&Meta> {
+        self.sealed_secrets.as_ref().map(|sealed| &sealed.key)
     }
 
-    /// Adds the digests of its secrets to what is written, under a key of its own.
-    pub fn seal(&mut self, passphrase: &Passphrase) -> Result<()> {
-        let vault = Vault::create(passphrase)?;
+    /// Adds the digests of its secrets to what is written.
+    pub fn seal(&mut self, vault: &Vault) -> Result<()> {
         let ciphertext = vault.seal("", POINTER, &serde_json::to_value(&self.secrets)?)?;
         self.sealed_secrets = Some(Sealed { key: vault.meta().clone(), ciphertext });
         Ok(())
     }
 
-    pub fn unseal(&mut self, passphrase: &Passphrase) -> Result<()> {
-        let Some(Sealed { key, ciphertext }) = &self.sealed_secrets else { return Ok(()) };
-        let opened = Vault::unlock(key, passphrase).and_then(|it| it.open("", POINTER, ciphertext));
-        let secrets = opened.ok().and_then(|json| serde_json::from_value(json).ok());
+    /// `vault` is what [`key`](Self::key) gave, if this run could open it.
+    pub fn unseal(&mut self, vault: Option<&Vault>) -> Result<()> {
+        let Some(Sealed { ciphertext, .. }) = &self.sealed_secrets else { return Ok(()) };
+        let opened = vault.and_then(|vault| vault.open("", POINTER, ciphertext).ok());
+        let secrets = opened.and_then(|json| serde_json::from_value(json).ok());
         self.secrets = secrets.ok_or_else(|| {
-            Error::new("the plan file was altered, or made with another passphrase")
+            Error::new("the plan file was altered, or made with another passphrase or key")
                 .help("run `plan --out` again, and review it")
         })?;
         Ok(())

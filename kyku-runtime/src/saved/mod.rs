@@ -1,7 +1,7 @@
 //! `plan --out`: what was reviewed, as a file. `apply FILE` plans again, and goes on only if that
 //! gives the same.
 //!
-//! The file holds no secret, nor a hash of one but under the passphrase.
+//! The file holds no secret, nor a hash of one but encrypted.
 
 mod compare;
 mod file;
@@ -15,7 +15,7 @@ use recipe::Recipes;
 use serde::{Deserialize, Serialize};
 
 use crate::crypto::digest;
-use crate::crypto::vault::Meta;
+use crate::crypto::meta::Meta;
 use crate::data::Data;
 use crate::plan::{Action, Inputs, Options, Plan, Step};
 use crate::report::{OutputChange, PartChange};
@@ -40,7 +40,10 @@ pub struct SavedPlan {
     outputs: BTreeMap<String, SavedOutput>,
     /// The recipes of each provider's settings, for those that have steps.
     providers: BTreeMap<String, Digests>,
-    /// [`Self::secrets`], if the plan was made with a passphrase.
+    /// The serial of each stored secret that the stack uses. It tells of a change with no key.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    stored_secrets: BTreeMap<String, String>,
+    /// [`Self::secrets`], if the plan was made with a passphrase or a key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     sealed_secrets: Option<Sealed>,
     /// The digests of the secrets that could be read, and of the recipes with their hidden text.
@@ -99,6 +102,7 @@ impl SavedPlan {
             steps: BTreeMap::new(),
             outputs: BTreeMap::new(),
             providers: BTreeMap::new(),
+            stored_secrets: BTreeMap::new(),
             sealed_secrets: None,
             secrets: Digests::new(),
         };
@@ -115,6 +119,11 @@ impl SavedPlan {
             }
             let OutputChange { name, action, new, .. } = OutputChange::new(change);
             saved.outputs.insert(name, SavedOutput { action, new, recipes });
+        }
+        for name in program.all_needs().flat_map(|needs| &needs.stored) {
+            if let Some(stored) = inputs.state.stored.get(name) {
+                saved.stored_secrets.insert(name.clone(), stored.serial.clone());
+            }
         }
         for entry in &program.blueprint.providers {
             if saved.steps.values().any(|step| step.provider == *entry.key) {

@@ -118,6 +118,10 @@ impl Trial<'_> {
                 self.trace.push(json!(["variable", name]));
                 secret(name.as_str().into())
             }
+            Expr::Stored(name) => {
+                self.trace.push(json!(["stored", name]));
+                secret(name.as_str().into())
+            }
             Expr::Generated { key, version } => {
                 self.trace.push(json!(["generated", key, version]));
                 secret(key.as_str().into())

@@ -9,5 +9,5 @@ mod record;
 pub mod store;
 
 pub use ledger::Ledger;
-pub use model::{AccountRecord, Generated, LostCreate, Retained, State};
+pub use model::{AccountRecord, Generated, LostCreate, Retained, State, Stored};
 pub use record::{Pin, Pins, Record, SecretPaths, Status};

@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use kyku::__private::{Address, EnvName};
-use kyku::{Json, ResourceId};
+use kyku::{Error, Json, ResourceId, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Record;
-use crate::crypto::vault::Meta;
+use crate::crypto::meta::{Keyring, Meta};
 use crate::crypto::{digest, letter_first};
 use crate::data::Data;
 use crate::record_key::RecordKey;
 
 const MAX_LOST_CREATES: usize = 1000;
+const MAX_SECRET_NAME_CHARS: usize = 128;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
@@ -27,6 +28,8 @@ pub struct State {
     pub records: BTreeMap<RecordKey, Record>,
     pub outputs: BTreeMap<String, Data>,
     pub generated: BTreeMap<String, Generated>,
+    /// What `secret set` gave. No apply removes one, since nothing could make it again.
+    pub stored: BTreeMap<String, Stored>,
     /// Objects that were forgotten on purpose. They keep the mark, but are not strays.
     pub retained: BTreeSet<Retained>,
     pub lost_creates: Vec<LostCreate>,
@@ -43,6 +46,30 @@ pub struct Generated {
     pub value: Data,
     /// It stays though nothing declares it, as an object that was forgotten may have it.
     pub kept: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stored {
+    /// Random, and new with each value, so that a plan with no key sees a change.
+    pub serial: String,
+    pub updated_at: String,
+    pub value: Data,
+    /// Fields that this version does not know.
+    pub extra: BTreeMap<String, Json>,
+}
+
+impl Stored {
+    /// The error does not quote the name, which may be `NAME=VALUE`.
+    pub fn check_name(name: &str) -> Result<()> {
+        let is_legal = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name.len() <= MAX_SECRET_NAME_CHARS
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+        if is_legal {
+            return Ok(());
+        }
+        Err(Error::new("that cannot be a stored secret's name")
+            .help("use up to 128 letters, digits and `-_./`, such as `stripe-key`"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,6 +105,24 @@ impl State {
     /// The prefix that a stack of this name starts with.
     pub fn prefix_for(stack: &str, env: &EnvName) -> String {
         letter_first(&digest(format!("{stack}\n{env}"), 8))
+    }
+
+    /// Its key's holders, unless it has only a passphrase.
+    pub fn keyring(&self) -> Option<&Keyring> {
+        self.encryption.as_ref()?.keyring()
+    }
+
+    /// Notes how to get the key that it is written under from now on.
+    pub fn set_key(&mut self, meta: &Meta) {
+        let mut meta = meta.clone();
+        if let Some(earlier) = &self.encryption {
+            meta.keep_unknown_fields(earlier);
+        }
+        if let Some(keyring) = meta.keyring() {
+            self.stack = Some(keyring.stack.clone());
+            self.environment.clone_from(&keyring.environment);
+        }
+        self.encryption = Some(meta);
     }
 
     /// The record of the part's current object.

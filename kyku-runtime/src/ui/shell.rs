@@ -52,6 +52,18 @@ impl Shell {
         Self::written(stdout.write_all(bytes).and_then(|()| stdout.flush()))
     }
 
+    /// A value for a script, byte for byte. A terminal gets it as lines, with nothing active in them.
+    pub fn bare(&self, value: &str) -> Result<()> {
+        if !io::stdout().is_terminal() {
+            return self.raw(value.as_bytes());
+        }
+        let mut text = Text::default();
+        for line in value.lines() {
+            text.line(line);
+        }
+        self.out(&text)
+    }
+
     pub fn document(&self, document: &impl Serialize) -> Result<()> {
         let mut text = String::new();
         for character in serde_json::to_string_pretty(document)?.chars().chain(['\n']) {

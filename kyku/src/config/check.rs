@@ -6,7 +6,7 @@ use super::table::{Fields, Owner, Request, Shape, Typing};
 use crate::error::Problems;
 use crate::path::KeyPath;
 use crate::suggest::closest;
-use crate::value::expr::{Expr, text_of};
+use crate::value::expr::text_of;
 use crate::{Error, Json, Value};
 
 /// How deep objects and lists may nest. The macros have the same limit.
@@ -215,11 +215,7 @@ fn hide(value: &mut Value) {
         Value::Null | Value::Bool(_) => {}
         Value::List(items) => items.iter_mut().for_each(hide),
         Value::Map(entries) => entries.values_mut().for_each(hide),
-        Value::Deferred(deferred)
-            if matches!(
-                deferred.expr(),
-                Expr::Env(_) | Expr::Generated { .. } | Expr::Secret(_)
-            ) => {}
+        Value::Deferred(deferred) if deferred.expr().is_secret() => {}
         _ => *value = std::mem::take(value).secret(),
     }
 }

@@ -51,6 +51,7 @@ pub use replies::{
 pub use search::{Neighbour, Search};
 
 use crate::config::ConfigType;
+use crate::keys::KeyWrapper;
 pub use crate::path::{KeyPath, Segment};
 use crate::{Result, Value};
 
@@ -75,6 +76,11 @@ pub trait Provider: Send + Sync + 'static {
     /// every part waits for what they refer to, and they are never stored.
     fn settings(&self) -> Value {
         Value::Null
+    }
+
+    /// The kinds of key holder that a stack gains by registering it.
+    fn key_wrappers(&self) -> Vec<Arc<dyn KeyWrapper>> {
+        Vec::new()
     }
 
     /// What is wrong with its settings, as far as that is known when declaring.

@@ -24,7 +24,9 @@ impl fmt::Debug for Deferred {
             Expr::Output { resource, name } => write!(f, "<{resource}.{name}>"),
             Expr::Attribute { part, name } => write!(f, "<{part}.{name}>"),
             Expr::Foreign { source, name } => write!(f, "<{name} of {}>", source.state_dir),
-            Expr::Env(_) | Expr::Generated { .. } | Expr::Secret(_) => f.write_str("<secret>"),
+            Expr::Env(_) | Expr::Stored(_) | Expr::Generated { .. } | Expr::Secret(_) => {
+                f.write_str("<secret>")
+            }
             Expr::Derived { .. }
             | Expr::Select { .. }
             | Expr::Template(_)
@@ -49,6 +51,8 @@ pub enum Expr {
     Foreign { source: Source, name: String },
     /// A secret from an environment variable.
     Env(String),
+    /// A secret that `secret set` put in state.
+    Stored(String),
     /// A secret that is made once and kept in state.
     Generated { key: String, version: u32 },
     /// A value that must stay hidden.
@@ -86,10 +90,16 @@ impl Expr {
             | Self::Attribute { .. }
             | Self::Foreign { .. }
             | Self::Env(_)
+            | Self::Stored(_)
             | Self::Generated { .. }
             | Self::Pinned { .. }
             | Self::Name(_) => Vec::new(),
         }
+    }
+
+    /// Whether its value is a secret, whatever it is made from.
+    pub fn is_secret(&self) -> bool {
+        matches!(self, Self::Secret(_) | Self::Env(_) | Self::Stored(_) | Self::Generated { .. })
     }
 
     /// How a known value reads inside a template.

@@ -171,7 +171,7 @@ impl Value {
     }
 
     fn is_template_of_secret(&self) -> bool {
-        let is_secret = |piece: &Self| matches!(piece, Self::Deferred(it) if matches!(it.expr(), Expr::Secret(_) | Expr::Env(_) | Expr::Generated { .. }));
+        let is_secret = |piece: &Self| matches!(piece, Self::Deferred(it) if it.expr().is_secret());
         matches!(self, Self::Deferred(it) if matches!(it.expr(), Expr::Template(pieces) if pieces.iter().any(is_secret)))
     }
 

@@ -12,12 +12,16 @@
 //! | `s3` | `Bucket` |
 //! | `secretsmanager` | `ManagedSecret` |
 //! | `iam` | `Identity`, `Role` |
+//!
+//! The feature `kms` adds no resource, but lets KMS keys open the stack's state.
 
 mod api;
 mod catalog;
 mod generated;
 mod json;
 mod kinds;
+#[cfg(feature = "kms")]
+mod kms;
 mod provider;
 mod refusal;
 mod resources;
@@ -28,4 +32,6 @@ mod token;
 mod wire;
 
 pub use generated::*;
+#[cfg(feature = "kms")]
+pub use kms::Kms;
 pub use provider::Aws;

@@ -73,6 +73,11 @@ impl Provider for Aws {
         self.default_tags.clone()
     }
 
+    #[cfg(feature = "kms")]
+    fn key_wrappers(&self) -> Vec<Arc<dyn kyku::keys::KeyWrapper>> {
+        vec![crate::Kms::with_profile(self.profile.clone())]
+    }
+
     async fn connect(&self, _: Connect) -> ApiResult<Arc<dyn Api>> {
         Ok(Arc::new(AwsApi::connect(self.home()?, self.profile.as_deref()).await?))
     }

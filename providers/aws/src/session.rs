@@ -67,6 +67,11 @@ impl Connection {
         }
     }
 
+    #[cfg(feature = "kms")]
+    pub fn config(&self) -> &SdkConfig {
+        &self.config
+    }
+
     /// The provider's own region.
     pub fn home(&self) -> Option<&str> {
         self.config.region().map(Region::as_ref)

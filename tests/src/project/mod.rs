@@ -150,18 +150,26 @@ impl Project {
         let mut command = self.command();
         command.process_group(0);
         let args: Vec<_> = line.split_whitespace().collect();
-        Process::start(command, &args, Arc::clone(&self.transcript))
+        Process::start(command, &args, None, Arc::clone(&self.transcript))
     }
 
     /// Starts a command whose arguments may hold anything.
     pub fn spawn_args(&self, args: &[&str]) -> Process {
-        Process::start(self.command(), args, Arc::clone(&self.transcript))
+        Process::start(self.command(), args, None, Arc::clone(&self.transcript))
     }
 
     /// Runs a command, whose arguments are separated by spaces, to its end.
     #[track_caller]
     pub fn run(&self, line: &str) -> Run {
         self.spawn(line).wait()
+    }
+
+    /// Runs a command, whose arguments are separated by spaces, with this on its stdin.
+    #[track_caller]
+    pub fn feed(&self, line: &str, input: impl AsRef<[u8]>) -> Run {
+        let args: Vec<_> = line.split_whitespace().collect();
+        Process::start(self.command(), &args, Some(input.as_ref()), Arc::clone(&self.transcript))
+            .wait()
     }
 
     /// Runs a command whose arguments may hold anything.

@@ -30,11 +30,17 @@ impl Process {
     pub(super) fn start(
         mut command: Command,
         args: &[&str],
+        input: Option<&[u8]>,
         transcript: Arc<Mutex<Vec<Run>>>,
     ) -> Self {
         let streams = TempDir::new().unwrap();
         let stream = |name| File::create(streams.path().join(name)).unwrap();
-        command.args(args).stdin(Stdio::null()).stdout(stream("stdout")).stderr(stream("stderr"));
+        let stdin = input.map_or_else(Stdio::null, |input| {
+            let path = streams.path().join("stdin");
+            fs::write(&path, input).unwrap();
+            File::open(path).unwrap().into()
+        });
+        command.args(args).stdin(stdin).stdout(stream("stdout")).stderr(stream("stderr"));
         let child = Mutex::new(command.spawn().expect("the `stacks` binary starts"));
         Self(Arc::new(Running { line: args.join(" "), child, streams, transcript }))
     }
@@ -103,7 +109,7 @@ impl Process {
             thread::sleep(Duration::from_millis(3));
         }
         let run = self.so_far();
-        if !run.line.contains("--show-secrets") {
+        if !run.line.contains("--show-secrets") && !run.line.starts_with("secret get") {
             self.0.transcript.lock().unwrap().push(run.clone());
         }
         run

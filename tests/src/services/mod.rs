@@ -1,9 +1,10 @@
 //! The real programs that `.ci/services` installs: a Kubernetes control plane, moto, PostgreSQL,
-//! OpenTofu and Terraform providers.
+//! OpenTofu, Terraform providers, and the programs that make keys.
 
 pub mod account;
 mod cluster;
 mod gate;
+mod key_tools;
 mod loopback;
 mod moto;
 mod postgres;
@@ -17,6 +18,7 @@ use std::process::Command;
 
 pub use cluster::Cluster;
 pub use gate::Gate;
+pub use key_tools::KeyTools;
 pub use loopback::Loopback;
 pub use moto::Moto;
 pub use postgres::Postgres;

@@ -14,6 +14,7 @@ pub const STACKS: &[Entry] = &[
     ("local/model", graph),
     ("local/witness", witness),
     ("local/vault", vault),
+    ("local/team", team),
     ("local/reader", reader),
     ("local/settings", settings),
     ("local/lookalike", lookalike),
@@ -179,6 +180,30 @@ fn vault(stack: &Stack, stage: &str) -> Result<()> {
             resource Safe { id: "moody", content: &content, mood: stage };
         }
     }
+    Ok(())
+}
+
+/// A stored secret, by each way that it can reach a resource, and a resource that it does not reach.
+/// The stage's other words each add a resource of that id.
+fn team(stack: &Stack, stage: &str) -> Result<()> {
+    stack.name(if stage == "renamed" { "renamed" } else { "team" });
+    #[cfg(feature = "aws")]
+    stack.key_wrapper(kyku_aws::Kms::from_env());
+    let (scope, token) = (stack.handler::<Safe>(), Secret::stored("token"));
+    let generated = Secret::generate("own");
+    let listed = Secret::new(vec![token.clone()]);
+    let listed = Secret::<Vec<String>>::from_value(kyku::ToValue::to_value(&listed));
+    infra! { scope =>
+        resource Safe { id: "direct", content: &token, mood: "direct" };
+        resource Safe { id: "in-text", content: interpolate!("Bearer {token}"), mood: "in-text" };
+        resource Safe { id: "mapped", content: listed.map(|all| all.concat()), mood: "mapped" };
+        resource Safe { id: "unreached", content: &generated, mood: "unreached" };
+        for id in stage.split('+').filter(|word| !["base", "renamed"].contains(word)) {
+            resource Safe { id, content: &token, mood: id };
+        }
+    }
+    stack.output("login", interpolate!("user:{token}"));
+    stack.output("plain", "hello");
     Ok(())
 }
 

@@ -13,6 +13,8 @@ mod fakes;
 mod gcp;
 #[cfg(feature = "hetzner")]
 mod hetzner;
+#[cfg(feature = "age")]
+mod keys;
 #[cfg(feature = "kubernetes")]
 mod kubernetes;
 #[cfg(feature = "everything")]

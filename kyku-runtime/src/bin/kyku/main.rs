@@ -1,7 +1,8 @@
 //! The `kyku` launcher. `kyku init` makes an infra crate, `kyku provider` manages its Terraform providers,
-//! and any other command runs the crate's own.
+//! `kyku merge-state` merges its state for git, and any other command runs the crate's own.
 
 mod init;
+mod merge;
 mod provider;
 
 use std::ffi::OsString;
@@ -28,12 +29,14 @@ enum Own {
     Init(init::Flags),
     /// Add, search, upgrade, install, remove and list Terraform providers
     Provider(provider::Flags),
+    /// Merge two branches' state files by resource, as git's merge driver
+    MergeState(merge::Flags),
 }
 
 fn main() -> ExitCode {
     let args: Vec<_> = std::env::args_os().skip(1).collect();
     let is_own = args.first().is_none_or(|first| {
-        ["init", "provider", "help", "--help", "-h", "--version", "-V"]
+        ["init", "provider", "merge-state", "help", "--help", "-h", "--version", "-V"]
             .iter()
             .any(|own| first == own)
     });
@@ -43,6 +46,9 @@ fn main() -> ExitCode {
         }
         Some(Ok(Cli { command: Own::Provider(flags) })) => {
             provider::run(&flags).map(|()| ExitCode::SUCCESS)
+        }
+        Some(Ok(Cli { command: Own::MergeState(flags) })) => {
+            merge::run(&flags).map(|()| ExitCode::SUCCESS)
         }
         Some(Err(error)) => {
             let _ = error.print();
@@ -57,6 +63,7 @@ fn main() -> ExitCode {
 }
 
 fn forward(args: Vec<OsString>) -> Result<ExitCode> {
+    kyku::sensitive::check_arguments(&args)?;
     let here = std::env::current_dir()?;
     let manifest = here
         .ancestors()

@@ -3,9 +3,11 @@
 pub mod apply;
 pub mod graph;
 pub mod import;
+pub mod keys;
 pub mod output;
 pub mod plan;
 pub mod schema;
+pub mod secret;
 pub mod state;
 
 use clap::CommandFactory;
@@ -39,6 +41,8 @@ pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outc
         Command::Schema(flags) => schema::run(&flags, context, shell),
         Command::Graph(flags) => graph::run(flags, context, shell).await,
         Command::State(command) => state::run(command, context, shell).await,
+        Command::Keys(command) => keys::run(command, context, shell).await,
+        Command::Secret(command) => secret::run(command, context, shell).await,
         Command::ForceUnlock => state::force_unlock(context, shell).await,
         Command::Supervise { provider } => supervise(context, &provider).await,
         Command::Completions { shell: dialect } => {

@@ -1,7 +1,6 @@
 //! `output`.
 
 use std::collections::BTreeMap;
-use std::io::IsTerminal;
 
 use clap::Args;
 use kyku::__private::{Expr, closest};
@@ -12,7 +11,7 @@ use crate::data::Data;
 use crate::errors::Outcome;
 use crate::ops::{Unlock, load};
 use crate::report::{REDACTED, shown};
-use crate::ui::{Shell, Text, value};
+use crate::ui::{Shell, value};
 
 #[derive(Args)]
 pub struct Flags {
@@ -67,13 +66,5 @@ pub async fn run(flags: Flags, context: &Context<'_>, shell: &Shell) -> Outcome<
             .help("add `--show-secrets`")
             .into());
     }
-    let bare = Expr::text_of(&one);
-    if !std::io::stdout().is_terminal() {
-        return Ok(shell.raw(bare.as_bytes())?);
-    }
-    let mut text = Text::default();
-    for line in bare.lines() {
-        text.line(line);
-    }
-    Ok(shell.out(&text)?)
+    Ok(shell.bare(&Expr::text_of(&one))?)
 }

@@ -1,18 +1,18 @@
 //! `state` and `force-unlock`.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Subcommand;
 use kyku::{Error, Json, Result};
 use serde::Serialize;
 use serde_json::json;
 
+use super::keys::new_passphrase;
 use crate::context::Context;
 use crate::crypto::mask::ENCRYPTED;
-use crate::crypto::passphrase::Passphrase;
 use crate::errors::Outcome;
-use crate::ops::{Unlock, conceal_stored, edit, load};
+use crate::ops::{Unlock, conceal_stored, edit, keys, load};
 use crate::report::shown;
 use crate::state::store::read_bounded;
 use crate::state::{State, Status};
@@ -54,7 +54,7 @@ pub enum Command {
     Push {
         /// The file
         file: PathBuf,
-        /// Overwrite a state that holds objects which the file does not
+        /// Overwrite a state that holds objects or secrets which the file does not
         #[arg(long)]
         force: bool,
     },
@@ -125,7 +125,7 @@ pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outc
             })
         }
         Command::Rekey { new_passphrase_file } => {
-            edit::rekey(context, || new_passphrase(new_passphrase_file.as_deref())).await?;
+            keys::rekey(context, || new_passphrase(new_passphrase_file.as_deref())).await?;
             context.warn(
                 Error::new(
                     "copies of this state in git history still open with the old passphrase",
@@ -152,16 +152,6 @@ pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outc
             })
         }
     }?)
-}
-
-fn new_passphrase(file: Option<&Path>) -> Result<Passphrase> {
-    match file {
-        Some(path) => Passphrase::from_file(path),
-        None => Passphrase::prompt(true)?.ok_or_else(|| {
-            Error::new("there is no terminal to ask for the new passphrase on")
-                .help("give `--new-passphrase-file FILE`")
-        }),
-    }
 }
 
 fn list(state: &State, shell: &Shell) -> Result<()> {

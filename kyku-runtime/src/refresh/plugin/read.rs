@@ -61,7 +61,7 @@ async fn read_with_stand_ins(
         Ok((None, warnings)) if id.is_some() => (None, warnings),
         Ok((None, _)) | Err(_) => {
             let warning = Error::new("it was not refreshed, as that needs its secrets")
-                .help("set KYKU_PASSPHRASE, or give --passphrase-file");
+                .help("set KYKU_PASSPHRASE or KYKU_IDENTITY, or give --passphrase-file");
             (Some(upgraded), vec![warning])
         }
     })

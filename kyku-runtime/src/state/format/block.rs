@@ -7,8 +7,9 @@ use kyku::{Json, ResourceId, Result};
 use serde::{Deserialize, Serialize};
 
 use super::fields::{EncryptedFields, Opener, Sealer, join};
+use crate::crypto::damaged;
 use crate::crypto::sensitive::first_plaintext;
-use crate::crypto::vault::{Vault, damaged};
+use crate::crypto::vault::Vault;
 use crate::record_key::RecordKey;
 use crate::state::{Pins, Record, SecretPaths, Status};
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use kyku::{Error, Json, Result};
 
-use crate::crypto::vault::{PREFIX, Vault, damaged};
+use crate::crypto::damaged;
+use crate::crypto::vault::{PREFIX, Vault};
 use crate::data::{Content, Data, Missing};
 
 /// The JSON Pointer of each encrypted value of a block, with its origin if it has one.

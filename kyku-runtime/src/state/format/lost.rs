@@ -5,7 +5,8 @@ use kyku::{ResourceId, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Block;
-use crate::crypto::vault::{Vault, damaged};
+use crate::crypto::damaged;
+use crate::crypto::vault::Vault;
 use crate::record_key::RecordKey;
 use crate::state::{LostCreate, Record};
 

@@ -4,6 +4,7 @@
 mod block;
 mod fields;
 mod lost;
+mod secrets;
 #[cfg(test)]
 mod tests;
 
@@ -14,17 +15,23 @@ pub use block::Block;
 use fields::{EncryptedFields, Opener, Sealer};
 use kyku::{Error, Json, ResourceId, Result};
 use lost::LostBlock;
+pub use secrets::GeneratedBlock;
+use secrets::StoredBlock;
 use serde::de::{Error as _, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{AccountRecord, Generated, Retained, State};
-use crate::crypto::vault::{Meta, PREFIX, Vault, damaged};
+use super::{AccountRecord, Retained, State};
+use crate::crypto::damaged;
+use crate::crypto::meta::Meta;
+use crate::crypto::vault::{PREFIX, Vault};
 use crate::data::Data;
 
+/// With only a passphrase, which every release can open.
 const VERSION: &str = "2.0";
+const VERSION_WITH_HOLDERS: &str = "3.0";
 pub const MAX_BYTES: u64 = 512 * 1024 * 1024;
 
-/// Versions `"1"` and `"2.0"` differ only in which of these fields they have.
+/// Versions `"1"` and `"2.0"` differ only in which of these fields they have, and `"3.0"` in its key.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct File {
@@ -43,6 +50,8 @@ pub struct File {
     outputs: BTreeMap<String, Json>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     generated_secrets: BTreeMap<String, GeneratedBlock>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    stored_secrets: BTreeMap<String, StoredBlock>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     encrypted_fields: EncryptedFields,
     #[serde(flatten)]
@@ -69,39 +78,6 @@ struct Metadata {
     extra: BTreeMap<String, Json>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct GeneratedBlock {
-    version: u32,
-    serial: String,
-    value: String,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    kept: bool,
-}
-
-impl GeneratedBlock {
-    fn pointer(key: &str) -> String {
-        format!("{}/value", fields::join("/generatedSecrets", key))
-    }
-
-    pub fn seal(key: &str, generated: &Generated, vault: Option<&Vault>) -> Result<Self> {
-        let value = Sealer::new("", vault).seal(&Self::pointer(key), &generated.value)?;
-        let value = value.as_str().unwrap_or_default().to_owned();
-        Ok(Self {
-            version: generated.version,
-            serial: generated.serial.clone(),
-            value,
-            kept: generated.kept,
-        })
-    }
-
-    pub fn open(self, key: &str, vault: Option<&Vault>) -> Result<Generated> {
-        let pointer = Self::pointer(key);
-        let fields = EncryptedFields::from([(pointer.clone(), String::new())]);
-        let value = Opener::new("", vault, &fields).open(&pointer, self.value.into())?;
-        Ok(Generated { version: self.version, serial: self.serial, value, kept: self.kept })
-    }
-}
-
 impl File {
     /// Reads the text of a state file, without opening any ciphertext.
     pub fn parse(text: &str) -> Result<Self> {
@@ -113,8 +89,8 @@ impl File {
         let text = text.trim_start_matches('\u{feff}');
         let Versioned { version } =
             serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
-        if !matches!(version.as_str(), Some("1" | VERSION)) {
-            return Err(Error::new(format!("its format is version {version}, and this Kyku reads only \"1\" and \"{VERSION}\""))
+        if !matches!(version.as_str(), Some("1" | VERSION | VERSION_WITH_HOLDERS)) {
+            return Err(Error::new(format!("its format is version {version}, and this Kyku reads only \"1\", \"{VERSION}\" and \"{VERSION_WITH_HOLDERS}\""))
                 .help("a newer Kyku probably wrote it: run `cargo update`, or raise the version of the `kyku` crates"));
         }
         let mut file: Self =
@@ -126,7 +102,30 @@ impl File {
                 "it holds ciphertext, but no `encryptionMeta.check` to test a passphrase against",
             ));
         }
+        file.check_keyring()?;
         Ok(file)
+    }
+
+    /// Commands go by the file's own stack and environment, and ciphertext by the keyring's.
+    fn check_keyring(&self) -> Result<()> {
+        let keyring = self.encryption_meta.as_ref().and_then(Meta::keyring);
+        if keyring.is_some() != (self.version == VERSION_WITH_HOLDERS) {
+            return Err(damaged(format!(
+                "its `encryptionMeta` is not that of version \"{}\", as after a merge across a change of key",
+                self.version
+            )));
+        }
+        let Some(keyring) = keyring else { return Ok(()) };
+        if self.metadata.stack.as_ref() != Some(&keyring.stack)
+            || self.environment != keyring.environment
+        {
+            return Err(Error::new(format!(
+                "its key is bound to the stack {:?} and the environment `{}`, and the file names others",
+                keyring.stack, keyring.environment
+            ))
+            .help("undo that edit. `state claim` renames a stack, and `keys copy` starts another environment"));
+        }
+        Ok(())
     }
 
     /// The parameters of its key, if it has one.
@@ -158,6 +157,10 @@ impl File {
             .generated_secrets
             .into_iter()
             .map(|(key, block)| Ok((key.clone(), block.open(&key, vault)?)));
+        let stored = self
+            .stored_secrets
+            .into_iter()
+            .map(|(name, block)| Ok((name.clone(), block.open(&name, vault)?)));
         let opener = Opener::new("", vault, &self.encrypted_fields);
         let lost_creates = self.metadata.lost_creates.into_iter().map(|lost| lost.open(vault));
         Ok(State {
@@ -169,6 +172,7 @@ impl File {
             records,
             outputs: opener.open_each("/outputs", self.outputs)?,
             generated: generated.collect::<Result<_>>()?,
+            stored: stored.collect::<Result<_>>()?,
             retained: self.metadata.retained,
             lost_creates: lost_creates.collect::<Result<_>>()?,
             extra: opener.open_each("", self.extra)?,
@@ -190,10 +194,14 @@ pub fn render(state: &State, vault: Option<&Vault>) -> Result<String> {
         .generated
         .iter()
         .map(|(key, generated)| Ok((key.clone(), GeneratedBlock::seal(key, generated, vault)?)));
+    let stored = state
+        .stored
+        .iter()
+        .map(|(name, stored)| Ok((name.clone(), StoredBlock::seal(name, stored, vault)?)));
     let lost_creates = state.lost_creates.iter().map(|lost| LostBlock::seal(lost, vault));
     let mut sealer = Sealer::new("", vault);
     let file = File {
-        version: VERSION.to_owned(),
+        version: if state.keyring().is_some() { VERSION_WITH_HOLDERS } else { VERSION }.to_owned(),
         environment: state.environment.clone(),
         encrypted: state.encryption.is_some(),
         encryption_meta: state.encryption.clone(),
@@ -208,6 +216,7 @@ pub fn render(state: &State, vault: Option<&Vault>) -> Result<String> {
         resources,
         outputs: sealer.seal_each("/outputs", &state.outputs)?,
         generated_secrets: generated.collect::<Result<_>>()?,
+        stored_secrets: stored.collect::<Result<_>>()?,
         extra: sealer.seal_each("", &state.extra)?,
         encrypted_fields: sealer.finish(),
         has_ciphertext: false,
@@ -230,9 +239,14 @@ fn unreadable(text: &str, error: &serde_json::Error) -> Error {
     if let Some(line) = text.lines().position(|line| {
         ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))
     }) {
-        return Error::new(format!("it has a git conflict marker on line {}", line + 1)).help(
-            "take one side whole (`git checkout --theirs FILE`), then run `import --strays` to add what the other side created",
-        );
+        let message = format!("it has a git conflict marker on line {}", line + 1);
+        let help = "take one side whole (`git checkout --theirs FILE`), then run `import --strays` to add what the other side created";
+        // The side that is taken may be the one on which a leaver is still a holder.
+        if text.contains("\"wrappedKey\"") {
+            return Error::new(format!("{message}, which may come from a merge across a change of key"))
+                .help(format!("{help}. Then check `keys list`, and repeat any `keys` or `secret` command of the other side"));
+        }
+        return Error::new(message).help(help);
     }
     if error.is_eof() {
         return damaged("it is empty or cut short");

@@ -6,7 +6,7 @@ use super::*;
 use crate::crypto::passphrase::Passphrase;
 use crate::data::Content;
 use crate::record_key::RecordKey;
-use crate::state::Record;
+use crate::state::{Generated, Record};
 
 const ROUNDS: usize = 4000;
 

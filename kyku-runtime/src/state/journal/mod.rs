@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::format::{Block, GeneratedBlock};
 use super::{AccountRecord, Generated, Record, State, Status};
 use crate::crypto::digest;
-use crate::crypto::vault::{Meta, Vault};
+use crate::crypto::meta::Meta;
+use crate::crypto::vault::Vault;
 use crate::record_key::RecordKey;
 
 const VERSION: u32 = 2;

@@ -278,6 +278,10 @@ impl Store for Local {
         Ok(holder)
     }
 
+    fn sibling(&self, env: &EnvName) -> Result<Arc<dyn Store>> {
+        Ok(Arc::new(Self::new(&self.root, env, self.directory != self.root)))
+    }
+
     async fn environments(&self) -> Result<Vec<String>> {
         let entries = fs::read_dir(&self.directory).into_iter().flatten().flatten();
         let mut names: Vec<_> =

@@ -1,7 +1,8 @@
 //! State that lasts as long as a test.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use kyku::__private::EnvName;
 use kyku::Result;
 use kyku::provider::async_trait;
 
@@ -83,6 +84,10 @@ impl Store for Memory {
 
     async fn force_unlock(&self) -> Result<Option<Holder>> {
         Ok(self.contents().holder.take())
+    }
+
+    fn sibling(&self, _: &EnvName) -> Result<Arc<dyn Store>> {
+        Ok(Arc::new(Self::default()))
     }
 
     async fn environments(&self) -> Result<Vec<String>> {

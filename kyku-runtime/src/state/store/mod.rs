@@ -55,6 +55,9 @@ pub trait Store: Send + Sync {
 
     /// The environments that have state here.
     async fn environments(&self) -> Result<Vec<String>>;
+
+    /// The store of another environment in the same place.
+    fn sibling(&self, env: &EnvName) -> Result<Arc<dyn Store>>;
 }
 
 /// The infra crate's directory under cargo, else the current one.

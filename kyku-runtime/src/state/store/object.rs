@@ -29,6 +29,7 @@ const CONCURRENT_READS: usize = 16;
 
 pub struct Bucket {
     client: Arc<dyn ObjectStore>,
+    url: String,
     /// The scheme and the bucket.
     origin: String,
     root: Path,
@@ -116,6 +117,7 @@ impl Bucket {
         Ok(Self {
             client: client(scheme, bucket)
                 .map_err(|error| error.context(format!("cannot use {url}")))?,
+            url: url.to_owned(),
             origin: format!("{scheme}://{bucket}"),
             state: named("state", "json"),
             journal: named("journal", "d"),
@@ -376,6 +378,10 @@ impl Store for Bucket {
             .help("stop that run, or wait for it")
         })?;
         Ok(Some(holder))
+    }
+
+    fn sibling(&self, env: &EnvName) -> Result<Arc<dyn Store>> {
+        Ok(Arc::new(Self::new(&self.url, env)?))
     }
 
     async fn environments(&self) -> Result<Vec<String>> {

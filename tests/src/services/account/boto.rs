@@ -14,7 +14,7 @@ config = botocore.config.Config(s3={'addressing_style': 'path'}, retries={'total
 def choose_account(request, **_):
     request.headers['x-moto-account-id'] = account
 clients = {}
-for name in 'acm apigatewayv2 dynamodb ec2 eks elbv2 iam lambda logs rds route53 s3 secretsmanager'.split():
+for name in 'acm apigatewayv2 dynamodb ec2 eks elbv2 iam kms lambda logs rds route53 s3 secretsmanager'.split():
     clients[name] = boto3.client(name, config=config)
     clients[name].meta.events.register('before-send', choose_account)
 for line in sys.stdin:

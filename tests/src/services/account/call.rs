@@ -100,7 +100,7 @@ impl Call {
         match self.service.as_str() {
             "ec2" => Reply::new(status, format!("<Response><Errors>{error}</Errors></Response>")),
             "s3" => Reply::new(status, error),
-            "acm" | "eks" | "secretsmanager" => {
+            "acm" | "eks" | "kms" | "secretsmanager" => {
                 Reply::new(status, json!({ "__type": code, "message": message }))
             }
             _ => Reply::new(status, format!("<ErrorResponse>{error}</ErrorResponse>")),

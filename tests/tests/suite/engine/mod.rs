@@ -77,7 +77,7 @@ fn crash(
 }
 
 /// Kills an apply of `examples/quickstart` once a server is made, before it hears so.
-fn crash_after_first_server(project: &Project, fake: &Fake) {
+pub fn crash_after_first_server(project: &Project, fake: &Fake) {
     assert!(crash(project, fake, "apply --auto-approve", |moment, request| {
         moment == Moment::After && request.operation == "create_server"
     }));
@@ -93,7 +93,7 @@ fn changes_nothing(project: &Project, fake: &Fake, line: &str, cause: &str) -> R
 }
 
 #[track_caller]
-fn assert_both_servers_got_the_token(project: &Project, fake: &Fake) {
+pub fn assert_both_servers_got_the_token(project: &Project, fake: &Fake) {
     let token = project.outputs()["app_token"].as_str().unwrap().to_owned();
     let creates = fake.requests_to("create_server");
     assert_eq!(creates.len(), 2);
