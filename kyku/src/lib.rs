@@ -38,6 +38,8 @@ mod select;
 pub mod sensitive;
 mod stack;
 mod suggest;
+#[doc(hidden)]
+pub mod tfstate;
 mod value;
 
 #[doc(hidden)]
@@ -53,7 +55,7 @@ pub use id::ResourceId;
 pub use kyku_macros::{Outputs, Resource, infra, interpolate, json};
 pub use kyku_macros::{custom_config, part_config};
 pub use module::{Instance, Module};
-pub use other::OtherStack;
+pub use other::{OtherStack, TerraformState};
 pub use output::{Output, Text, plain};
 pub use provider::{Provider, Supports};
 pub use resource::{BasicOutputs, Outputs, Resource};

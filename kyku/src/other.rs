@@ -34,3 +34,21 @@ impl OtherStack {
         self.output(name).secret()
     }
 }
+
+/// A Terraform state, whose outputs this stack reads on every run, and never changes. See
+/// [`Stack::terraform_state`](crate::Stack::terraform_state).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct TerraformState(pub(crate) OtherStack);
+
+impl TerraformState {
+    /// One of its outputs. If that is sensitive there, it is a secret here.
+    pub fn output<T>(&self, name: impl Into<String>) -> Output<T> {
+        self.0.output(name)
+    }
+
+    /// One of its outputs, for a field that takes a [`Secret`].
+    pub fn secret<T>(&self, name: impl Into<String>) -> Secret<T> {
+        self.0.secret(name)
+    }
+}

@@ -1,7 +1,9 @@
 //! The names and the contents that make a plain value a secret.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 
+use crate::data::Data;
 use crate::{Error, Result};
 
 const ENDINGS: [&str; 9] = [
@@ -30,6 +32,40 @@ const PRIVATE_KEY_MARKS: [&str; 6] = [
     "AGE ENCRYPTED FILE-----",
     "AGE-ENCRYPTION.ORG/V1",
 ];
+
+/// Whether the entry `name` of an object is sensitive, given what stands beside it.
+pub fn is_sensitive_entry(
+    name: &str,
+    entries: &BTreeMap<String, Data>,
+    by_name: fn(&str) -> bool,
+) -> bool {
+    let beside = |wanted: &'static str| {
+        entries.iter().filter(move |(other, _)| other.eq_ignore_ascii_case(wanted))
+    };
+    if name.eq_ignore_ascii_case("key") {
+        return !BESIDE_PLAIN_KEY.iter().any(|other| beside(other).next().is_some());
+    }
+    if name.eq_ignore_ascii_case("value") {
+        let mut labels =
+            beside("name").chain(beside("key")).filter_map(|(_, label)| label.clear()?.as_str());
+        return labels.any(by_name);
+    }
+    by_name(name)
+}
+
+/// Whether it holds a PEM private key, or a URL with a password.
+pub fn has_sensitive_content(text: &str) -> bool {
+    (text.contains("-----BEGIN") && text.contains("PRIVATE KEY")) || has_url_password(text)
+}
+
+fn has_url_password(text: &str) -> bool {
+    text.split("://").skip(1).any(|rest| {
+        let authority =
+            rest.split(|c: char| c.is_whitespace() || c == '/').next().unwrap_or_default();
+        let login = authority.rsplit_once('@').and_then(|(login, _)| login.split_once(':'));
+        login.is_some_and(|(_, password)| !password.is_empty())
+    })
+}
 
 pub fn is_private_key(text: &str) -> bool {
     let has = |mark: &&str| {

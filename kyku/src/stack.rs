@@ -17,8 +17,8 @@ use crate::provider::Parts;
 use crate::resource::ResourceInfo;
 use crate::value::expr::Source;
 use crate::{
-    Custom, Error, Handler, OtherStack, Provider, Resource, ResourceId, Result, Scope, ToValue,
-    Value,
+    Custom, Error, Handler, OtherStack, Provider, Resource, ResourceId, Result, Scope,
+    TerraformState, ToValue, Value,
 };
 
 /// The infrastructure being declared. The closure given to `kyku_runtime::main` receives it.
@@ -129,7 +129,21 @@ impl Stack {
     /// ```
     pub fn other(&self, state_dir: impl Into<String>) -> OtherStack {
         let (state_dir, env) = (state_dir.into(), self.env.to_string());
-        OtherStack(Source { state_dir, env, passphrase_variable: None })
+        OtherStack(Source { state_dir, env, passphrase_variable: None, is_terraform: false })
+    }
+
+    /// What stays in Terraform, by its state file: a path from the infra crate, or
+    /// `s3://bucket/key` or `gs://bucket/key`.
+    ///
+    /// ```
+    /// # use kyku::prelude::*;
+    /// # fn declare(stack: &Stack) {
+    /// let vpc: Output<String> = stack.terraform_state("../network/terraform.tfstate").output("vpc_id");
+    /// # }
+    /// ```
+    pub fn terraform_state(&self, file: impl Into<String>) -> TerraformState {
+        let other = self.other(file).0;
+        TerraformState(OtherStack(Source { is_terraform: true, ..other }))
     }
 
     /// A rule for every `R` of the stack, wherever it is declared. An error from it stops

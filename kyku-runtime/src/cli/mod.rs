@@ -93,7 +93,11 @@ fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -
             identity: shared.identity.clone().or_else(|| {
                 std::env::var_os("KYKU_IDENTITY").filter(|path| !path.is_empty()).map(Into::into)
             }),
-            stdin_is_data: matches!(command, Command::Secret(commands::secret::Command::Set(_))),
+            stdin_is_data: match &command {
+                Command::Secret(commands::secret::Command::Set(_)) => true,
+                Command::Import(flags) => flags.reads_stdin(),
+                _ => false,
+            },
         },
         catches_signals: true,
         launch: Launch {

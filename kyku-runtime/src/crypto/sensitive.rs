@@ -6,44 +6,15 @@ use kyku::Json;
 use kyku::provider::plugin::Shape;
 use kyku::provider::{KeyPath, Kind};
 pub use kyku::sensitive::is_sensitive_name;
-use kyku::sensitive::{BESIDE_PLAIN_KEY, has_sensitive_ending, is_public_key};
+use kyku::sensitive::{
+    has_sensitive_content, has_sensitive_ending, is_public_key, is_sensitive_entry,
+};
 
 use super::vault::PREFIX;
 use crate::data::{Content, Data};
 
 fn is_sensitive_text(text: &str) -> bool {
-    text.starts_with(PREFIX)
-        || (text.contains("-----BEGIN") && text.contains("PRIVATE KEY"))
-        || has_url_password(text)
-}
-
-fn has_url_password(text: &str) -> bool {
-    text.split("://").skip(1).any(|rest| {
-        let authority =
-            rest.split(|c: char| c.is_whitespace() || c == '/').next().unwrap_or_default();
-        let login = authority.rsplit_once('@').and_then(|(login, _)| login.split_once(':'));
-        login.is_some_and(|(_, password)| !password.is_empty())
-    })
-}
-
-/// Whether the entry `name` of an object is sensitive, given what stands beside it.
-fn is_sensitive_entry(
-    name: &str,
-    entries: &BTreeMap<String, Data>,
-    by_name: fn(&str) -> bool,
-) -> bool {
-    let beside = |wanted: &'static str| {
-        entries.iter().filter(move |(other, _)| other.eq_ignore_ascii_case(wanted))
-    };
-    if name.eq_ignore_ascii_case("key") {
-        return !BESIDE_PLAIN_KEY.iter().any(|other| beside(other).next().is_some());
-    }
-    if name.eq_ignore_ascii_case("value") {
-        let mut labels =
-            beside("name").chain(beside("key")).filter_map(|(_, label)| label.clear()?.as_str());
-        return labels.any(by_name);
-    }
-    by_name(name)
+    text.starts_with(PREFIX) || has_sensitive_content(text)
 }
 
 /// Turns every sensitive plain leaf into a secret, and returns the paths of those that the kind's

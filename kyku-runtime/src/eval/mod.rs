@@ -185,6 +185,9 @@ impl<'a> Evaluator<'a> {
         let data = outputs.get(name).ok_or_else(|| {
             let help = match closest(name, outputs.keys().map(String::as_str)) {
                 Some(near) => format!("did you mean {near:?}?"),
+                None if source.is_terraform => {
+                    "add an `output` block to its root module, and apply that first".to_owned()
+                }
                 None => {
                     "publish it there with `stack.output`, and apply that stack first".to_owned()
                 }

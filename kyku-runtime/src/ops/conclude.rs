@@ -41,6 +41,7 @@ pub(super) fn conclude(
     prune(program, state, is_destroy);
     if is_destroy {
         state.outputs.clear();
+        state.terraform_data.clear();
         return Ok(());
     }
     for (name, value) in Evaluator::new(program, state, known).telling(mask::remember).outputs()? {

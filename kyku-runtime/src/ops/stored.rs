@@ -7,10 +7,9 @@ use kyku::{Error, Result};
 
 use super::load::{existing, settled};
 use super::{Unlock, load, locked, owner};
-use crate::clock;
 use crate::context::Context;
-use crate::crypto::{mask, random};
-use crate::data::{Content, Data, Missing};
+use crate::crypto::mask;
+use crate::data::Missing;
 use crate::errors::Outcome;
 use crate::program::{Needs, Program};
 use crate::state::{State, Stored};
@@ -52,9 +51,7 @@ pub async fn set(context: &Context<'_>, name: &str, value: &str) -> Outcome<bool
         if stored.value.clear().is_some_and(|earlier| earlier == value) {
             return Ok(false);
         }
-        stored.value = Data::secret(Content::Clear(value.into()), None);
-        stored.serial = random::suffix(16)?;
-        stored.updated_at = clock::now();
+        stored.set(value)?;
         loaded.ledger(context).finish().await?;
         Ok(true)
     })

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use kyku::__private::{EnvName, Source};
-use kyku::{Error, Result};
+use kyku::{Error, Result, tfstate};
 
 use crate::context::Context;
+use crate::crypto::mask;
 use crate::crypto::meta::Meta;
 use crate::crypto::passphrase::Passphrase;
-use crate::data::Data;
+use crate::crypto::sensitive::conceal_named;
+use crate::data::{Content, Data};
 use crate::holders::{Need, with_passphrase};
 use crate::state::format::File;
 use crate::state::store::{Location, project_dir};
@@ -20,7 +22,11 @@ pub(super) async fn other_stacks(
         context.program.all_needs().flat_map(|needs| &needs.sources).collect();
     let mut outputs = BTreeMap::new();
     for source in sources {
-        let read = outputs_of(context, source).await;
+        let read = if source.is_terraform {
+            terraform_outputs(source).await
+        } else {
+            outputs_of(context, source).await
+        };
         outputs.insert(
             source.clone(),
             read.map_err(|error| {
@@ -67,4 +73,22 @@ async fn outputs_of(context: &Context<'_>, source: &Source) -> Result<BTreeMap<S
     let mut outputs = file.outputs(vault.as_ref())?;
     outputs.values_mut().for_each(Data::close_foreign);
     Ok(outputs)
+}
+
+async fn terraform_outputs(source: &Source) -> Result<BTreeMap<String, Data>> {
+    let bytes = Location::parse(&source.state_dir, &project_dir())?.read_file().await?;
+    let bytes = bytes.ok_or_else(|| {
+        Error::new("there is no such file").help("name the file that Terraform keeps its state in")
+    })?;
+    let outputs = tfstate::File::parse(&bytes)?.outputs.into_iter().map(|(name, output)| {
+        let mut data = if output.sensitive {
+            Data::secret(Content::Clear(output.value), None)
+        } else {
+            output.value.into()
+        };
+        conceal_named(&name, &mut data, &[]);
+        data.secrets().into_iter().for_each(mask::remember);
+        (name, data)
+    });
+    Ok(outputs.collect())
 }

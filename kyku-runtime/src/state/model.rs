@@ -7,9 +7,10 @@ use kyku::{Error, Json, ResourceId, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Record;
+use crate::clock;
 use crate::crypto::meta::{Keyring, Meta};
-use crate::crypto::{digest, letter_first};
-use crate::data::Data;
+use crate::crypto::{digest, letter_first, random};
+use crate::data::{Content, Data};
 use crate::record_key::RecordKey;
 
 const MAX_LOST_CREATES: usize = 1000;
@@ -30,6 +31,9 @@ pub struct State {
     pub generated: BTreeMap<String, Generated>,
     /// What `secret set` gave. No apply removes one, since nothing could make it again.
     pub stored: BTreeMap<String, Stored>,
+    /// Each `terraform_data` that was imported, as Terraform's JSON in one secret. It stands for no
+    /// object, but Terraform would run its provisioners again if the way back lacked it.
+    pub terraform_data: BTreeMap<String, Data>,
     /// Objects that were forgotten on purpose. They keep the mark, but are not strays.
     pub retained: BTreeSet<Retained>,
     pub lost_creates: Vec<LostCreate>,
@@ -59,6 +63,13 @@ pub struct Stored {
 }
 
 impl Stored {
+    pub fn set(&mut self, value: &str) -> Result<()> {
+        self.value = Data::secret(Content::Clear(value.into()), None);
+        self.serial = random::suffix(16)?;
+        self.updated_at = clock::now();
+        Ok(())
+    }
+
     /// The error does not quote the name, which may be `NAME=VALUE`.
     pub fn check_name(name: &str) -> Result<()> {
         let is_legal = name.starts_with(|c: char| c.is_ascii_alphanumeric())

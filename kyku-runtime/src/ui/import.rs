@@ -2,6 +2,7 @@
 
 use super::plan::strays;
 use super::text::{BOLD, GREEN, Text, YELLOW, count, value};
+use crate::ops::terraform::Taken;
 use crate::report::Imported;
 
 pub fn render(text: &mut Text, result: &Imported, sandbox: bool) {
@@ -48,4 +49,30 @@ pub fn render(text: &mut Text, result: &Imported, sandbox: bool) {
         "Imported {}. Run `plan` to see what is left to do.",
         count(result.imported.len(), "object")
     ));
+}
+
+/// What `import --terraform` took.
+pub fn taken(text: &mut Text, taken: &Taken) {
+    text.styled(GREEN, "Took ").line(format_args!(
+        "{} and {} into state. No cloud was asked or changed.",
+        count(taken.imported.len(), "object"),
+        count(taken.secrets.len(), "secret")
+    ));
+    if !taken.present.is_empty() {
+        text.line(format_args!("State had {} already.", count(taken.present.len(), "object")));
+    }
+    if taken.undeclared.is_empty() {
+        return;
+    }
+    text.end().styled(YELLOW, "Not taken").line(", as the stack declares nothing with their ids:");
+    let rows =
+        taken.undeclared.iter().map(|it| vec![it.address.clone(), format!("id: {:?}", it.id)]);
+    text.table("  ", &rows.collect::<Vec<_>>());
+    if taken.declarations.is_empty() {
+        return;
+    }
+    text.end().line("To take them, add these to the stack, and run the command again:").end();
+    for line in taken.declarations.iter().flat_map(|declaration| declaration.lines()) {
+        text.line(line);
+    }
 }

@@ -15,6 +15,7 @@ use async_trait::async_trait;
 
 use super::{KeyPath, Kind};
 use crate::data::Data;
+use crate::tfstate::Instance;
 use crate::{Error, Result};
 
 /// What is known of a kind's values with no process to ask.
@@ -66,6 +67,24 @@ pub trait Plugin: Send + Sync {
 
     /// What became of the call that an earlier run made with `ticket`. It needs no binary.
     fn collect(&self, kind: &'static Kind, calls: &Path, ticket: &Ticket) -> Result<Collected>;
+
+    /// How its objects are written in Terraform's state, if it is one of Terraform's.
+    fn tfstate(&self) -> Option<&dyn Tfstate> {
+        None
+    }
+}
+
+/// Between a record and an instance in Terraform's state. It needs no binary.
+pub trait Tfstate {
+    /// The provider's address: `HOST/NAMESPACE/TYPE`.
+    fn source(&self) -> &'static str;
+
+    /// The instance's object, with nothing marked as secret but for its memory. It may be in an
+    /// older schema, and the next refresh upgrades it.
+    fn read(&self, kind: &'static Kind, instance: &Instance) -> Result<Held>;
+
+    /// The attributes and the memory of an object whose secrets can be read, as an instance.
+    fn write(&self, kind: &'static Kind, held: &Held) -> Result<Instance>;
 }
 
 /// How a provider is started.

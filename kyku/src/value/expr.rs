@@ -117,6 +117,8 @@ pub struct Source {
     pub env: String,
     /// The variable that holds its passphrase, if that is not ours.
     pub passphrase_variable: Option<String>,
+    /// Whether `state_dir` is the file of a Terraform state instead.
+    pub is_terraform: bool,
 }
 
 /// A default name. It is chosen when the part is created, and then kept.

@@ -14,6 +14,8 @@ mod change;
 #[doc(hidden)]
 pub mod commands;
 #[cfg(feature = "tools")]
+mod convert;
+#[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod generate;
 mod language;

@@ -4,8 +4,11 @@ use std::path::Path;
 use std::rc::Rc;
 
 use kyku::Result;
-use kyku::provider::plugin::{self, Applied, Collected, Launch, Plugin, Shape, Ticket};
+use kyku::provider::plugin::{
+    self, Applied, Collected, Held, Launch, Plugin, Shape, Tfstate, Ticket,
+};
 use kyku::provider::{Kind, async_trait};
+use kyku::tfstate::Instance;
 
 use crate::process::Client;
 use crate::schema::Origin;
@@ -54,5 +57,23 @@ impl Plugin for Binary {
             Fate::Reply(reply) => Collected::Ended(session::applied(codec, reply, None)),
             Fate::Unknown(error) => Collected::Ended(Applied::Unanswered(error)),
         })
+    }
+
+    fn tfstate(&self) -> Option<&dyn Tfstate> {
+        Some(self)
+    }
+}
+
+impl Tfstate for Binary {
+    fn source(&self) -> &'static str {
+        self.origin.address
+    }
+
+    fn read(&self, kind: &'static Kind, instance: &Instance) -> Result<Held> {
+        session::tfstate::read(Codec::new(self.origin, kind)?, instance)
+    }
+
+    fn write(&self, kind: &'static Kind, held: &Held) -> Result<Instance> {
+        session::tfstate::write(Codec::new(self.origin, kind)?, held)
     }
 }

@@ -16,6 +16,7 @@ pub const STACKS: &[Entry] = &[
     ("local/vault", vault),
     ("local/team", team),
     ("local/reader", reader),
+    ("local/terraform-reader", terraform_reader),
     ("local/settings", settings),
     ("local/lookalike", lookalike),
 ];
@@ -210,6 +211,17 @@ fn team(stack: &Stack, stage: &str) -> Result<()> {
 /// Reads the outputs of the `local/vault` whose state is in `OTHER`.
 fn reader(stack: &Stack, stage: &str) -> Result<()> {
     let other = stack.other(variable("OTHER"));
+    stack.output(
+        "theirs",
+        other.output::<String>(if stage == "misspelt" { "plan" } else { "plain" }),
+    );
+    stack.output("their_login", other.output::<String>("login"));
+    Ok(())
+}
+
+/// The same, from the Terraform state in `OTHER`.
+fn terraform_reader(stack: &Stack, stage: &str) -> Result<()> {
+    let other = stack.terraform_state(variable("OTHER"));
     stack.output(
         "theirs",
         other.output::<String>(if stage == "misspelt" { "plan" } else { "plain" }),

@@ -24,6 +24,24 @@ pub struct Flags {
     /// Take the Kyku crates from this checkout
     #[arg(long, value_name = "DIR")]
     path: Option<PathBuf>,
+    /// Declare and take over the objects of this Terraform state; `-` is stdin
+    #[arg(long, value_name = "STATE", conflicts_with = "provider")]
+    from_terraform: Option<PathBuf>,
+    /// Where that state's `.tf` files and lock file are [default: beside it]
+    #[arg(long, value_name = "DIR", requires = "from_terraform")]
+    terraform_dir: Option<PathBuf>,
+}
+
+/// A crate that is not written yet.
+pub struct Skeleton {
+    pub directory: PathBuf,
+    pub name: String,
+    #[cfg_attr(
+        not(feature = "providers"),
+        allow(dead_code, reason = "only a conversion reads it")
+    )]
+    pub stack: String,
+    files: Vec<(&'static str, String)>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -52,6 +70,25 @@ impl Provider {
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
+    let mut skeleton = skeleton(flags)?;
+    if let Some(state) = &flags.from_terraform {
+        // It is built at once, so it starts from the versions that the checkout was tested with.
+        let lock =
+            flags.path.as_ref().and_then(|it| fs::read_to_string(it.join("Cargo.lock")).ok());
+        skeleton.files.extend(lock.map(|lock| ("Cargo.lock", lock)));
+        return crate::from_terraform::init(&skeleton, state, flags.terraform_dir.as_deref());
+    }
+    skeleton.write()?;
+    let next = match flags.provider {
+        Some(_) => "rehearse it with no account:\n\n    kyku apply --sandbox",
+        None => "add a Terraform provider, such as:\n\n    kyku provider add hashicorp/tls",
+    };
+    let Skeleton { name, .. } = skeleton;
+    let _ = writeln!(std::io::stdout(), "Made the infra crate `{name}`. In its directory, {next}");
+    Ok(())
+}
+
+fn skeleton(flags: &Flags) -> Result<Skeleton> {
     let directory = std::path::absolute(&flags.name)?;
     let name = crate_name(&directory)?;
     if directory.exists()
@@ -78,7 +115,8 @@ pub fn run(flags: &Flags) -> Result<()> {
         .iter()
         .map(|(name, folder)| Ok(format!("{name} = {}\n", dependency(flags, folder)?)))
         .collect::<Result<String>>()?;
-    let files = [
+    let stack = stack_name(name)?;
+    let files = vec![
         (
             "Cargo.toml",
             include_str!("templates/Cargo.toml.txt")
@@ -90,26 +128,25 @@ pub fn run(flags: &Flags) -> Result<()> {
             source
                 .replace("{provider}", provider)
                 .replace("{Provider}", type_name)
-                .replace("{stack}", &stack_name(name)?),
+                .replace("{stack}", &stack),
         ),
         (".gitignore", "/target\n.kyku.lock\n.kyku.*.lock\n".to_owned()),
     ];
-    let write = || {
-        fs::create_dir_all(directory.join("src")).and_then(|()| {
-            files.iter().try_for_each(|(file, text)| fs::write(directory.join(file), text))
+    Ok(Skeleton { name: name.to_owned(), directory, stack, files })
+}
+
+impl Skeleton {
+    pub fn write(&self) -> Result<()> {
+        let directory = &self.directory;
+        let written = fs::create_dir_all(directory.join("src")).and_then(|()| {
+            self.files.iter().try_for_each(|(file, text)| fs::write(directory.join(file), text))
+        });
+        written.map_err(|error| {
+            Error::from(error)
+                .context(format!("cannot write in {directory:?}"))
+                .help("check the path and its permissions")
         })
-    };
-    write().map_err(|error| {
-        Error::from(error)
-            .context(format!("cannot write in {:?}", flags.name))
-            .help("check the path and its permissions")
-    })?;
-    let next = match flags.provider {
-        Some(_) => "rehearse it with no account:\n\n    kyku apply --sandbox",
-        None => "add a Terraform provider, such as:\n\n    kyku provider add hashicorp/tls",
-    };
-    let _ = writeln!(std::io::stdout(), "Made the infra crate `{name}`. In its directory, {next}");
-    Ok(())
+    }
 }
 
 fn crate_name(directory: &Path) -> Result<&str> {

@@ -1,12 +1,16 @@
 //! The `kyku` launcher. `kyku init` makes an infra crate, `kyku provider` manages its Terraform providers,
-//! `kyku merge-state` merges its state for git, and any other command runs the crate's own.
+//! `kyku fmt` formats it, `kyku merge-state` merges its state for git, and any other command runs the crate's own.
 
+mod fmt;
+#[cfg_attr(not(feature = "providers"), path = "without_providers.rs")]
+mod from_terraform;
 mod init;
 mod merge;
 mod provider;
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use clap::{Parser, Subcommand};
@@ -29,6 +33,8 @@ enum Own {
     Init(init::Flags),
     /// Add, search, upgrade, install, remove and list Terraform providers
     Provider(provider::Flags),
+    /// Format what is inside `infra!`, which rustfmt skips
+    Fmt(fmt::Flags),
     /// Merge two branches' state files by resource, as git's merge driver
     MergeState(merge::Flags),
 }
@@ -36,7 +42,7 @@ enum Own {
 fn main() -> ExitCode {
     let args: Vec<_> = std::env::args_os().skip(1).collect();
     let is_own = args.first().is_none_or(|first| {
-        ["init", "provider", "merge-state", "help", "--help", "-h", "--version", "-V"]
+        ["init", "provider", "fmt", "merge-state", "help", "--help", "-h", "--version", "-V"]
             .iter()
             .any(|own| first == own)
     });
@@ -50,6 +56,7 @@ fn main() -> ExitCode {
         Some(Ok(Cli { command: Own::MergeState(flags) })) => {
             merge::run(&flags).map(|()| ExitCode::SUCCESS)
         }
+        Some(Ok(Cli { command: Own::Fmt(flags) })) => fmt::run(&flags),
         Some(Err(error)) => {
             let _ = error.print();
             return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
@@ -79,13 +86,25 @@ fn forward(args: Vec<OsString>) -> Result<ExitCode> {
             ))
             .help("go to that crate's directory, or make one with `kyku init NAME --provider P`")
         })?;
+    if let Some(outcome) = from_terraform::import_into(&manifest, &args) {
+        return outcome;
+    }
+    let mut cargo = cargo_run(&manifest);
+    cargo.args(args);
+    hand_over(cargo).map_err(without_cargo)
+}
+
+/// What runs the crate's own command line, once that has its arguments.
+fn cargo_run(manifest: &Path) -> Command {
     let mut cargo = Command::new("cargo");
-    cargo.args(["run", "--manifest-path"]).arg(manifest).arg("--").args(args);
-    hand_over(cargo).map_err(|error| {
-        Error::from(error)
-            .context("cannot run `cargo`")
-            .help("install Rust, and put `cargo` on the PATH")
-    })
+    cargo.args(["run", "--manifest-path"]).arg(manifest).arg("--");
+    cargo
+}
+
+fn without_cargo(error: std::io::Error) -> Error {
+    Error::from(error)
+        .context("cannot run `cargo`")
+        .help("install Rust, and put `cargo` on the PATH")
 }
 
 /// Cargo in turn becomes the crate's binary, so signals and the exit code need no passing on.

@@ -28,6 +28,10 @@ pub struct Flags {
 
 #[cfg(not(feature = "providers"))]
 pub fn run(_: &Flags) -> Result<()> {
-    Err(kyku::Error::new("this `kyku` was installed without the feature `providers`")
-        .help(REINSTALL))
+    Err(not_installed())
+}
+
+#[cfg(not(feature = "providers"))]
+pub fn not_installed() -> kyku::Error {
+    kyku::Error::new("this `kyku` was installed without the feature `providers`").help(REINSTALL)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use clap::Subcommand;
+use clap::{Subcommand, ValueEnum};
 use kyku::{Error, Json, Result};
 use serde::Serialize;
 use serde_json::json;
@@ -12,7 +12,7 @@ use super::keys::new_passphrase;
 use crate::context::Context;
 use crate::crypto::mask::ENCRYPTED;
 use crate::errors::Outcome;
-use crate::ops::{Unlock, conceal_stored, edit, keys, load};
+use crate::ops::{Unlock, conceal_stored, edit, keys, load, terraform};
 use crate::report::shown;
 use crate::state::store::read_bounded;
 use crate::state::{State, Status};
@@ -49,7 +49,11 @@ pub enum Command {
         new_passphrase_file: Option<PathBuf>,
     },
     /// Print the state file, with its secrets encrypted
-    Pull,
+    Pull {
+        /// `terraform` prints a state for Terraform or OpenTofu instead, with its secrets in the clear
+        #[arg(long, value_enum, default_value = "kyku", ignore_case = true)]
+        format: Format,
+    },
     /// Store a state file as this environment's
     Push {
         /// The file
@@ -58,6 +62,12 @@ pub enum Command {
         #[arg(long)]
         force: bool,
     },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Kyku,
+    Terraform,
 }
 
 #[derive(Serialize)]
@@ -136,7 +146,8 @@ pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outc
                 _ = text.line("The state now opens with the new passphrase.")
             })
         }
-        Command::Pull => shell.raw(edit::pull(context).await?.as_bytes()),
+        Command::Pull { format: Format::Kyku } => shell.raw(edit::pull(context).await?.as_bytes()),
+        Command::Pull { format: Format::Terraform } => return export(context, shell).await,
         Command::Push { file, force } => {
             let unusable = |why| {
                 Error::new(format!("{} {why}", file.display()))
@@ -152,6 +163,23 @@ pub async fn run(command: Command, context: &Context<'_>, shell: &Shell) -> Outc
             })
         }
     }?)
+}
+
+async fn export(context: &Context<'_>, shell: &Shell) -> Outcome<()> {
+    let exported = terraform::export(context).await?;
+    context.warn(
+        Error::new("this holds every secret in the clear, as Terraform's state does")
+            .help("keep it out of git"),
+    );
+    if !exported.left_out.is_empty() {
+        let ids = Vec::from_iter(exported.left_out).join(", ");
+        context.warn(
+            Error::new(format!("these native and custom resources are left out: {ids}"))
+                .help("`terraform import` takes their objects, whose ids `state show` gives"),
+        );
+    }
+    // JSON may hold what a terminal would act on.
+    Ok(shell.bare(&exported.text)?)
 }
 
 fn list(state: &State, shell: &Shell) -> Result<()> {

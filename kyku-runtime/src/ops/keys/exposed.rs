@@ -40,6 +40,9 @@ pub(super) fn of(state: &State) -> Vec<Exposed> {
             }
         }
     }
+    for address in state.terraform_data.keys() {
+        found.insert(Exposed::Field { address: address.clone(), name: "input".to_owned() });
+    }
     let outputs = state.outputs.iter().filter(|(_, data)| data.has_secret());
     found.extend(outputs.map(|(name, _)| Exposed::Output { name: name.clone() }));
     found.into_iter().collect()

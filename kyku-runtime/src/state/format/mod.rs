@@ -53,6 +53,8 @@ pub struct File {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     stored_secrets: BTreeMap<String, StoredBlock>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    terraform_data: BTreeMap<String, Json>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     encrypted_fields: EncryptedFields,
     #[serde(flatten)]
     extra: BTreeMap<String, Json>,
@@ -173,6 +175,7 @@ impl File {
             outputs: opener.open_each("/outputs", self.outputs)?,
             generated: generated.collect::<Result<_>>()?,
             stored: stored.collect::<Result<_>>()?,
+            terraform_data: opener.open_each("/terraformData", self.terraform_data)?,
             retained: self.metadata.retained,
             lost_creates: lost_creates.collect::<Result<_>>()?,
             extra: opener.open_each("", self.extra)?,
@@ -217,6 +220,7 @@ pub fn render(state: &State, vault: Option<&Vault>) -> Result<String> {
         outputs: sealer.seal_each("/outputs", &state.outputs)?,
         generated_secrets: generated.collect::<Result<_>>()?,
         stored_secrets: stored.collect::<Result<_>>()?,
+        terraform_data: sealer.seal_each("/terraformData", &state.terraform_data)?,
         extra: sealer.seal_each("", &state.extra)?,
         encrypted_fields: sealer.finish(),
         has_ciphertext: false,

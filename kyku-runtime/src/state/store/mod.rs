@@ -100,6 +100,17 @@ impl Location {
         }
     }
 
+    /// The bytes of the file that this names, if it names one and not a directory.
+    pub async fn read_file(&self) -> Result<Option<Vec<u8>>> {
+        match self {
+            Self::Directory(path) => read_bounded(path),
+            #[cfg(feature = "shared-state")]
+            Self::Bucket(url) => object::Bucket::new(url, &EnvName::default())?.read_root().await,
+            #[cfg(not(feature = "shared-state"))]
+            Self::Bucket(url) => Err(without_shared_state(url)),
+        }
+    }
+
     /// The sandbox's state is always local, and apart from the real one.
     pub fn open(&self, env: &EnvName, sandbox: bool) -> Result<Arc<dyn Store>> {
         match self {
@@ -108,12 +119,15 @@ impl Location {
             #[cfg(feature = "shared-state")]
             Self::Bucket(url) => Ok(Arc::new(object::Bucket::new(url, env)?)),
             #[cfg(not(feature = "shared-state"))]
-            Self::Bucket(url) => Err(Error::new(format!(
-                "this crate was built without shared state, which {url} needs"
-            ))
-            .help("run `cargo add kyku-runtime --features shared-state`")),
+            Self::Bucket(url) => Err(without_shared_state(url)),
         }
     }
+}
+
+#[cfg(not(feature = "shared-state"))]
+fn without_shared_state(url: &str) -> Error {
+    Error::new(format!("this crate was built without shared state, which {url} needs"))
+        .help("run `cargo add kyku-runtime --features shared-state`")
 }
 
 /// `state.json` and `state.prod.json`, and so on for other stems.

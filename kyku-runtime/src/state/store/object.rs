@@ -129,6 +129,11 @@ impl Bucket {
         })
     }
 
+    /// The object whose key is the prefix itself.
+    pub async fn read_root(&self) -> Result<Option<Vec<u8>>> {
+        Ok(self.get(&self.root).await?.map(|stored| stored.bytes))
+    }
+
     fn name(&self, path: &Path) -> String {
         format!("{}/{path}", self.origin)
     }

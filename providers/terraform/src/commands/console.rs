@@ -76,7 +76,7 @@ fn bar(bytes: u64, total: Option<u64>) -> String {
 }
 
 /// `text` on one line, with whatever could move the cursor or reorder the line spelt out.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for character in text.chars() {
         if character.is_control()

@@ -3,6 +3,7 @@
 mod add;
 mod changes;
 mod console;
+pub mod from_terraform;
 mod list;
 mod manifest;
 mod modules;
@@ -46,27 +47,31 @@ struct Context {
 
 /// Runs a command for the infra crate around the current directory. Its error is safe to print.
 pub fn run(command: &Command) -> Result<()> {
+    interruptible(async |context| dispatch(command, context).await)
+}
+
+fn interruptible<T>(work: impl AsyncFnOnce(&Context) -> Result<T>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
+        let context =
+            Context { cache: Cache::from_env()?, source: Source::from_env()?, console: Console::new() };
         // The crate's files are written with no wait in between, so Ctrl-C comes before all or after.
         tokio::select! {
             biased;
             Ok(()) = tokio::signal::ctrl_c() => Err(Error::new("interrupted, and no file of the crate was changed")),
-            outcome = dispatch(command) => outcome,
+            outcome = work(&context) => outcome,
         }
     });
     outcome.map_err(|error| console::escaped(&error))
 }
 
-async fn dispatch(command: &Command) -> Result<()> {
-    let context =
-        Context { cache: Cache::from_env()?, source: Source::from_env()?, console: Console::new() };
+async fn dispatch(command: &Command, context: &Context) -> Result<()> {
     match command {
-        Command::Add(flags) => add::run(flags, &context).await,
-        Command::Search(flags) => search::run(flags, &context).await,
-        Command::Upgrade(flags) => upgrade::run(flags, &context).await,
-        Command::Install => list::install(&context).await,
-        Command::Remove(flags) => remove::run(flags, &context).await,
-        Command::List => list::run(&context),
+        Command::Add(flags) => add::run(flags, context).await,
+        Command::Search(flags) => search::run(flags, context).await,
+        Command::Upgrade(flags) => upgrade::run(flags, context).await,
+        Command::Install => list::install(context).await,
+        Command::Remove(flags) => remove::run(flags, context).await,
+        Command::List => list::run(context),
     }
 }

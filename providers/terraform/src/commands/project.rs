@@ -55,7 +55,7 @@ impl Project {
         Self::at(root, guard)
     }
 
-    fn at(root: PathBuf, guard: Option<File>) -> Result<Self> {
+    pub fn at(root: PathBuf, guard: Option<File>) -> Result<Self> {
         let text = changes::read(&root.join(lock::FILE))?;
         let lock = text.as_deref().map(Lock::parse).transpose()?.unwrap_or_default();
         Ok(Self { root, lock, _guard: guard })

@@ -2,7 +2,7 @@
 //!
 //! The file holds every Rust name, so no later release changes one under a user.
 
-mod names;
+pub(crate) mod names;
 mod prose;
 mod shapes;
 #[cfg(test)]
@@ -70,14 +70,14 @@ pub fn types_in(text: &str) -> Result<BTreeSet<String>> {
     Ok(types)
 }
 
-fn find<'a>(schema: &'a ProviderSchema, name: &str) -> Option<&'a Schema> {
+pub(crate) fn find<'a>(schema: &'a ProviderSchema, name: &str) -> Option<&'a Schema> {
     match name.strip_prefix(DATA) {
         Some(name) => schema.data_sources.get(name),
         None => schema.resources.get(name),
     }
 }
 
-fn all_types(schema: &ProviderSchema) -> Vec<String> {
+pub(crate) fn all_types(schema: &ProviderSchema) -> Vec<String> {
     let data_sources = schema.data_sources.keys().map(|name| format!("{DATA}{name}"));
     schema.resources.keys().cloned().chain(data_sources).collect()
 }

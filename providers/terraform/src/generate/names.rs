@@ -112,19 +112,19 @@ pub fn argument_name(name: &str) -> String {
 }
 
 /// The same inside a block, where `id` is not Kyku's.
-pub(super) fn field_name(name: &str) -> String {
+pub(crate) fn field_name(name: &str) -> String {
     let name = snake(name);
     let is_reserved = [NEVER_NAMES, NATIVE_KEYS].concat().contains(&name.as_str());
     if is_reserved || name.starts_with("__kyku") { format!("{name}_") } else { name }
 }
 
 /// A name as source code has it.
-pub(super) fn spelt(name: &str) -> String {
+pub(crate) fn spelt(name: &str) -> String {
     if KEYWORDS.contains(&name) { format!("r#{name}") } else { name.to_owned() }
 }
 
 /// The Rust name of each field. One that can keep its own name does, whatever stands beside it.
-pub(super) fn field_names(names: &[&str], convert: fn(&str) -> String) -> Vec<String> {
+pub(crate) fn field_names(names: &[&str], convert: fn(&str) -> String) -> Vec<String> {
     let kept = names.iter().filter(|name| convert(name) == **name);
     let mut taken: BTreeSet<String> = kept.map(|name| (*name).to_owned()).collect();
     let mut chosen = Vec::new();
@@ -157,7 +157,7 @@ pub(super) fn pascal(name: &str) -> String {
 }
 
 /// Takes `name`, or else that with the first number that makes it free.
-pub(super) fn claim(taken: &mut BTreeSet<String>, name: &str) -> String {
+pub(crate) fn claim(taken: &mut BTreeSet<String>, name: &str) -> String {
     let (mut free, mut count) = (name.to_owned(), 1);
     while !taken.insert(free.clone()) {
         count += 1;
@@ -168,13 +168,13 @@ pub(super) fn claim(taken: &mut BTreeSet<String>, name: &str) -> String {
 
 /// A type's name, and that of the module of its blocks.
 #[derive(Clone, Default)]
-pub(super) struct Named {
+pub(crate) struct Named {
     pub ident: String,
     pub module: String,
 }
 
 /// The names of all that a provider offers, so that none depends on which others are generated.
-pub(super) struct TypeNames {
+pub(crate) struct TypeNames {
     provider: Named,
     types: BTreeMap<String, Named>,
 }

@@ -4,12 +4,13 @@
 
 mod apply;
 mod codec;
-mod diagnostics;
+pub mod diagnostics;
 mod log;
 mod memory;
 mod plan;
 #[cfg(test)]
 mod tests;
+pub mod tfstate;
 mod upgrade;
 
 use kyku::data::Data;
@@ -35,7 +36,7 @@ use crate::schema::Origin;
 /// The release whose behaviour Kyku follows. Some providers crash unless it is a semantic version.
 const TERRAFORM_VERSION: &str = "1.11.5";
 
-const CAPABILITIES: Option<ClientCapabilities> =
+pub const CAPABILITIES: Option<ClientCapabilities> =
     Some(ClientCapabilities { deferral_allowed: false, write_only_attributes_allowed: true });
 
 pub struct Session {

@@ -7,6 +7,7 @@ mod interrupts;
 mod language;
 mod lifecycle;
 mod manual;
+mod moving;
 mod oracle;
 mod plans;
 mod roles;
