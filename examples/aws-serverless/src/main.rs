@@ -63,7 +63,11 @@ fn infra(stack: &Stack) {
             name: "table",
             policy: kyku::json!({
                 "Version": "2012-10-17",
-                "Statement": [{ "Effect": "Allow", "Action": TABLE_ACTIONS, "Resource": &table.arn }],
+                "Statement": [{
+                    "Effect": "Allow",
+                    "Action": TABLE_ACTIONS,
+                    "Resource": &table.arn,
+                }],
             }),
         };
         // With this, Lambda makes the function's network interfaces, and writes its log.
@@ -76,7 +80,12 @@ fn infra(stack: &Stack) {
         let (network, firewall) = infra! { native =>
             // Lambda removes its interfaces some twenty minutes after the function, and needs the
             // role for that. So these two get time to be deleted, and the role outlasts them.
-            let network = resource Vpc { id: "network", cidr: "10.0.0.0/16", region: REGION, timeout: "45m" };
+            let network = resource Vpc {
+                id: "network",
+                cidr: "10.0.0.0/16",
+                region: REGION,
+                timeout: "45m",
+            };
             let firewall = resource SecurityGroup {
                 id: "firewall",
                 network: &network,

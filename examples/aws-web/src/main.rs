@@ -16,7 +16,12 @@ fn main() -> ExitCode {
         let is_prod = stack.env() == "prod";
 
         infra! { aws =>
-            let vpc = resource Vpc { id: "network", cidr: "10.0.0.0/16", region: "us-east", nat: true };
+            let vpc = resource Vpc {
+                id: "network",
+                cidr: "10.0.0.0/16",
+                region: "us-east",
+                nat: true,
+            };
             let edge = resource SecurityGroup {
                 id: "edge",
                 network: &vpc,
@@ -40,7 +45,11 @@ fn main() -> ExitCode {
                 custom_config: { DeletionProtection: is_prod },
             };
             let db_url = resource ManagedSecret { id: "db-url", value: &db.url };
-            let uploads = resource Bucket { id: "uploads", region: "us-east", force_destroy: !is_prod };
+            let uploads = resource Bucket {
+                id: "uploads",
+                region: "us-east",
+                force_destroy: !is_prod,
+            };
             let access = resource Role {
                 id: "app-access",
                 grants: [Grant::read(&db_url), Grant::read(&uploads), Grant::write(&uploads)],

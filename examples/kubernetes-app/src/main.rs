@@ -49,7 +49,11 @@ fn main() -> ExitCode {
                 custom_config: {
                     minReadySeconds: 0,
                     revisionHistoryLimit: 3,
-                    template: { spec: { containers: [{ name: "app", resources: { limits: { cpu: "0.5" } } }] } },
+                    template: {
+                        spec: {
+                            containers: [{ name: "app", resources: { limits: { cpu: "0.5" } } }],
+                        },
+                    },
                 },
             };
             let service = resource K8sService {

@@ -12,7 +12,11 @@ use kyku_kubernetes::{K8sConfigMap, K8sNamespace, Kubernetes};
 fn main() -> ExitCode {
     kyku_runtime::main(|stack| {
         let server = infra! { stack.provider(Hetzner::from_env()) =>
-            let network = resource Vpc { id: "render-network", cidr: "10.0.0.0/16", region: "eu-central" };
+            let network = resource Vpc {
+                id: "render-network",
+                cidr: "10.0.0.0/16",
+                region: "eu-central",
+            };
             let firewall = resource SecurityGroup {
                 id: "render-firewall",
                 network: &network,
@@ -29,11 +33,20 @@ fn main() -> ExitCode {
 
         let record = infra! { stack.provider(Gcp::from_env()) =>
             let zone = resource DnsZone { id: "zone", domain: "example.com" };
-            resource DnsRecord { id: "render-name", zone: &zone, host: "render", values: [&server.public_ip] }
+            resource DnsRecord {
+                id: "render-name",
+                zone: &zone,
+                host: "render",
+                values: [&server.public_ip],
+            }
         };
 
         let cluster = infra! { stack.provider(Digitalocean::from_env()) =>
-            let network = resource Vpc { id: "cluster-network", cidr: "10.1.0.0/16", region: "eu-central" };
+            let network = resource Vpc {
+                id: "cluster-network",
+                cidr: "10.1.0.0/16",
+                region: "eu-central",
+            };
             resource KubernetesCluster {
                 id: "cluster",
                 network: &network,

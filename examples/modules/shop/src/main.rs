@@ -13,12 +13,18 @@ fn main() -> ExitCode {
 fn infra(stack: &Stack) {
     infra! { stack.provider(Hetzner::from_env()) =>
         let network = resource Vpc { id: "network", cidr: "10.0.0.0/16", region: "eu-central" };
-        let api = resource WebService { id: "api", network: &network, protect: stack.env() == "prod" };
+        let api = resource WebService {
+            id: "api",
+            network: &network,
+            protect: stack.env() == "prod",
+        };
         let front = resource WebService {
             id: "front",
             network: &network,
             replicas: 3,
-            server_config: custom_config!(HetznerVmCustomConfig { public_net: { enable_ipv6: false } }),
+            server_config: custom_config!(HetznerVmCustomConfig {
+                public_net: { enable_ipv6: false },
+            }),
             depends_on: [&api],
         };
         stack.output("api", &api.url);
