@@ -41,6 +41,13 @@ use crate::state::store::Memory;
 use crate::ui::{self, Text};
 use crate::validate;
 
+/// Makes this process derive new keys with too few rounds to guard anything. It is for Kyku's own
+/// suite: no other program opens such a state.
+#[doc(hidden)]
+pub fn use_weak_keys() {
+    crate::crypto::meta::HAS_WEAK_KEYS.store(true, std::sync::atomic::Ordering::Relaxed);
+}
+
 /// A declared stack, with a state of its own.
 pub struct TestStack {
     program: Program,

@@ -1,6 +1,7 @@
 //! A state file's `encryptionMeta`, which says how to get its key.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
@@ -18,6 +19,10 @@ pub const PASSPHRASE: &str = "passphrase";
 const ITERATIONS: u32 = 600_000;
 /// A file cannot make the derivation take more than a few seconds, nor make it worthless.
 const ITERATION_BOUNDS: std::ops::RangeInclusive<u32> = 100_000..=10_000_000;
+/// A derivation takes a second on a processor with no SHA instructions, and Kyku's own tests make
+/// thousands. Only code can ask for this, and no flag or variable.
+const WEAK_ITERATIONS: u32 = 1_000;
+pub static HAS_WEAK_KEYS: AtomicBool = AtomicBool::new(cfg!(test));
 
 type Unknown = BTreeMap<String, Json>;
 
@@ -155,7 +160,11 @@ impl KdfParams {
     /// With a new salt.
     pub fn fresh() -> Result<Self> {
         Ok(Self {
-            iterations: ITERATIONS,
+            iterations: if HAS_WEAK_KEYS.load(Ordering::Relaxed) {
+                WEAK_ITERATIONS
+            } else {
+                ITERATIONS
+            },
             hash: "SHA-256".to_owned(),
             salt: BASE64.encode(random::bytes::<16>()?),
             extra: Unknown::new(),
@@ -165,7 +174,8 @@ impl KdfParams {
     pub fn derive(&self, passphrase: &Passphrase) -> Result<Key> {
         let Self { iterations, hash, salt, .. } = self;
         require(hash, "SHA-256")?;
-        if !ITERATION_BOUNDS.contains(iterations) {
+        let is_for_tests = *iterations == WEAK_ITERATIONS && HAS_WEAK_KEYS.load(Ordering::Relaxed);
+        if !ITERATION_BOUNDS.contains(iterations) && !is_for_tests {
             return Err(damaged(format!(
                 "`encryptionMeta` asks for {iterations} iterations; 100,000 to 10,000,000 are allowed"
             )));

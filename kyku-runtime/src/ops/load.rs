@@ -18,8 +18,8 @@ use crate::state::format::File;
 use crate::state::journal::{Intents, Journal};
 use crate::state::{Ledger, State};
 
-/// Deriving a key takes a tenth of this when optimised, and several times as long when not.
-const SLOW_DERIVATION: Duration = Duration::from_secs(1);
+/// Optimised, deriving a key takes at most half of this, even with no SHA instructions.
+const SLOW_DERIVATION: Duration = Duration::from_secs(2);
 
 /// What a command needs of the state's key.
 #[derive(Clone, Copy, PartialEq, Eq)]

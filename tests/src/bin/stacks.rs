@@ -20,6 +20,9 @@ fn main() -> ExitCode {
     let Ok(name) = env::var("KYKU_TEST_STACK") else {
         return kyku_tests::live::main(|name| stacks::find(name).is_some());
     };
+    if env::var_os("KYKU_TEST_WEAK_KEYS").is_some() {
+        kyku_runtime::testing::use_weak_keys();
+    }
     let stage = env::var("KYKU_TEST_STAGE").unwrap_or_else(|_| "base".to_owned());
     if let Some(example) = name.strip_prefix("examples/") {
         let found =

@@ -66,6 +66,7 @@ impl Project {
         .envs([
             ("KYKU_TEST_STACK", stack),
             ("KYKU_PASSPHRASE", PASSPHRASE),
+            ("KYKU_TEST_WEAK_KEYS", "1"),
             ("KYKU_TIME_SCALE", "0.01"),
             ("AWS_EC2_METADATA_DISABLED", "true"),
             ("HOME", &home),

@@ -118,3 +118,16 @@ fn a_merge_of_a_rekey_and_a_new_secret_is_explained_and_can_be_redone() {
     project.set("KYKU_PASSPHRASE", NEW).assert_settled();
     assert_eq!(project.outputs(), branch.outputs());
 }
+
+#[test]
+fn outside_this_suite_a_key_takes_600_000_rounds_and_a_weaker_one_is_refused() {
+    let mut project = vault();
+    project.unset("KYKU_TEST_WEAK_KEYS").apply();
+    assert_eq!(project.state_json()["encryptionMeta"]["kdfParams"]["iterations"], 600_000);
+    let mut weak = vault();
+    weak.apply();
+    weak.unset("KYKU_TEST_WEAK_KEYS")
+        .run("output --show-secrets")
+        .failure()
+        .says("1000 iterations");
+}
