@@ -14,5 +14,6 @@ pages! {
     getting_started: "docs/getting-started.md",
     keys: "docs/keys.md",
     modules: "docs/modules.md",
+    terraform: "docs/providers/terraform.md",
     writing_a_provider: "docs/writing-a-provider.md",
 }
