@@ -83,7 +83,7 @@ fn a_damaged_state_is_refused_before_any_call() {
         (good[..good.len() / 2].to_owned(), "cut short"),
         (String::new(), "cut short"),
         (good.replacen("  \"outputs\"", "<<<<<<< HEAD\n  \"outputs\"", 1), "conflict marker"),
-        (good.replace("\"version\": \"2.0\"", "\"version\": \"3.0\""), "newer Kyku"),
+        (good.replace("\"version\": \"2.0\"", "\"version\": \"4.0\""), "newer Kyku"),
         (good.replace("\"check\"", "\"cheque\""), "no `encryptionMeta.check`"),
         (good.replace("\"iterations\": 1000", "\"iterations\": 4000000000"), "iterations"),
         ("[".repeat(100_000), "state file"),
