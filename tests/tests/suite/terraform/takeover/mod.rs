@@ -37,7 +37,7 @@ struct Move {
 }
 
 impl Move {
-    /// With a copy of the project of this name in `fixtures/moving`, if it has one.
+    /// With a copy of the project of this name in `fixtures/takeover`, if it has one.
     fn new(project: &str, variables: Vec<(String, String)>) -> Option<Self> {
         let terraform = Terraform::find()?;
         let has_feature = Command::new(launcher()).args(["provider", "list", "--help"]).output();
@@ -55,7 +55,7 @@ impl Move {
             let mut copy = Command::new("cp");
             assert!(
                 copy.arg("-R")
-                    .arg(format!("fixtures/moving/{project}/."))
+                    .arg(format!("fixtures/takeover/{project}/."))
                     .arg(this.path("terraform"))
                     .status()
                     .unwrap()
