@@ -24,6 +24,8 @@ pub enum Event<'a> {
     Started(&'a RecordKey, Verb),
     Finished(&'a RecordKey, Verb, Duration),
     Failed(&'a RecordKey),
+    /// A step has taken this long, and waits for this.
+    Waiting(&'a RecordKey, Duration, &'a str),
     /// A step is held up by a rate limit.
     Throttled(&'a str),
 }

@@ -19,6 +19,10 @@ pub struct Observed {
     /// The records whose objects are gone. They have been taken out of state.
     pub gone: BTreeMap<RecordKey, Record>,
     pub known: Known,
+    /// The earlier address of each object that another declaration has taken over.
+    pub taken_over: HashMap<Address, Address>,
+    /// The parts that ask to be replaced if the cloud refuses their update, as it has: and why.
+    pub refused_updates: HashMap<Address, String>,
     pub strays: Vec<Stray>,
     pub warnings: Vec<Error>,
 }

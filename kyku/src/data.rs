@@ -125,6 +125,17 @@ impl Data {
         }
     }
 
+    /// Like [`reveal`](Self::reveal), with null for what cannot be had.
+    pub fn reveal_or_null(&self) -> Json {
+        match self {
+            Self::List(items) => items.iter().map(Self::reveal_or_null).collect(),
+            Self::Map(entries) => {
+                entries.iter().map(|(key, value)| (key.clone(), value.reveal_or_null())).collect()
+            }
+            leaf => leaf.clear().cloned().unwrap_or_default(),
+        }
+    }
+
     /// A leaf's value, whether plain or secret.
     pub fn clear(&self) -> Option<&Json> {
         match self {

@@ -317,7 +317,7 @@ pub fn assert_covers(provider: &dyn Provider, resources: &[&str]) {
     let pairs = provider.pairs();
     let offered = pairs.iter().filter(|pair| pair.main.is_some()).map(|pair| pair.info.name);
     // A lookup has no life of its own.
-    let offered = offered.filter(|name| !name.starts_with("Existing"));
+    let offered = offered.filter(|name| !name.starts_with("Existing") && !name.ends_with("Lookup"));
     assert_eq!(
         offered.collect::<BTreeSet<_>>(),
         resources.iter().copied().collect(),

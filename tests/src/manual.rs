@@ -13,6 +13,7 @@ pages! {
     custom_config: "docs/custom-config.md",
     getting_started: "docs/getting-started.md",
     keys: "docs/keys.md",
+    kubernetes: "docs/providers/kubernetes.md",
     modules: "docs/modules.md",
     terraform: "docs/providers/terraform.md",
     writing_a_provider: "docs/writing-a-provider.md",

@@ -1,5 +1,6 @@
 //! Retrying, paging and waiting, for every cloud.
 
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use kyku::provider::{
@@ -26,6 +27,8 @@ pub struct Retry<'a> {
     events: Events<'a>,
     started: Instant,
     timeout: Duration,
+    /// Where it keeps the cause of its latest pause, for whoever tells the user.
+    cause: Option<&'a RefCell<Option<String>>>,
 }
 
 /// The tries at one call.
@@ -37,11 +40,28 @@ pub struct Tries<'a> {
 
 impl<'a> Retry<'a> {
     pub fn new(cloud: &'a Cloud, stop: &'a Stop, events: Events<'a>) -> Self {
-        Self { cloud, stop, events, started: Instant::now(), timeout: clock::timeout(READ_TIMEOUT) }
+        Self {
+            cloud,
+            stop,
+            events,
+            started: Instant::now(),
+            timeout: clock::timeout(READ_TIMEOUT),
+            cause: None,
+        }
     }
 
     pub fn within(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
+    }
+
+    pub fn noting(self, cause: &'a RefCell<Option<String>>) -> Self {
+        Self { cause: Some(cause), ..self }
+    }
+
+    fn note(self, cause: &str) {
+        if let Some(slot) = self.cause {
+            slot.replace(Some(cause.to_owned()));
+        }
     }
 
     pub fn tries(self) -> Tries<'a> {
@@ -142,6 +162,7 @@ impl<'a> Retry<'a> {
 
     /// Waits for the next poll, or fails if the time is up while `state` holds.
     pub async fn pause(self, backoff: &mut Backoff, state: &str) -> ApiResult<()> {
+        self.note(state);
         let left = self.left(|| Error::new(state))?;
         self.stop.sleep(clock::scaled(backoff.pause()).min(left)).await?;
         let (pace, now) = (self.cloud.api.pace(), Instant::now());
@@ -189,6 +210,8 @@ impl Tries<'_> {
             }
             _ => return Err(error),
         }
+        self.retry
+            .note(&format!("it is tried again, as the cloud said: {}", error.error.message()));
         let left = self.retry.left(|| error.error)?;
         Ok(stop.sleep(clock::scaled(pause).min(left)).await?)
     }

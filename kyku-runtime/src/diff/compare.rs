@@ -5,7 +5,7 @@ use kyku::Json;
 use kyku::provider::{KeyPath, Kind, List, Read};
 
 use crate::data::Data;
-use crate::keys::normal;
+use crate::keys::{is_verbatim, normal};
 
 /// Ordered so that the greatest of several answers is the answer for all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,6 +68,9 @@ pub fn satisfied(kind: &Kind, path: &KeyPath, declared: &Data, observed: Option<
     if read == Read::Never && declared.is_leaf() {
         return Match::Unsure;
     }
+    if is_verbatim(kind, path) {
+        return observed.map_or(Match::Differs, |observed| as_written(kind, declared, observed));
+    }
     let observed = observed.filter(|json| !json.is_null());
     let (canonical, test) =
         (kind.form(path, |key| key.canonical), kind.form(path, |key| key.satisfied_by));
@@ -83,6 +86,25 @@ pub fn satisfied(kind: &Kind, path: &KeyPath, declared: &Data, observed: Option<
     let canonical = canonical.unwrap_or(Json::clone);
     let observed = observed.map(canonical).filter(|json| !json.is_null());
     satisfied_as_spelt(kind, path, &canonical(&declared).into(), observed.as_ref(), read)
+}
+
+fn as_written(kind: &Kind, declared: &Data, observed: &Json) -> Match {
+    match (declared, observed) {
+        (Data::Map(entries), Json::Object(others)) if entries.len() == others.len() => {
+            all(entries.iter().map(|(key, value)| {
+                others.get(key).map_or(Match::Differs, |other| as_written(kind, value, other))
+            }))
+        }
+        (Data::List(items), Json::Array(others)) if items.len() == others.len() => {
+            all(items.iter().zip(others).map(|(item, other)| as_written(kind, item, other)))
+        }
+        (Data::Plain(json), _) => (json == observed || (kind.respelt)(json, observed)).into(),
+        (Data::Map(_) | Data::List(_), _) => Match::Differs,
+        (hidden, _) => match hidden.clear() {
+            Some(json) => as_written(kind, &json.clone().into(), observed),
+            None => Match::Unsure,
+        },
+    }
 }
 
 fn satisfied_as_spelt(

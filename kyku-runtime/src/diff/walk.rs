@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use kyku::Json;
-use kyku::provider::{Key, KeyPath, OnChange, Read, Reset, Segment, Sent};
+use kyku::provider::{Drift, Key, KeyPath, OnChange, Read, Reset, Segment, Sent};
 
 use super::compare::{Match, same, satisfied};
 use super::effect::{on_change, rule};
@@ -11,7 +11,7 @@ use super::pairs::{Values, pairs};
 use super::{Diff, Difference, Effect, Ignored, Sides, Uncompared, redact};
 use crate::data::Data;
 use crate::keys::names::name_of;
-use crate::keys::{ignore, normal};
+use crate::keys::{ignore, is_verbatim, normal};
 use crate::state::Status;
 
 /// What the declaration is compared with.
@@ -25,7 +25,12 @@ pub(super) enum Last<'a> {
 pub(super) fn against<'a>(sides: &'a Sides<'a>, last: Last<'a>) -> Diff {
     let entries = sides.ignore_changes.iter();
     let ignored = entries.flat_map(|entry| ignore::patterns(sides.kind, entry)).collect();
-    let mut walk = Walk { sides, last, ignored, diff: Diff::default() };
+    let found = match sides.kind.drift.zip(sides.observed) {
+        Some((find, object)) => find(&sides.declared.reveal_or_null(), object),
+        None => Vec::new(),
+    };
+    let (undeclared, drifted): (Vec<_>, _) = found.into_iter().partition(|it| it.wanted.is_some());
+    let mut walk = Walk { sides, last, ignored, drifted, diff: Diff::default() };
     let values = Values {
         declared: Some(sides.declared),
         last: Some(match last {
@@ -35,6 +40,9 @@ pub(super) fn against<'a>(sides: &'a Sides<'a>, last: Last<'a>) -> Diff {
         observed: sides.observed.map(|object| &object.config),
     };
     walk.visit(&KeyPath::default(), values);
+    for drift in undeclared {
+        walk.undeclared(drift);
+    }
     walk.diff
 }
 
@@ -50,15 +58,18 @@ struct Walk<'a> {
     sides: &'a Sides<'a>,
     last: Last<'a>,
     ignored: Vec<String>,
+    /// The declared places that the provider itself finds to differ.
+    drifted: Vec<Drift>,
     diff: Diff,
 }
 
 impl<'a> Walk<'a> {
     fn visit(&mut self, path: &KeyPath, values: Values<'a>) {
+        let keeps_null = is_verbatim(self.sides.kind, path);
         let values = Values {
-            declared: values.declared.filter(|data| !data.is_null()),
-            last: values.last.filter(|data| !data.is_null()),
-            observed: values.observed.filter(|json| !json.is_null()),
+            declared: values.declared.filter(|data| keeps_null || !data.is_null()),
+            last: values.last.filter(|data| keeps_null || !data.is_null()),
+            observed: values.observed.filter(|json| keeps_null || !json.is_null()),
         };
         let Values { declared, last, .. } = values;
         // Two secrets that cannot be read look equal, and must still be reported as not compared.
@@ -66,7 +77,9 @@ impl<'a> Walk<'a> {
         if self.sides.observed.is_none() && is_unedited() {
             return;
         }
-        if self.sides.kind.form(path, |key| is_judged_whole(key).then_some(())).is_some() {
+        if self.sides.kind.form(path, |key| is_judged_whole(key).then_some(())).is_some()
+            || self.drifted.iter().any(|drift| drift.path == *path)
+        {
             return self.leaf(path, values);
         }
         match (declared, last) {
@@ -115,7 +128,9 @@ impl<'a> Walk<'a> {
             (Some(last), Some(declared)) => same(kind, path, last, declared),
             (last, declared) => (last == declared).into(),
         };
+        let is_inside = |drift: &Drift| drift.path.segments().starts_with(path.segments());
         let cloud = match values.declared {
+            Some(_) if self.drifted.iter().any(is_inside) => Match::Differs,
             Some(declared) if self.sides.observed.is_some() => {
                 satisfied(kind, path, declared, values.observed)
             }
@@ -142,6 +157,16 @@ impl<'a> Walk<'a> {
                 }
             }
             (_, Match::Same) => {}
+        }
+    }
+
+    /// Drift in what the object is made of, which no key declares.
+    fn undeclared(&mut self, Drift { path, wanted, .. }: Drift) {
+        let wanted = wanted.map(Data::from);
+        let observed = self.sides.observed.and_then(|object| path.find(&object.config));
+        let values = Values { declared: wanted.as_ref(), last: None, observed };
+        if !self.is_ignored(&path, values) {
+            self.drift(&path, values, true);
         }
     }
 
@@ -215,6 +240,12 @@ impl<'a> Walk<'a> {
                 }
             }
         }
+        // A plan prints a null as it does a key that is not there.
+        if values.declared.is_some_and(Data::is_null) {
+            difference.note.get_or_insert_with(|| "it is set to null".to_owned());
+        } else if values.last.is_some_and(Data::is_null) {
+            difference.note.get_or_insert_with(|| "it is no longer set to null".to_owned());
+        }
         self.diff.differences.push(difference);
     }
 
@@ -253,7 +284,7 @@ impl<'a> Walk<'a> {
             && rule(self.sides, path, last.as_ref(), Some(wanted)).is_ok()
     }
 
-    fn drift(&mut self, path: &KeyPath, values: Values<'a>, is_certain: bool) {
+    fn drift(&mut self, path: &KeyPath, values: Values<'_>, is_certain: bool) {
         let old = redact::observed(self.sides, path, values);
         let is_redacted = old.as_ref().is_some_and(Data::has_secret);
         let mut difference = Difference {

@@ -11,7 +11,7 @@ mod plugin;
 use std::cell::RefCell;
 
 pub use by_kind::Drivers;
-use kyku::provider::{Checked, async_trait};
+use kyku::provider::{Checked, Neighbour, async_trait};
 use kyku::{Error, Json, Result};
 pub use plugin::judge_with;
 
@@ -22,13 +22,24 @@ use crate::program::Node;
 use crate::record_key::RecordKey;
 use crate::state::{Ledger, Record, State};
 
-/// A planned create or update, to be checked before anything is deleted.
+/// A planned create or update, to be checked before anything is changed.
 pub struct Proposed<'a> {
     pub step: &'a Step,
     pub node: &'a Node,
     pub state: &'a State,
     /// Whether something that it needs is replaced, which may free the name that it wants.
     pub has_new_parent: bool,
+    /// Whether it depends, directly or not, on another resource that the plan changes.
+    pub follows_change: bool,
+    pub ignore_changes: &'a [String],
+    pub others: &'a Others,
+}
+
+/// What a plan does to the objects of one provider that have a dry run.
+#[derive(Default)]
+pub struct Others {
+    pub coming: Vec<Neighbour>,
+    pub going: Vec<Neighbour>,
 }
 
 /// One step, as it is carried out.

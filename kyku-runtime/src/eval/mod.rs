@@ -4,7 +4,7 @@ mod chosen;
 mod derive;
 mod walk;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use kyku::__private::{Address, Source, closest};
 use kyku::provider::KeyPath;
@@ -32,6 +32,8 @@ pub struct Known {
     pub lookups: HashMap<Address, Record>,
     /// Why a lookup found nothing. It matters only to what needs that lookup: `destroy` does not.
     pub failed_lookups: HashMap<Address, Error>,
+    /// The lookups whose object is not as they wait for it to be.
+    pub pending_lookups: HashSet<Address>,
     /// The outputs of other stacks, or why they cannot be read.
     pub foreign: BTreeMap<Source, Result<BTreeMap<String, Data>>>,
 }
@@ -41,7 +43,8 @@ pub type Pending = HashMap<Address, Attributes>;
 
 #[derive(Clone)]
 pub enum Attributes {
-    All,
+    /// All but these, which a new object's request already tells.
+    AllBut(BTreeMap<&'static str, Data>),
     Only(Vec<String>),
     /// Those that are unknown in this, the whole object as its provider plans it.
     Planned {
@@ -158,7 +161,11 @@ impl<'a> Evaluator<'a> {
             return attribute.map(|data| copied(data, &origin)).unwrap_or_default();
         }
         let is_pending = match pending {
-            Some(Attributes::All | Attributes::Planned { .. }) => true,
+            Some(Attributes::AllBut(known)) => match known.get(name) {
+                Some(data) => return data.clone(),
+                None => true,
+            },
+            Some(Attributes::Planned { .. }) => true,
             Some(Attributes::Only(names)) => names.iter().any(|other| other == name),
             None => false,
         };

@@ -60,7 +60,7 @@ fn verb(step: &Step, half: Half) -> Option<Verb> {
         (Half::Forward, StepAction::Update) if step.differences.is_empty() => Some(Verb::Await),
         (Half::Forward, StepAction::Update) => Some(Verb::Update),
         (Half::Forward, action) if action.creates() => Some(Verb::Create),
-        (Half::Forward | Half::Gate, _) => None,
+        (Half::Forward | Half::Gate | Half::Barrier, _) => None,
     }
 }
 

@@ -37,7 +37,9 @@ pub(super) async fn all<'a, F: Future<Output = Result<()>>>(
                 && replaced_kind(step).is_some_and(|kind| failing.contains(&kind));
             if board.is_blocked[position] || would_fail_too {
                 board.end(position, Ending::Skipped);
-            } else if task.half == Half::Gate || step.action == StepAction::Idle {
+            } else if matches!(task.half, Half::Gate | Half::Barrier)
+                || step.action == StepAction::Idle
+            {
                 board.end(position, Ending::Done);
             } else {
                 running.push(run(task).map(move |outcome| (position, outcome)));

@@ -49,8 +49,16 @@ pub fn can_land_late(kind: &Kind) -> bool {
     has_mark(kind) || !kind.settle.is_zero()
 }
 
+/// Whether the value at `path` is compared just as it is written.
+pub fn is_verbatim(kind: &Kind, path: &KeyPath) -> bool {
+    kind.rule(path, |key| key.verbatim.then_some(())).is_some()
+}
+
 /// The one spelling of the value at `path`.
 pub fn normal(kind: &Kind, path: &KeyPath, json: Json) -> Json {
+    if is_verbatim(kind, path) {
+        return json;
+    }
     let json = match kind.form(path, |key| key.canonical) {
         Some(canonical) => canonical(&json),
         None => json,
@@ -60,7 +68,7 @@ pub fn normal(kind: &Kind, path: &KeyPath, json: Json) -> Json {
             let mut kept = serde_json::Map::new();
             for (key, value) in entries {
                 let value = normal(kind, &path.key(&key), value);
-                if !value.is_null() {
+                if !value.is_null() || is_verbatim(kind, &path.key(&key)) {
                     kept.insert(key, value);
                 }
             }

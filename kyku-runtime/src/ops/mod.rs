@@ -17,6 +17,7 @@ pub mod refresh;
 pub mod schema;
 mod secrets;
 pub mod stored;
+mod takeovers;
 pub mod terraform;
 #[cfg(test)]
 mod tests;

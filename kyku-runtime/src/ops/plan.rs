@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kyku::ResourceId;
 
-use super::{Loaded, Unlock, check, owner, secrets};
+use super::{Loaded, Unlock, check, owner, secrets, takeovers};
 use crate::context::Context;
 use crate::crypto::mask;
 use crate::crypto::vault::Vault;
@@ -14,6 +14,7 @@ use crate::plan::{Inputs, Options, Plan};
 use crate::refresh::{Depth, Refreshed, refresh, search_every_kind};
 use crate::report::Report;
 use crate::saved::SavedPlan;
+use crate::state::State;
 
 /// A plan, with all that it was made from.
 pub struct Planned {
@@ -39,17 +40,11 @@ pub(super) async fn plan(
     let (mut loaded, moved) = Loaded::for_program(context, unlock).await?;
     let read_only = async {
         let mut refreshed = refresh(context, &mut loaded.state, &mut loaded.intents, depth).await?;
-        let (program, state) = (context.program, &loaded.state);
-        let driver = Drivers::new(context, &refreshed);
-        let inputs =
-            Inputs { program, state, observed: &refreshed.observed, options, moved: &moved };
-        let plan = crate::plan::plan(inputs, &driver).await?;
-        // A cloud's answer may quote any of them.
-        plan.steps.iter().flat_map(|step| step.body.secrets()).for_each(mask::remember);
-        secrets::check_stored(program, state, &plan, options)?;
-        owner::check_unnamed(context, state, &plan)?;
-        let mut unchecked = check::before_deleting(context, &driver, state, &plan).await?;
-        refreshed.observed.warnings.append(&mut unchecked);
+        if !options.destroy {
+            takeovers::follow(context, &mut loaded, &mut refreshed).await;
+        }
+        let state = &loaded.state;
+        let plan = checked_plan(context, state, &mut refreshed, options, &moved).await?;
         // A plan of a stack with nothing in state must work with no credentials.
         let may_search = depth != Depth::Look || !state.records.is_empty();
         if may_search && (options.destroy || plan.creates()) {
@@ -59,6 +54,39 @@ pub(super) async fn plan(
     };
     let (refreshed, plan) = context.stop.unless_asked(read_only).await?;
     Ok(Planned { loaded, refreshed, plan, options: options.clone(), moved })
+}
+
+/// Plans, and asks the clouds. An update that they turn into a replace has it start again, so that
+/// the replace cascades and is guarded as any other.
+async fn checked_plan(
+    context: &Context<'_>,
+    state: &State,
+    refreshed: &mut Refreshed,
+    options: &Options,
+    moved: &BTreeMap<ResourceId, ResourceId>,
+) -> Outcome<Plan> {
+    let program = context.program;
+    loop {
+        let driver = Drivers::new(context, refreshed);
+        let inputs = Inputs { program, state, observed: &refreshed.observed, options, moved };
+        let mut plan = crate::plan::plan(inputs, &driver).await?;
+        // A cloud's answer may quote any of them.
+        plan.steps.iter().flat_map(|step| step.body.secrets()).for_each(mask::remember);
+        secrets::check_stored(program, state, &plan, options)?;
+        owner::check_unnamed(context, state, &plan)?;
+        let mut answers = check::ask(context, &driver, state, &plan).await?;
+        drop(driver);
+        let observed = &mut refreshed.observed;
+        let known_before = observed.refused_updates.len();
+        observed.refused_updates.extend(answers.to_replace);
+        if observed.refused_updates.len() == known_before {
+            observed.warnings.append(&mut answers.warnings);
+            for (position, preview) in answers.previews {
+                plan.steps[position].preview = Some(preview);
+            }
+            return Ok(plan);
+        }
+    }
 }
 
 impl Planned {

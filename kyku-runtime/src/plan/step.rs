@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use kyku::Error;
-use kyku::provider::Kind;
+use kyku::provider::{Kind, Preview};
 
 use crate::data::Data;
 use crate::diff::{Difference, Uncompared};
@@ -50,6 +50,7 @@ pub enum Reason {
     WasAnotherKind { kind: String, provider: Arc<str> },
     ClusterIsReplaced,
     AskedFor,
+    UpdateRefused(String),
     DeleteBegan,
     NeverReady(String),
     Tainted,
@@ -68,6 +69,7 @@ impl fmt::Display for Reason {
             Self::WasAnotherKind { kind, provider } => write!(f, "it was a {kind} on `{provider}`"),
             Self::ClusterIsReplaced => f.write_str("its cluster is being replaced"),
             Self::AskedFor => f.write_str("`--replace` asks for it"),
+            Self::UpdateRefused(why) => write!(f, "{why}, and it asks to be replaced then"),
             Self::DeleteBegan => f.write_str("an earlier run began to delete it"),
             Self::NeverReady(why) => write!(f, "it never became ready: {why}"),
             Self::Tainted => {
@@ -100,6 +102,8 @@ pub struct Step {
     pub changes: Option<Attributes>,
     /// The object that goes, in a delete or a replace.
     pub old: Option<Old>,
+    /// What a dry run of it showed.
+    pub preview: Option<Preview>,
     pub warnings: Vec<Error>,
     /// Why it cannot be done. It fails the plan unless the step is left out.
     pub error: Option<Error>,
@@ -128,6 +132,7 @@ impl Step {
             uncompared: Vec::new(),
             changes: None,
             old: None,
+            preview: None,
             warnings: Vec::new(),
             error: None,
         }

@@ -136,6 +136,7 @@ impl Program {
             retain: owner.lifecycle.retain,
             kind: node.kind.name.to_owned(),
             dependencies: node.needs.parts.clone(),
+            stage: self.part(node).stage,
             ..Record::default()
         }
     }
@@ -220,6 +221,10 @@ impl Program {
 
     /// Names the resource of `address` in `error`, and its line if it is declared.
     pub fn blame(&self, address: &Address, error: Error) -> Error {
+        let error = match self.node(address).and_then(|node| self.part(node).origin.as_ref()) {
+            Some(origin) => error.context(origin),
+            None => error,
+        };
         let error = match &address.part {
             Some(part) => error.context(format!("its part `{part}`")),
             None => error,

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use futures_util::stream::{self, StreamExt};
 use kyku::provider::plugin::{Session, Shape};
+use kyku::provider::{Health, Object};
 use kyku::{Error, Result};
 
 use super::{Refreshed, plugin};
 use crate::attributes::merge;
-use crate::cloud::Cloud;
+use crate::clock::Backoff;
+use crate::cloud::{Cloud, Retry};
 use crate::context::Context;
 use crate::data::Data;
 use crate::eval::{Basis, Evaluator};
@@ -39,6 +41,7 @@ pub(super) async fn all_that_are_known(
         let mut ready = Vec::new();
         for node in program.nodes.iter().filter(|node| program.part(node).lookup) {
             if !known.failed_lookups.contains_key(&node.address)
+                && !known.pending_lookups.contains(&node.address)
                 && node.needs.parts.iter().all(is_there)
                 && let Ok(query) = Evaluator::new(program, state, known).body(node, Basis::New)
                 // What its query is made from may have been refreshed since it was answered.
@@ -54,12 +57,19 @@ pub(super) async fn all_that_are_known(
         let each = stream::iter(ready).map(async |(node, answerer, query)| {
             let outcome = match answerer {
                 Answerer::Cloud(cloud) => {
-                    look_up(context, &cloud, node, query).await.map(|found| (found, Vec::new()))
+                    let found = find(context.retry(&cloud), node, &query).await;
+                    found.map(|object| {
+                        let is_pending = awaited(node, &object).is_some();
+                        ((!is_pending).then(|| record_of(node, query, &object)), Vec::new())
+                    })
                 }
                 Answerer::Plugin(session, shape) => {
-                    plugin::look_up(session.as_deref(), node.kind, shape, query).await
+                    let found = plugin::look_up(session.as_deref(), node.kind, shape, query).await;
+                    found.map(|(record, told)| (Some(record), told))
                 }
-                Answerer::Nobody(shape) => Ok((plugin::unread_lookup(shape, query), Vec::new())),
+                Answerer::Nobody(shape) => {
+                    Ok((Some(plugin::unread_lookup(shape, query)), Vec::new()))
+                }
             };
             (node.address.clone(), outcome)
         });
@@ -69,7 +79,11 @@ pub(super) async fn all_that_are_known(
         let Observed { known, warnings, .. } = &mut refreshed.observed;
         for (address, outcome) in outcomes {
             match outcome {
-                Ok((found, told)) => {
+                Ok((None, _)) => {
+                    known.lookups.remove(&address);
+                    known.pending_lookups.insert(address);
+                }
+                Ok((Some(found), told)) => {
                     warnings.extend(told.into_iter().map(|it| program.blame(&address, it)));
                     known.lookups.insert(address, found);
                 }
@@ -106,26 +120,41 @@ fn answerer(
     (session.is_some() || context.settings.sandbox).then_some(Answerer::Plugin(session, shape))
 }
 
-pub async fn look_up(
-    context: &Context<'_>,
-    cloud: &Cloud,
-    node: &Node,
-    query: Data,
-) -> Result<Record> {
-    let found = context
-        .retry(cloud)
-        .find(node.kind, &query.reveal_known())
-        .await
-        .map_err(|failed| failed.error)?;
-    let object = found.ok_or_else(|| {
+/// Answers a lookup, once its object is as it waits for it to be.
+pub async fn look_up(retry: Retry<'_>, node: &Node, query: Data) -> Result<Record> {
+    let mut backoff = Backoff::polls();
+    loop {
+        let object = find(retry, node, &query).await?;
+        match awaited(node, &object) {
+            Some(what) => retry.pause(&mut backoff, what).await.map_err(|failed| failed.error)?,
+            None => return Ok(record_of(node, query, &object)),
+        }
+    }
+}
+
+async fn find(retry: Retry<'_>, node: &Node, query: &Data) -> Result<Object> {
+    let found =
+        retry.find(node.kind, &query.reveal_known()).await.map_err(|failed| failed.error)?;
+    found.ok_or_else(|| {
         Error::new(format!(
             "no {} matches {}",
             node.kind.name,
             query.without_secrets().reveal_known()
         ))
         .help("check the id or name, and that the credentials are for the account that has it")
-    })?;
+    })
+}
+
+/// What the lookup still waits for.
+fn awaited<'a>(node: &Node, object: &'a Object) -> Option<&'a str> {
+    match &object.health {
+        Health::Pending(what) if node.kind.is_live => Some(what),
+        _ => None,
+    }
+}
+
+fn record_of(node: &Node, query: Data, object: &Object) -> Record {
     let mut record = Record { id: object.id.clone(), config: query, ..Record::default() };
-    merge(&mut record, node.kind, &object);
-    Ok(record)
+    merge(&mut record, node.kind, object);
+    record
 }

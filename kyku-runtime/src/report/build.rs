@@ -88,7 +88,11 @@ impl Change {
             action: change.action,
             moved_from: inputs.moved.get(&change.id).map(ToString::to_string),
             loses_data: change.loses_data,
-            parts: steps().map(|(step, action)| PartChange::new(inputs, step, action)).collect(),
+            parts: steps()
+                .map(|(step, action)| {
+                    PartChange::new(inputs, step, action).with_preview(step.preview.as_ref())
+                })
+                .collect(),
         }
     }
 }
@@ -114,6 +118,7 @@ impl PartChange {
         }
         fields.sort_by(|a, b| a.name.cmp(&b.name));
         let record = inputs.state.records.get(&step.key);
+        let earlier = inputs.observed.taken_over.get(&step.key.address);
         let mut notes: Vec<_> = step.reason.iter().map(|it| mask(&it.to_string())).collect();
         if step.forgets() && record.is_some() {
             notes.push("the old object is left as it is, because of `retain`".to_owned());
@@ -126,6 +131,9 @@ impl PartChange {
             create_before_destroy: step.action == StepAction::ReplaceBeside,
             note: (!notes.is_empty()).then(|| notes.join("; ")),
             fields,
+            moved_from: earlier.filter(|_| !step.key.is_superseded()).map(ToString::to_string),
+            unchecked: None,
+            contents: Vec::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 //! Every value in them is safe to show.
 
 mod build;
+mod contents;
 
 use std::collections::BTreeMap;
 
@@ -77,6 +78,22 @@ pub struct PartChange {
     pub provider_id: Option<String>,
     pub create_before_destroy: bool,
     pub note: Option<String>,
+    pub fields: Vec<FieldChange>,
+    /// The address that the object had, if this declaration has taken it over from another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_from: Option<String>,
+    /// Why its dry run could not be made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchecked: Option<String>,
+    /// What changes among the objects that it is made of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contents: Vec<ContentChange>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ContentChange {
+    pub name: String,
+    pub action: Action,
     pub fields: Vec<FieldChange>,
 }
 

@@ -46,6 +46,8 @@ pub struct Record {
     pub open_call: Data,
     pub pins: Pins,
     pub dependencies: Vec<Address>,
+    /// It was made after its resource's parts of a lower stage. Zero if it has none.
+    pub stage: u8,
     pub status: Status,
     /// It was imported, and its mark cannot be rewritten to say so.
     pub adopted: bool,

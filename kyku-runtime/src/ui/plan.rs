@@ -161,9 +161,10 @@ fn resource(text: &mut Text, change: &Change) {
 /// The lines under a resource: what each stands for, its text, and a remark on it.
 pub fn details(change: &Change) -> Vec<(Option<Action>, String, String)> {
     let mut lines = Vec::new();
-    for part in
-        change.parts.iter().filter(|part| part.action != Action::Record || !part.fields.is_empty())
-    {
+    let has_news = |part: &&PartChange| {
+        part.action != Action::Record || !part.fields.is_empty() || part.moved_from.is_some()
+    };
+    for part in change.parts.iter().filter(has_news) {
         let name = part.address.split_once('#').map(|(_, name)| name);
         let indent = if name.is_some() { "    " } else { "" };
         lines.extend(name.map(|name| {
@@ -173,14 +174,38 @@ pub fn details(change: &Change) -> Vec<(Option<Action>, String, String)> {
                 String::new(),
             )
         }));
-        lines.extend(part.note.iter().map(|note| (None, indent.to_owned(), format!("# {note}"))));
-        for field in &part.fields {
-            let action = if field.forces_replace { Action::Replace } else { part.action };
-            let mut pieces =
-                changed_pieces(part, field).into_iter().map(|piece| format!("{indent}{piece}"));
-            lines.extend(pieces.next().map(|first| (Some(action), first, remark(field))));
-            lines.extend(pieces.map(|piece| (Some(action), piece, String::new())));
+        let notes = [
+            part.moved_from
+                .as_ref()
+                .map(|earlier| format!("the same object, moved from {earlier}")),
+            part.note.clone(),
+            part.unchecked.as_ref().map(|why| format!("unchecked: {why}")),
+        ];
+        for note in notes.into_iter().flatten() {
+            lines.push((None, indent.to_owned(), format!("# {note}")));
         }
+        lines.extend(field_lines(&part.fields, part.action, indent));
+        for content in &part.contents {
+            let title = format!("{indent}{} {}", symbol(content.action).0, content.name);
+            lines.push((Some(content.action), title, String::new()));
+            lines.extend(field_lines(&content.fields, content.action, &format!("{indent}    ")));
+        }
+    }
+    lines
+}
+
+fn field_lines(
+    fields: &[FieldChange],
+    action: Action,
+    indent: &str,
+) -> Vec<(Option<Action>, String, String)> {
+    let mut lines = Vec::new();
+    for field in fields {
+        let action = if field.forces_replace { Action::Replace } else { action };
+        let mut pieces =
+            changed_pieces(fields, field).into_iter().map(|piece| format!("{indent}{piece}"));
+        lines.extend(pieces.next().map(|first| (Some(action), first, remark(field))));
+        lines.extend(pieces.map(|piece| (Some(action), piece, String::new())));
     }
     lines
 }
@@ -208,9 +233,9 @@ fn transition(name: &str, old: &Json, new: &Json) -> String {
 }
 
 /// The portable field's name, with the cloud's key where the value may be in the cloud's own shape or unit.
-fn label(part: &PartChange, FieldChange { name, path, old, new, .. }: &FieldChange) -> String {
+fn label(all: &[FieldChange], FieldChange { name, path, old, new, .. }: &FieldChange) -> String {
     // Several keys can carry one portable field, and their own names then tell them apart.
-    if part.fields.iter().filter(|other| other.name == *name).count() > 1 {
+    if all.iter().filter(|other| other.name == *name).count() > 1 {
         return path.clone();
     }
     let is_native =
@@ -222,8 +247,8 @@ fn label(part: &PartChange, FieldChange { name, path, old, new, .. }: &FieldChan
     }
 }
 
-fn changed_pieces(part: &PartChange, field: &FieldChange) -> Vec<String> {
-    let name = label(part, field);
+fn changed_pieces(all: &[FieldChange], field: &FieldChange) -> Vec<String> {
+    let name = label(all, field);
     let whole = transition(&name, &field.old, &field.new);
     let mut pieces = Vec::new();
     if whole.len() > ONE_LINE && !field.old.is_null() && !field.new.is_null() {

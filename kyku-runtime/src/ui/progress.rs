@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::Shell;
 use super::text::{DIM, GREEN, RED, Text};
+use crate::crypto::mask::mask;
 use crate::event::{Event, Verb};
 use crate::record_key::RecordKey;
 
@@ -65,6 +66,15 @@ impl<'a> Progress<'a> {
                 self.running.borrow_mut().remove(address);
                 self.shell.err(
                     Text::default().styled(RED, format_args!("{:>10} ", "failed")).line(address),
+                );
+            }
+            Event::Waiting(address, took, what) => {
+                let detail = format!(" ({} s): {}", took.as_secs(), mask(what));
+                self.shell.err(
+                    Text::default()
+                        .styled(DIM, format_args!("{:>10} ", "waiting"))
+                        .add(address)
+                        .line(detail),
                 );
             }
             Event::Throttled(provider) => {

@@ -53,7 +53,8 @@ pub trait Api: Send + Sync {
     /// Asks the cloud whether it would take a create or an update, and changes nothing. The engine
     /// calls it for each one in a plan that deletes something, so that a misspelt size or image
     /// stops the plan while the old object still runs. It checks by itself, with
-    /// [`find`](Self::find), that a new [name](Kind::identity) is free.
+    /// [`find`](Self::find), that a new [name](Kind::identity) is free. A kind with a
+    /// [dry run](Kind::dry_run) is asked about in every plan, and answers for the name too.
     ///
     /// An error means that the cloud could not be asked, and the plan then says so.
     async fn check(&self, _proposal: &Proposal<'_>) -> ApiResult<Checked> {
@@ -78,6 +79,12 @@ pub trait Api: Send + Sync {
     /// Whether an operation has finished. One that finished badly is a fatal error.
     async fn poll(&self, _operation: &Operation) -> ApiResult<bool> {
         Ok(true)
+    }
+
+    /// What a call for the object with this config is waiting for. The engine asks when one call
+    /// takes long, and tells the user.
+    async fn waits_for(&self, _kind: &'static Kind, _config: &Json) -> Option<String> {
+        None
     }
 
     /// The least time between any two polls that the cloud's rate limit allows just now.

@@ -22,6 +22,8 @@ pub enum Failure {
     NoCredentials,
     /// It was refused, nothing was done, and sending it again would not help.
     Fatal,
+    /// It was refused and nothing was done, as only a new object can have the change.
+    NeedsReplace,
     /// The provider has no such call for this kind, so nothing was asked.
     Unsupported,
 }

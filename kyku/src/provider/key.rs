@@ -28,6 +28,8 @@ pub struct Key {
     pub read: Option<Read>,
     /// Whether it is secret, overriding what its name suggests.
     pub sensitive: Option<bool>,
+    /// Whether it is compared just as it is written.
+    pub verbatim: bool,
     /// How the items of the list at exactly this pattern pair up.
     pub list: Option<List>,
     /// The one spelling of the value at exactly this pattern.
@@ -157,6 +159,7 @@ impl Key {
             sent: None,
             read: None,
             sensitive: None,
+            verbatim: false,
             list: None,
             canonical: None,
             satisfied_by: None,
@@ -244,6 +247,12 @@ impl Key {
     /// Its name does not make it secret. A `Secret` given for it still does.
     pub const fn not_secret(mut self) -> Self {
         self.sensitive = Some(false);
+        self
+    }
+
+    /// It is passed on unread, so a null differs from no key, and `"1"` from `1`.
+    pub const fn verbatim(mut self) -> Self {
+        self.verbatim = true;
         self
     }
 

@@ -40,6 +40,14 @@ pub struct Kind {
     pub repair: Option<&'static str>,
     /// Whether the second of two unequal values is the cloud's spelling of the first, at any key.
     pub respelt: fn(&Json, &Json) -> bool,
+    /// Whether the cloud can try a request without carrying it out.
+    pub dry_run: bool,
+    /// Whether a lookup of it reads what keeps changing.
+    pub is_live: bool,
+    /// The ids that an object with this config can have, if it is known by them.
+    pub known_by: Option<fn(&Json) -> Vec<String>>,
+    /// Finds the drift that the table cannot.
+    pub drift: Option<fn(&Json, &Object) -> Vec<Drift>>,
     /// A check before any delete.
     pub before_delete: Option<fn(&Removal<'_>) -> Result<()>>,
     /// How long a new object can be missing from lists and reads.
@@ -70,6 +78,28 @@ pub enum Marking {
     Parent,
     /// It exists in state alone, and the provider is never called for it.
     Local,
+}
+
+/// A place where an object is not as declared, for [`Kind::drift`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Drift {
+    /// A declared key, whose value then differs as a whole, or one that only the object has.
+    pub path: KeyPath,
+    /// For the latter, what an update brings it back to.
+    pub wanted: Option<Json>,
+}
+
+impl Drift {
+    /// The declared value at `path` is not what the object has.
+    pub fn at(path: KeyPath) -> Self {
+        Self { path, wanted: None }
+    }
+
+    /// The object should have `wanted` at `path`, which no declaration holds.
+    pub fn undeclared(path: KeyPath, wanted: impl Into<Json>) -> Self {
+        Self { path, wanted: Some(wanted.into()) }
+    }
 }
 
 /// A planned delete, for [`Kind::before_delete`].
@@ -108,6 +138,10 @@ impl Kind {
             held_while_used: false,
             repair: None,
             respelt: |_, _| false,
+            dry_run: false,
+            is_live: false,
+            known_by: None,
+            drift: None,
             before_delete: None,
             settle: Duration::from_secs(10),
             timeout: Duration::from_secs(15 * 60),
@@ -211,6 +245,33 @@ impl Kind {
         self
     }
 
+    /// Every plan puts each of its creates and updates to [`Api::check`](super::Api::check).
+    pub const fn dry_run(mut self) -> Self {
+        self.dry_run = true;
+        self
+    }
+
+    /// A lookup of it comes after any change to what it depends on. While what it finds is
+    /// [pending](super::Health::Pending), a plan leaves the answer unknown and an apply waits.
+    pub const fn live(mut self) -> Self {
+        self.is_live = true;
+        self
+    }
+
+    /// Its [id](Object::id) follows from its config, so an object stays as it is when another
+    /// declaration takes it over. `ids` gets a config less what is unknown.
+    pub const fn known_by(mut self, ids: fn(&Json) -> Vec<String>) -> Self {
+        self.known_by = Some(ids);
+        self
+    }
+
+    /// For a cloud whose objects say how they compare. `find` gets the declaration, with null for
+    /// what is unknown or encrypted, and the object. What it finds adds to what the table does.
+    pub const fn drift(mut self, find: fn(&Json, &Object) -> Vec<Drift>) -> Self {
+        self.drift = Some(find);
+        self
+    }
+
     /// An error from `check` fails any plan that would delete or replace the object.
     pub const fn before_delete(mut self, check: fn(&Removal<'_>) -> Result<()>) -> Self {
         self.before_delete = Some(check);
@@ -256,6 +317,8 @@ pub struct Attribute {
     pub sample: Sample,
     /// Whether it is encrypted in state.
     pub secret: bool,
+    /// The dotted key of the request that it always repeats.
+    pub repeats: Option<&'static str>,
     /// The patterns of the keys whose update changes it.
     pub changes_with: &'static [&'static str],
 }
@@ -281,7 +344,12 @@ pub enum Sample {
 impl Attribute {
     /// An attribute that stays the same for the life of the object.
     pub const fn new(name: &'static str, sample: Sample) -> Self {
-        Self { name, sample, secret: false, changes_with: &[] }
+        Self { name, sample, secret: false, repeats: None, changes_with: &[] }
+    }
+
+    /// An attribute that repeats these dotted keys of the request, and so is known in the plan.
+    pub const fn repeating(name: &'static str, keys: &'static str) -> Self {
+        Self { repeats: Some(keys), ..Self::new(name, Sample::Copy(keys)) }
     }
 
     /// It is encrypted in state.

@@ -38,13 +38,15 @@ pub use catalog::Catalog;
 pub use cluster::{ClusterConnection, Token, Tokens};
 pub use failure::{ApiError, Failure};
 pub use key::{Change, Key, List, OnChange, Read, Reset, Sent, Verdict};
-pub use kind::{Attribute, Kind, Marking, Removal, Sample};
+pub use kind::{Attribute, Drift, Kind, Marking, Removal, Sample};
 pub use mark::Mark;
 pub use naming::Naming;
 pub use object::{Health, Object};
 pub use pair::Pair;
 pub use parts::{Part, PartRef, Parts};
-pub use proposal::{Checked, Proposal};
+pub use proposal::{
+    Checked, ContentAction, ContentChange, ContentField, ContentValue, DryRun, Preview, Proposal,
+};
 pub use replies::{
     BadJson, MAX_REPLY_BYTES, MAX_REPLY_VALUES, check_xml_depth, every_page, parse_json_reply,
 };

@@ -1,6 +1,6 @@
 //! What lowering a resource produces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{KeyPath, Kind, Mark, Naming};
 use crate::config::merge;
@@ -21,6 +21,10 @@ pub struct Part {
     pub after: Vec<Value>,
     #[doc(hidden)]
     pub lookup: bool,
+    #[doc(hidden)]
+    pub stage: u8,
+    #[doc(hidden)]
+    pub origin: Option<String>,
     pub(crate) exclusive: bool,
     slot: Option<&'static str>,
 }
@@ -29,7 +33,16 @@ impl Part {
     /// An object of this kind. `body` is its create request, with any keys that the kind's table
     /// marks as not sent. It waits for every part that the body refers to.
     pub fn new(kind: &'static Kind, body: Value) -> Self {
-        Self { kind, body, after: Vec::new(), lookup: false, exclusive: false, slot: None }
+        Self {
+            kind,
+            body,
+            after: Vec::new(),
+            lookup: false,
+            stage: 0,
+            origin: None,
+            exclusive: false,
+            slot: None,
+        }
     }
 
     /// An object that is not ours. The engine gets it from [`Api::find`](super::Api::find) with
@@ -42,6 +55,21 @@ impl Part {
     #[must_use]
     pub fn after(mut self, value: impl ToValue) -> Self {
         self.after.push(value.to_value());
+        self
+    }
+
+    /// It waits for all of its resource's parts of a lower stage, and is deleted before them. This
+    /// costs less than naming each in [`after`](Self::after). Stages start at 1, and state holds them.
+    #[must_use]
+    pub fn stage(mut self, stage: u8) -> Self {
+        self.stage = stage;
+        self
+    }
+
+    /// Its errors name this place, such as a line of a file that the resource reads.
+    #[must_use]
+    pub fn origin(mut self, place: impl Into<String>) -> Self {
+        self.origin = Some(place.into());
         self
     }
 
@@ -98,6 +126,7 @@ pub struct Parts<'a> {
     options: &'a Options,
     tags: BTreeMap<String, String>,
     parts: Vec<(Address, Part)>,
+    taken: HashSet<Address>,
     outputs: BTreeMap<String, Value>,
     pub(crate) problems: Problems,
 }
@@ -124,6 +153,7 @@ impl<'a> Parts<'a> {
             options,
             tags,
             parts: Vec::new(),
+            taken: HashSet::new(),
             outputs: BTreeMap::new(),
             problems,
         }
@@ -221,7 +251,7 @@ impl<'a> Parts<'a> {
     }
 
     fn push(&mut self, address: Address, part: Part) -> PartRef {
-        if self.parts.iter().any(|(taken, _)| *taken == address) {
+        if !self.taken.insert(address.clone()) {
             self.error(
                 Error::new(format!("`{address}` is declared twice"))
                     .help("remove the repeated entry"),

@@ -4,13 +4,14 @@
 use std::time::Duration;
 
 use kyku::Json;
-use kyku::provider::{Attribute, Change, Key, Kind, List, Read, Reset, Sample, Verdict};
+use kyku::provider::{Attribute, Change, Key, Kind, List, Marking, Read, Reset, Sample, Verdict};
 
+use crate::api::{drift, text};
 use crate::catalog::ObjectType;
-use crate::quantity;
+use crate::{helm, quantity};
 
 /// The one route: a server-side apply of the whole object, or `helm upgrade`.
-const APPLY: &str = "apply";
+pub(crate) const APPLY: &str = "apply";
 /// Kyku's own key in a body: whether to wait until the object is ready.
 pub(crate) const WAIT: &str = "kyku-wait";
 /// The keys of a ConfigMap or a Secret whose change restarts the workloads that use it.
@@ -18,6 +19,10 @@ pub(crate) const CONTENT: &[&str] = &["data", "stringData", "binaryData"];
 /// The annotation that counts the changes to a ConfigMap's or a Secret's content. Workloads
 /// restart by it, where other tools would publish a hash of the content.
 pub(crate) const REVISION_ANNOTATION: &str = "kyku-revision";
+/// Where a workload's pods hold the revisions that restart them.
+pub(crate) const CONFIG_ANNOTATION: &str = "spec.template.metadata.annotations.kyku-config";
+/// `kubectl apply` repeats the whole object in this, a Secret's data included.
+pub(crate) const LAST_APPLIED_ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// How long a step may take, unless its declaration says.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
@@ -101,7 +106,7 @@ macro_rules! with_pods {
 macro_rules! workload {
     ($($row:expr),* $(,)?) => {
         with_pods![
-            field("spec.replicas", "replicas"),
+            field("spec.replicas", "replicas").reset(Reset::Impossible),
             field("spec.selector.matchLabels", "selector"),
             field("spec.template.spec.containers.0.image", "image"),
             field("spec.template.spec.containers.0.command", "command"),
@@ -110,20 +115,27 @@ macro_rules! workload {
             field("spec.template.spec.containers.0.envFrom", "env_from"),
             field("spec.template.spec.containers.0.ports", "ports"),
             field("spec.template.spec.serviceAccountName", "service_account"),
-            Key::new("spec.template.metadata.annotations.kyku-config")
+            Key::new(CONFIG_ANNOTATION)
                 .note("the pods restart, as a Secret or ConfigMap that they use changes"),
             $($row),*
         ]
     };
 }
 
-const NAME: Attribute = Attribute::new("name", Sample::Copy("metadata.name"));
-const IN_NAMESPACE: Attribute = Attribute::new("namespace", Sample::Copy("metadata.namespace"));
-const SELECTOR: Attribute = Attribute::new("selector", Sample::Copy("spec.selector.matchLabels"));
+const NAME: Attribute = Attribute::repeating("name", "metadata.name");
+const IN_NAMESPACE: Attribute = Attribute::repeating("namespace", "metadata.namespace");
+const SELECTOR: Attribute = Attribute::repeating("selector", "spec.selector.matchLabels");
 const REVISION: Attribute = Attribute::new("revision", Sample::Text).changes_with(CONTENT);
 
 const fn global(name: &'static str) -> Kind {
-    Kind::new(name).identity(&["metadata.name"]).attributes(&[NAME]).timeout(TIMEOUT).repair(APPLY)
+    Kind::new(name)
+        .identity(&["metadata.name"])
+        .attributes(&[NAME])
+        .timeout(TIMEOUT)
+        .repair(APPLY)
+        .dry_run()
+        .known_by(id_of_object)
+        .drift(drift::of_object)
 }
 
 const fn namespaced(name: &'static str) -> Kind {
@@ -201,6 +213,8 @@ pub(crate) static DEFINITION: Kind = global("CustomResourceDefinition")
 pub(crate) static OTHER: Kind = global("Object")
     .keys(with_pods![
         Key::new("metadata.namespace").decided(APPLY, moves).read(Read::IfPresent),
+        // The server would scale it to its default, under the feet of an autoscaler.
+        Key::new("spec.replicas").reset(Reset::Impossible),
         // Admission appends to a Pod's tolerations, and a controller to a ServiceAccount's secrets.
         Key::new("spec.tolerations").list(List::ByPosition),
         keyed("secrets", "name"),
@@ -214,7 +228,18 @@ pub(crate) static OTHER: Kind = global("Object")
         amount("overhead.podFixed.*"),
     ])
     .scope(&["apiVersion", "kind", "metadata.namespace"])
-    .identity(&["apiVersion", "kind", "metadata.namespace", "metadata.name"]);
+    .identity(&["apiVersion", "kind", "metadata.namespace", "metadata.name"])
+    .known_by(ids_of_other);
+
+/// Any live object, which is only read.
+pub(crate) static LOOKUP: Kind =
+    Kind::new("Lookup").marking(Marking::Name).unlisted().live().timeout(TIMEOUT).attributes(&[
+        Attribute::new("name", Sample::Copy("metadata.name")),
+        Attribute::new("address", Sample::Ip),
+        Attribute::new("object", Sample::Json("{}")),
+        Attribute::new("data", Sample::Json("{}")).secret(),
+        Attribute::new("is_live", Sample::Json("false")),
+    ]);
 
 pub(crate) static HELM_RELEASE: Kind = Kind::new("HelmRelease")
     .keys(&[
@@ -227,6 +252,8 @@ pub(crate) static HELM_RELEASE: Kind = Kind::new("HelmRelease")
         field("version", "version").canonical(without_v),
         field("files", "chart").note("the chart's files differ"),
         field("values", "values"),
+        Key::new("values.*").verbatim(),
+        field(helm::OBJECTS, helm::OBJECTS).read(Read::Never).not_secret(),
         Key::new("values.**.stringData").secret(),
         plain("values.**.topologyKey"),
         plain("values.**.secretKeyRef"),
@@ -235,13 +262,17 @@ pub(crate) static HELM_RELEASE: Kind = Kind::new("HelmRelease")
         Key::new("timeout_seconds").local(),
     ])
     .attributes(&[
-        Attribute::new("name", Sample::Copy("name")),
-        Attribute::new("namespace", Sample::Copy("namespace")),
+        Attribute::repeating("name", "name"),
+        Attribute::repeating("namespace", "namespace"),
     ])
     .scope(&["namespace"])
     .identity(&["namespace", "name"])
     .timeout(TIMEOUT)
-    .repair(APPLY);
+    .repair(APPLY)
+    .respelt(is_same_float)
+    .dry_run()
+    .known_by(id_of_release)
+    .drift(helm::drift);
 
 /// The kinds that are named after the one built-in kind that they stand for.
 static SPECIFIC: [&Kind; 9] = [
@@ -257,13 +288,44 @@ static SPECIFIC: [&Kind; 9] = [
 ];
 
 pub(crate) fn all() -> Vec<&'static Kind> {
-    SPECIFIC.into_iter().chain([&OTHER, &HELM_RELEASE]).collect()
+    SPECIFIC.into_iter().chain([&OTHER, &HELM_RELEASE, &LOOKUP]).collect()
 }
 
 /// The kind for objects of this type.
 pub(crate) fn of(object_type: ObjectType<'_>) -> &'static Kind {
     let is_current = object_type.built_in().is_some_and(|known| known.of == object_type);
     SPECIFIC.into_iter().find(|kind| is_current && kind.name == object_type.kind).unwrap_or(&OTHER)
+}
+
+fn id_of_object(config: &Json) -> Vec<String> {
+    let has_namespace =
+        ObjectType::of(config).and_then(ObjectType::built_in).is_some_and(|it| it.namespaced);
+    let id = match (text(config, "/metadata/namespace"), text(config, "/metadata/name")) {
+        (Some(namespace), Some(name)) => Some(format!("{namespace}/{name}")),
+        (None, Some(name)) if !has_namespace => Some(name.to_owned()),
+        _ => None,
+    };
+    id.into_iter().collect()
+}
+
+/// An object of a custom kind is given a namespace even if it turns out to have none.
+fn ids_of_other(config: &Json) -> Vec<String> {
+    let Some(of) = ObjectType::of(config) else { return Vec::new() };
+    let mut names = id_of_object(config);
+    names.extend(
+        text(config, "/metadata/name").filter(|_| of.built_in().is_none()).map(str::to_owned),
+    );
+    names.iter().map(|name| format!("{of}/{name}")).collect()
+}
+
+fn id_of_release(config: &Json) -> Vec<String> {
+    let both = text(config, "/namespace").zip(text(config, "/name"));
+    both.map(|(namespace, name)| format!("{namespace}/{name}")).into_iter().collect()
+}
+
+/// Helm reads every number as a float, which rounds a large one.
+fn is_same_float(declared: &Json, observed: &Json) -> bool {
+    declared.is_number() && declared.as_f64() == observed.as_f64()
 }
 
 /// Only the cluster knows whether a custom kind lives in a namespace, so all are given one.

@@ -19,7 +19,7 @@
 //! ```
 //!
 //! Objects go by server-side apply, as the field manager `kyku`. Releases go through the `helm`
-//! program, which only an apply needs.
+//! program, which a plan runs only for one that changes.
 
 mod api;
 mod catalog;

@@ -13,8 +13,8 @@ use crate::api::{Client, Cluster, Source};
 use crate::helm::LocalCharts;
 use crate::resources::Revisions;
 use crate::{
-    K8sConfigMap, K8sDeployment, K8sHelmRelease, K8sIngress, K8sManifest, K8sNamespace, K8sSecret,
-    K8sService, K8sStatefulSet, kinds,
+    K8sConfigMap, K8sDeployment, K8sHelmRelease, K8sIngress, K8sLookup, K8sManifest, K8sNamespace,
+    K8sSecret, K8sService, K8sStatefulSet, kinds,
 };
 
 /// One Kubernetes cluster.
@@ -97,6 +97,7 @@ impl Provider for Kubernetes {
             Pair::offered::<Self, K8sIngress>(&kinds::INGRESS),
             Pair::offered::<Self, K8sManifest>(&kinds::OTHER),
             Pair::offered::<Self, K8sHelmRelease>(&kinds::HELM_RELEASE),
+            Pair::offered::<Self, K8sLookup>(&kinds::LOOKUP),
         ]
     }
 

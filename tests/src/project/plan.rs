@@ -42,6 +42,7 @@ pub struct PartChange {
     pub kind: String,
     pub action: String,
     pub fields: Vec<FieldChange>,
+    pub unchecked: Option<String>,
 }
 
 /// What happens to one key.
@@ -96,6 +97,12 @@ impl Plan {
             .collect();
         actions.sort_unstable();
         actions
+    }
+
+    /// Each changing part's address and action.
+    pub fn parts(&self) -> Vec<(&str, &str)> {
+        let parts = self.changes.iter().flat_map(|change| &change.parts);
+        parts.map(|part| (part.address.as_str(), part.action.as_str())).collect()
     }
 
     /// The changing keys of every part of the resource `id`.

@@ -122,7 +122,8 @@ async fn pass_on(
     let onward = shared.client.request(method.clone(), format!("{}{uri}", shared.server));
     let onward = onward.headers(headers).body(body);
     let reply = onward.send().await.unwrap();
-    if method != Method::GET && reply.status().is_success() {
+    let is_dry_run = uri.query().is_some_and(|query| query.contains("dryRun="));
+    if method != Method::GET && !is_dry_run && reply.status().is_success() {
         // Each try of Helm's writes a record with the next number.
         let label =
             format!("{method} {}", uri.path().trim_end_matches(|c: char| c.is_ascii_digit()));

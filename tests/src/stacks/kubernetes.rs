@@ -16,7 +16,11 @@ pub const STACKS: &[Entry] = &[
     ("kubernetes/manifest", manifest),
     ("kubernetes/helm_release", helm_release),
     ("kubernetes/file", file),
+    ("kubernetes/files", files),
     ("kubernetes/chart", chart),
+    ("kubernetes/release", release),
+    ("kubernetes/lookup", lookup),
+    ("kubernetes/front", front),
     ("kubernetes/workload", workload),
     ("kubernetes/renamed", renamed),
     ("kubernetes/many", many),
@@ -146,6 +150,82 @@ fn helm_release(stack: &Stack, stage: &str) -> Result<()> {
 
 fn file(stack: &Stack, _: &str) -> Result<()> {
     infra! { cluster(stack) => resource K8sManifest { id: "objects", namespace: namespace(), manifest: Yaml::file("objects.yaml") }; }
+    Ok(())
+}
+
+/// A manifest for each of `a.yaml` and `b.yaml` that the project has. The stage `typed` adds a
+/// ConfigMap, and `aliased` puts `b` under another provider of the same cluster.
+fn files(stack: &Stack, stage: &str) -> Result<()> {
+    let first = cluster(stack);
+    let second = match stage {
+        "aliased" => stack.provider_as("second", Kubernetes::from_env()),
+        _ => first.clone(),
+    };
+    for (id, scope) in [("a", &first), ("b", &second)] {
+        let file = format!("{id}.yaml");
+        if std::path::Path::new(&file).exists() {
+            infra! { scope => resource K8sManifest { id, namespace: namespace(), manifest: Yaml::file(file), wait: false, protect: stage == "protected" }; }
+        }
+    }
+    if stage == "typed" {
+        infra! { first => resource K8sConfigMap { id: "settings", namespace: namespace(), data: { "a": "b" } }; }
+    }
+    Ok(())
+}
+
+/// The project's chart, waited for only in the stage `awaited`, with a secret if there is one.
+fn release(stack: &Stack, stage: &str) -> Result<()> {
+    let mut values = Yaml::file("values.yaml");
+    if !variable("HAS_SECRET").is_empty() {
+        let word = Secret::from_env("CANARY");
+        values = values.and(interpolate!("word: {word}"));
+    }
+    infra! { cluster(stack) =>
+        resource K8sHelmRelease {
+            id: "release",
+            namespace: namespace(),
+            chart: "./chart",
+            values,
+            wait: stage == "awaited",
+            timeout: std::time::Duration::from_secs(variable("TIMEOUT").parse().unwrap_or(60)),
+        };
+    }
+    Ok(())
+}
+
+/// Reads what the test has made, and hands it on. The stage `awaited` waits for a Deployment.
+fn lookup(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        let login = resource K8sLookup { id: "login", kind: "Secret", name: "theirs", namespace: namespace() };
+        let own = resource K8sService { id: "own", namespace: namespace(), ports: [K8sPort { port: 80 }] };
+        let found = resource K8sLookup { id: "found", kind: "Service", name: &own.name, namespace: namespace() };
+        let key = if stage == "misspelt" { "wrod" } else { "word" };
+        resource K8sSecret { id: "copy", namespace: namespace(), data: { "word": login.key(key) } };
+        stack.output("address", &found.address);
+        stack.output("port", found.field("spec.ports[0].port"));
+        stack.output("login", &login.object);
+        if stage == "awaited" {
+            let web = resource K8sLookup {
+                id: "web",
+                api_version: "apps/v1",
+                kind: "Deployment",
+                name: "web",
+                namespace: namespace(),
+                wait_for: K8sWait::condition("Available"),
+            };
+            stack.output("ready", web.field("status.readyReplicas"));
+        }
+    }
+    Ok(())
+}
+
+/// Objects that name each other, in a namespace of their own, behind an Ingress that is waited for.
+fn front(stack: &Stack, stage: &str) -> Result<()> {
+    infra! { cluster(stack) =>
+        let space = resource K8sNamespace { id: "space", name: format!("{}-front", namespace()) };
+        let service = resource K8sService { id: "web", namespace: &space, ports: [K8sPort { port: 80 }], protect: stage == "protected" };
+        resource K8sIngress { id: "front", namespace: &space, routes: [K8sRoute { service: &service }] };
+    }
     Ok(())
 }
 

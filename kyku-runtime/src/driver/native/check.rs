@@ -2,12 +2,17 @@
 
 use kyku::__private::Address;
 use kyku::Error;
-use kyku::provider::{ApiResult, Checked, Failure, Kind, Marking, Object, Proposal};
+use kyku::provider::{
+    ApiResult, Checked, DryRun, Failure, KeyPath, Kind, Mark, Marking, Object, Proposal,
+};
 
 use crate::cloud::Retry;
-use crate::diff::Effect;
+use crate::crypto::random;
+use crate::data::Data;
+use crate::diff::{Effect, Sides, diff};
 use crate::driver::Proposed;
 use crate::keys::{identity, scope_of};
+use crate::state::{Record, SecretPaths};
 
 pub(super) async fn check(
     retry: Retry<'_>,
@@ -18,9 +23,12 @@ pub(super) async fn check(
     let sent = step.differences.iter().filter(|it| it.effect != Effect::Record);
     let changed: Vec<_> = sent.map(|it| it.path.clone()).collect();
     let changed = if step.action.creates() { None } else { Some(changed.as_slice()) };
-    let config = step.body.reveal_known();
     let observed =
         observed.filter(|_| step.old.as_ref().is_none_or(|it| it.kind.name == kind.name));
+    if kind.dry_run {
+        return dry_run(retry, proposed, changed, observed).await;
+    }
+    let config = step.body.reveal_known();
     let proposal = Proposal::new(kind, &config, changed, observed);
     // Either question may refuse the step, though the other could not be asked.
     let checked = retry.call(|| retry.cloud.api.check(&proposal)).await;
@@ -31,6 +39,57 @@ pub(super) async fn check(
         Some(taken) => Ok(Checked::Refused(exists(&proposed.node.address, kind, &taken))),
         None => checked,
     }
+}
+
+/// Tries the very request that the step will send, as far as it is known.
+async fn dry_run(
+    retry: Retry<'_>,
+    proposed: &Proposed<'_>,
+    changed: Option<&[KeyPath]>,
+    observed: Option<&Object>,
+) -> ApiResult<Checked> {
+    let Proposed { step, node, state, .. } = *proposed;
+    let (kind, record) = (node.kind, state.records.get(&step.key));
+    let sent = match record.filter(|_| changed.is_some()) {
+        Some(record) => {
+            let (declared, ignore_changes) = (&step.body, proposed.ignore_changes);
+            diff(&Sides { kind, declared, record, observed, ignore_changes }).sent(declared)
+        }
+        None => step.body.clone(),
+    };
+    let (mut missing, mut secrets) = (Vec::new(), Vec::new());
+    for (path, leaf) in sent.leaves() {
+        secrets.extend(leaf.has_secret().then(|| path.clone()));
+        missing.extend(leaf.clear().is_none().then_some(path));
+    }
+    let mut places = record.map(Record::secret_paths).unwrap_or_default();
+    places.add(SecretPaths::of(&sent));
+    let held = Data::from(observed.map(|it| it.config.clone()).unwrap_or_default());
+    let held = held.leaves().into_iter().filter(|(path, _)| places.touches(path));
+    let held_secrets: Vec<_> = held.filter_map(|(_, leaf)| leaf.clear()).collect();
+
+    let token = record.filter(|_| changed.is_some()).map(|it| it.mark_token().to_owned());
+    let mark = Mark::new(&state.prefix, &node.address, &token.map_or_else(random::token, Ok)?);
+    let previous = record.map(|it| it.possible_config(kind).reveal_or_null()).unwrap_or_default();
+    let mut dry_run = DryRun::new(&mark, &previous);
+    (dry_run.missing, dry_run.secrets, dry_run.held_secrets) = (&missing, &secrets, &held_secrets);
+    (dry_run.coming, dry_run.going) = (&proposed.others.coming, &proposed.others.going);
+    dry_run.follows_change = proposed.follows_change;
+    let config = sent.reveal_known();
+    let mut proposal = Proposal::new(kind, &config, changed, observed);
+    proposal.dry_run = Some(dry_run);
+    Ok(match retry.call(|| retry.cloud.api.check(&proposal)).await? {
+        Checked::NeedsReplace(error) => {
+            let help = replace_help(&node.address);
+            let help = error.next_step().map_or(help.clone(), |other| format!("{help}. {other}"));
+            Checked::Refused(error.help(help))
+        }
+        other => other,
+    })
+}
+
+pub(super) fn replace_help(address: &Address) -> String {
+    format!("undo the change, or make this object anew with `--replace {address}`")
 }
 
 /// An object outside state that has the name which the create wants. The order of the plan frees

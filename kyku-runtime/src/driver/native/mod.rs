@@ -6,13 +6,15 @@ mod delete;
 mod routes;
 mod update;
 mod wait;
+mod watch;
 
+use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::Duration;
 
-use kyku::provider::{ApiResult, Checked, Kind, async_trait};
+use kyku::provider::{Checked, Kind, async_trait};
 use kyku::{Error, Result};
 
+use self::watch::Watch;
 use super::{Driver, Job, Proposed, whole};
 use crate::clock;
 use crate::cloud::{Cloud, Sender, check_account};
@@ -25,9 +27,6 @@ use crate::record_key::RecordKey;
 use crate::refresh::{Refreshed, look_up};
 use crate::state::journal::Entry;
 use crate::state::{Ledger, Record};
-
-/// How long past its timeout a step may wait for a call that is in flight.
-const GRACE: Duration = Duration::from_secs(120);
 
 pub struct Native<'a> {
     pub context: &'a Context<'a>,
@@ -53,25 +52,22 @@ impl Judge for Native<'_> {
 #[async_trait(?Send)]
 impl Driver for Native<'_> {
     async fn check(&self, proposed: &Proposed<'_>) -> Result<Checked> {
-        let provider = &self.context.program.owner(proposed.node).provider;
-        let is_real = self.context.clouds.simulator_for(proposed.node.kind).is_none();
-        let Some(cloud) = self.refreshed.connections.get(provider).filter(|_| is_real) else {
-            return Ok(Checked::Passed);
-        };
+        let Some(cloud) = self.cloud_to_ask(proposed).await? else { return Ok(Checked::Passed) };
         let observed = self.refreshed.observed.objects.get(&proposed.step.key);
-        check::check(self.context.retry(cloud), proposed, observed).await.map_err(|it| it.error)
+        check::check(self.context.retry(&cloud), proposed, observed).await.map_err(|it| it.error)
     }
 
     async fn look_up(&self, job: &Job<'_, '_>, node: &Node, query: Data) -> Result<Record> {
         let provider = &self.context.program.owner(node).provider;
         let cloud = self.cloud(job, provider, node.kind).await?;
-        look_up(self.context, &cloud, node, query).await
+        let watch = self.watch(job, &cloud, node.kind, &query);
+        watch.over(async { Ok(look_up(watch.retry(), node, query.clone()).await?) }).await
     }
 
     async fn create(&self, job: &Job<'_, '_>, node: &Node, body: Body) -> Result<()> {
         let cloud = self.cloud(job, &self.context.program.owner(node).provider, node.kind).await?;
-        let (work, timeout) = self.work(job, &cloud, node.kind);
-        within(timeout, work.create(node, body)).await
+        let watch = self.watch(job, &cloud, node.kind, &body.config);
+        watch.over(self.work(job, &watch).create(node, body.clone())).await
     }
 
     async fn update(
@@ -82,9 +78,9 @@ impl Driver for Native<'_> {
         body: Body,
     ) -> Result<()> {
         let cloud = self.cloud(job, &record.provider, node.kind).await?;
-        let (work, timeout) = self.work(job, &cloud, node.kind);
+        let watch = self.watch(job, &cloud, node.kind, &body.config);
         let seen = self.refreshed.observed.objects.get(&job.step.key);
-        within(timeout, work.update(node, record, body, seen)).await
+        watch.over(self.work(job, &watch).update(node, record, body.clone(), seen)).await
     }
 
     async fn delete(&self, job: &Job<'_, '_>, key: &RecordKey, old: &Old) -> Result<()> {
@@ -94,25 +90,57 @@ impl Driver for Native<'_> {
             Some(earlier) if job.step.relocates() => Rc::clone(earlier),
             _ => self.cloud(job, provider, old.kind).await?,
         };
-        let (work, timeout) = self.work(job, &cloud, old.kind);
-        within(timeout, work.delete(key, old)).await
+        let watch = self.watch(job, &cloud, old.kind, &old.config);
+        watch.over(self.work(job, &watch).delete(key, old)).await
     }
 }
 
 impl Native<'_> {
+    fn watch<'a>(
+        &'a self,
+        job: &'a Job<'_, '_>,
+        cloud: &'a Cloud,
+        kind: &'static Kind,
+        config: &'a Data,
+    ) -> Watch<'a> {
+        let (context, key) = (self.context, &job.step.key);
+        let resource = context.program.resource(&key.address.resource);
+        let declared = resource.and_then(|resource| resource.lifecycle.timeout);
+        let timeout = declared.unwrap_or_else(|| clock::timeout(kind.timeout));
+        Watch { context, cloud, key, kind, config, timeout, cause: RefCell::default() }
+    }
+
     fn work<'a, 'ledger>(
         &'a self,
         job: &'a Job<'a, 'ledger>,
-        cloud: &'a Cloud,
-        kind: &Kind,
-    ) -> (Work<'a, 'ledger>, Duration) {
+        watch: &'a Watch<'a>,
+    ) -> Work<'a, 'ledger> {
         let context = self.context;
-        let resource = context.program.resource(&job.step.key.address.resource);
-        let declared = resource.and_then(|resource| resource.lifecycle.timeout);
-        let timeout = declared.unwrap_or_else(|| clock::timeout(kind.timeout));
-        let sender = Sender::new(context.retry(cloud).within(timeout), &*context.store);
+        let sender = Sender::new(watch.retry(), &*context.store);
         let prefix = job.ledger.state.borrow().prefix.clone();
-        (Work { context, job, ledger: job.ledger, sender, prefix }, timeout)
+        Work { context, job, ledger: job.ledger, sender, prefix }
+    }
+
+    /// The connection to put a step to. A first plan has made none, and makes one for a dry run.
+    async fn cloud_to_ask(&self, proposed: &Proposed<'_>) -> Result<Option<Rc<Cloud>>> {
+        let (context, node) = (self.context, proposed.node);
+        if context.clouds.simulator_for(node.kind).is_some() {
+            return Ok(None);
+        }
+        let key = &context.program.owner(node).provider;
+        if let Some(cloud) = self.refreshed.connections.get(key) {
+            return Ok(Some(Rc::clone(cloud)));
+        }
+        let Some(entry) = context.program.provider(key).filter(|_| node.kind.dry_run) else {
+            return Ok(None);
+        };
+        let known = &self.refreshed.observed.known;
+        let settings =
+            Evaluator::new(context.program, proposed.state, known).value(&entry.settings)?;
+        let settings = settings
+            .reveal()
+            .ok_or_else(|| Error::new("its provider's settings are not known yet"))?;
+        context.clouds.connect(entry, settings).await.map(Some).map_err(|it| it.error)
     }
 
     /// The provider's connection, with its settings as they are now.
@@ -142,17 +170,5 @@ impl Native<'_> {
             ledger.note(Entry::Account(key.to_owned(), account)).await?;
         }
         Ok(cloud)
-    }
-}
-
-/// Gives up on a call that is never answered. The journal has announced it, so the next run looks.
-async fn within(timeout: Duration, work: impl Future<Output = ApiResult<()>>) -> Result<()> {
-    match tokio::time::timeout(timeout.saturating_add(timeout.min(GRACE)), work).await {
-        Ok(outcome) => outcome.map_err(|failed| failed.error),
-        Err(_) => Err(Error::new(format!(
-            "timed out after {}, with a call unanswered",
-            humantime::format_duration(timeout)
-        ))
-        .help("apply again to go on, or give the resource a longer `timeout`")),
     }
 }

@@ -139,6 +139,7 @@ impl Work<'_, '_> {
             has_plain_marks: body.has_plain_marks,
             pins: body.pins,
             dependencies: node.needs.parts.clone(),
+            stage: self.context.program.part(node).stage,
             status: Status::Ready,
             ..record
         };

@@ -23,7 +23,7 @@ pub(super) fn hold_back_siblings(steps: &[Step], tasks: &mut [Task]) {
             let siblings = kinds.entry((&old.record.provider, old.kind.name)).or_default();
             if task.half == Half::Forward {
                 siblings.first_create.get_or_insert(position);
-            } else {
+            } else if task.half == Half::Remove {
                 siblings.deletes.push(position);
             }
         }

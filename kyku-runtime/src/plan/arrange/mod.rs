@@ -6,6 +6,7 @@ mod names;
 mod order;
 mod rules;
 mod select;
+mod stages;
 
 pub(super) use select::{check_names, left_out};
 
@@ -20,6 +21,8 @@ pub enum Half {
     Remove,
     /// Does nothing. The creates of a kind wait for it, and it waits for that kind's deletes.
     Gate,
+    /// Does nothing. It stands between two stages of a resource, and belongs to neither's steps.
+    Barrier,
 }
 
 /// One half of a step.

@@ -7,14 +7,16 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::rules::{Layout, Link, Strength};
-use super::{Half, Task, Wait};
+use super::{Half, Task, Wait, stages};
 use crate::plan::{Inputs, Step};
 
 pub(super) fn tasks(inputs: Inputs<'_>, steps: &mut [Step]) -> Vec<Task> {
     let mut layout = Layout::new(steps);
+    let between_stages = stages::links(inputs, steps, &mut layout);
     let mut dropped = HashSet::new();
     loop {
         let mut links = layout.links(inputs, steps);
+        links.extend(&between_stages);
         links.retain(|link| !dropped.contains(link));
         let (hard, yielding): (Vec<_>, Vec<_>) = weakest_in_cycles(layout.tasks.len(), &links)
             .into_iter()
@@ -78,7 +80,9 @@ fn weakest_in_cycles(tasks: usize, links: &[Link]) -> Vec<Vec<Link>> {
 
 /// Fails the first step of a hard cycle. A selection has all of its steps or none.
 fn refuse(tasks: &[Task], steps: &mut [Step], cycle: &[Link]) {
-    let members: BTreeSet<_> = cycle.iter().map(|link| tasks[link.later].step).collect();
+    let tasks = cycle.iter().map(|link| &tasks[link.later]);
+    let members: BTreeSet<_> =
+        tasks.filter(|task| task.half != Half::Barrier).map(|task| task.step).collect();
     let names: Vec<_> = members.iter().map(|step| format!("`{}`", steps[*step].key)).collect();
     let error = Error::new(format!(
         "the changes to {} have no order in which each step can succeed: one needs a name that another still has",

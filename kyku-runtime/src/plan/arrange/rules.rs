@@ -36,8 +36,8 @@ pub(super) struct Link {
 pub(super) struct Layout {
     pub tasks: Vec<Task>,
     /// The task of each step's two halves.
-    forward: Vec<Option<usize>>,
-    remove: Vec<Option<usize>>,
+    pub forward: Vec<Option<usize>>,
+    pub remove: Vec<Option<usize>>,
     /// The forward task of each part.
     forward_of: HashMap<Address, usize>,
     /// The steps that get rid of each part's objects, current or superseded.

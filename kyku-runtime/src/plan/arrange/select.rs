@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use kyku::Error;
 
-use super::Task;
+use super::{Half, Task};
 use crate::errors::{Errors, Outcome};
 use crate::plan::options::covers;
 use crate::plan::{Inputs, Options, Step};
@@ -39,13 +39,18 @@ pub(in crate::plan) fn left_out(
     steps: &[Step],
     tasks: &[Task],
 ) -> BTreeSet<RecordKey> {
-    let mut needs = vec![Vec::new(); steps.len()];
-    let mut needed_by = vec![Vec::new(); steps.len()];
-    for task in tasks {
+    // The halves of a step are selected together. A barrier is a vertex of its own, after the steps.
+    let vertex = |task: usize| match tasks[task].half {
+        Half::Barrier => steps.len() + task,
+        Half::Forward | Half::Remove | Half::Gate => tasks[task].step,
+    };
+    let mut needs = vec![Vec::new(); steps.len() + tasks.len()];
+    let mut needed_by = needs.clone();
+    for (position, task) in tasks.iter().enumerate() {
         for wait in task.after.iter().filter(|wait| wait.is_needed) {
-            let earlier = tasks[wait.task].step;
-            needs[task.step].push(earlier);
-            needed_by[earlier].push(task.step);
+            let (earlier, later) = (vertex(wait.task), vertex(position));
+            needs[later].push(earlier);
+            needed_by[earlier].push(later);
         }
     }
     let targeted = reach(steps, &options.targets, &needs);

@@ -1,5 +1,6 @@
 //! The step for a part that is declared.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kyku::__private::Lowered;
@@ -9,7 +10,7 @@ use kyku::{Error, Result};
 use super::removed;
 use crate::data::Data;
 use crate::diff::{Diff, Difference};
-use crate::eval::{Attributes, Basis, Body, Pending};
+use crate::eval::{Attributes, Basis, Body, NAME, Pending};
 use crate::keys::identity;
 use crate::keys::names::name_of;
 use crate::observed::check_owner;
@@ -118,7 +119,7 @@ impl Decision<'_> {
                 object: shaped::expected(self.node.kind, shape, &query),
                 is_new: false,
             },
-            None => Attributes::All,
+            None => Attributes::AllBut(BTreeMap::new()),
         });
         match known.failed_lookups.get(&self.node.address) {
             Some(error) if !query.has_unknown() && !must_wait => Err(error.clone()),
@@ -129,12 +130,12 @@ impl Decision<'_> {
     /// Whether the query may be known, as a new object's name is, while its answer is not there yet.
     /// Waiting makes the answer unknown, which can replace its users, so it is not done lightly.
     fn reads_what_changes(&self) -> bool {
-        let is_data_source = self.node.kind.shape.is_some();
+        let is_data_source = self.node.kind.shape.is_some() || self.node.kind.is_live;
         let settings = self.inputs.program.settings_parts(&self.owner.provider);
         self.node.needs.parts.iter().any(|part| match self.pending.get(part) {
             None => false,
             Some(Attributes::Planned { is_new: true, .. }) => true,
-            Some(Attributes::All) => is_data_source,
+            Some(Attributes::AllBut(_)) => is_data_source,
             // A server that is only resized still gives the same answers.
             Some(Attributes::Planned { .. } | Attributes::Only(_)) => {
                 is_data_source && !settings.contains(part)
@@ -144,14 +145,34 @@ impl Decision<'_> {
 
     async fn create(&mut self, action: StepAction, basis: Basis<'_>) -> Result<()> {
         self.step.action = action;
-        self.step.changes = Some(Attributes::All);
-        let config = self.body(basis)?.config;
+        // Should the request be at fault, its users are planned with nothing known of it.
+        self.step.changes = Some(Attributes::AllBut(BTreeMap::new()));
+        let body = self.body(basis)?;
+        self.step.changes = Some(Attributes::AllBut(self.known_attributes(&body)));
+        let config = body.config;
         let mut judgement = self.ask(&config, None).await?;
         if let Some(object) = judgement.planned {
             self.step.changes = Some(Attributes::Planned { object, is_new: true });
         }
         self.step.body = shaped::as_planned(self.node.kind, config);
         judgement.diff.refusals.pop().map_or(Ok(()), Err)
+    }
+
+    /// The attributes of a new object that its request tells.
+    fn known_attributes(&self, body: &Body) -> BTreeMap<&'static str, Data> {
+        let kind = self.node.kind;
+        // A namespace takes all that is in it along, though its successor has the same name. And
+        // a replace that comes to create first may choose another name.
+        let may_mislead =
+            self.step.old.is_some() && (kind.holds_data || body.pins.contains_key(NAME));
+        let mut known = BTreeMap::new();
+        for attribute in kind.attributes.iter().filter(|_| !may_mislead) {
+            let value = attribute.repeats.and_then(|keys| body.config.at(&KeyPath::dotted(keys)));
+            if let Some(value) = value.filter(|it| !it.has_unknown() && !it.has_secret()) {
+                known.insert(attribute.name, value.clone());
+            }
+        }
+        known
     }
 
     async fn replace(&mut self, record: &Record, declared: Option<&Data>) -> Result<()> {
@@ -187,7 +208,8 @@ impl Decision<'_> {
     fn is_cluster_replaced(&self) -> bool {
         let Inputs { program, state, .. } = self.inputs;
         let is_replaced = |part| {
-            matches!(self.pending.get(part), Some(Attributes::All)) && state.current(part).is_some()
+            matches!(self.pending.get(part), Some(Attributes::AllBut(_)))
+                && state.current(part).is_some()
         };
         program.settings_parts(&self.owner.provider).iter().any(is_replaced)
             && program.is_in_cluster(&self.owner.provider)
@@ -199,6 +221,9 @@ impl Decision<'_> {
         }
         if self.inputs.options.asks_to_replace(self.inputs.program, self.node) {
             return Some(Reason::AskedFor);
+        }
+        if let Some(why) = self.inputs.observed.refused_updates.get(&self.node.address) {
+            return Some(Reason::UpdateRefused(why.clone()));
         }
         match (record.status, self.object.map(|object| &object.health)) {
             // However well it looks, the delete may be on its way, and cannot be called back.
@@ -243,7 +268,8 @@ impl Decision<'_> {
         self.step.differences = diff.differences;
         self.compare_option("protect", record.protect, self.owner.lifecycle.protect);
         self.compare_option("retain", record.retain, self.owner.lifecycle.retain);
-        let has_moved = self.inputs.moved.contains_key(&self.owner.id);
+        let has_moved = self.inputs.moved.contains_key(&self.owner.id)
+            || self.inputs.observed.taken_over.contains_key(&self.node.address);
         self.step.action = if updates {
             StepAction::Update
         } else if has_moved || !self.step.differences.is_empty() {
@@ -299,6 +325,7 @@ impl Decision<'_> {
         let recorded = || shaped::as_recorded(self.node.kind, diff.recorded(&body.config));
         record.status != Status::Ready
             || record.dependencies != self.node.needs.parts
+            || record.stage != self.inputs.program.part(self.node).stage
             || record.pins != body.pins
             || record.has_plain_marks != body.has_plain_marks
             || *record.type_name != *self.owner.info.name

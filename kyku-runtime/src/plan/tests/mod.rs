@@ -162,7 +162,7 @@ fn rounds(plan: &Plan) -> String {
             Half::Remove => '-',
             Half::Forward if step.action.creates() => '+',
             Half::Forward if step.action == StepAction::Update => '~',
-            Half::Forward | Half::Gate => return None,
+            Half::Forward | Half::Gate | Half::Barrier => return None,
         };
         Some(format!("{sign}{}", step.key).replace("~superseded-", "~"))
     }

@@ -49,6 +49,8 @@ pub struct Block {
     #[serde(skip_serializing_if = "is_default")]
     dependencies: Option<Vec<String>>,
     #[serde(skip_serializing_if = "is_default")]
+    stage: u8,
+    #[serde(skip_serializing_if = "is_default")]
     resolved: Pins,
     #[serde(skip_serializing_if = "is_default")]
     status: Status,
@@ -126,6 +128,7 @@ impl Block {
             memory: sealer.seal(&format!("{pointer}/memory"), &record.memory)?,
             open_call: sealer.seal(&format!("{pointer}/openCall"), &record.open_call)?,
             dependencies: Some(record.dependencies.iter().map(Address::to_string).collect()),
+            stage: record.stage,
             resolved: record.pins.clone(),
             status: record.status,
             adopted: record.adopted,
@@ -205,6 +208,7 @@ impl Block {
                 .open_each(&format!("{pointer}/outputs"), self.outputs.unwrap_or_default())?,
             memory: opener.open(&format!("{pointer}/memory"), self.memory)?,
             open_call: opener.open(&format!("{pointer}/openCall"), self.open_call)?,
+            stage: self.stage,
             pins: self.resolved,
             status: self.status,
             adopted: self.adopted,

@@ -12,6 +12,7 @@ use kyku::provider::{ApiError, ApiResult, BadJson, Failure, parse_json_reply};
 use kyku::{Error, Json};
 
 use super::connection::{Session, Source, refused_credentials};
+use super::fields::KYKU;
 use super::refusal::Refusal;
 use super::url::Url;
 
@@ -19,8 +20,6 @@ use super::url::Url;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(75);
 /// A page holds 500 objects, each of which may be far larger than a cloud's.
 const MAX_REPLY_MIB: usize = 256;
-/// The field manager of all that Kyku writes.
-pub(crate) const MANAGER: &str = "kyku";
 
 /// The server's answer: an object, or its reason for giving none.
 pub(crate) type Answer = Result<Json, Refusal>;
@@ -31,6 +30,21 @@ pub(crate) enum Patch {
     Apply,
     Merge,
     Operations,
+}
+
+/// Whether a change is made, or only tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Real,
+    DryRun,
+}
+
+impl Mode {
+    /// Either way, a field that the kind lacks is refused, and not dropped.
+    pub(crate) fn of(self, url: &Url) -> Url {
+        let url = url.clone().query("fieldValidation", "Strict");
+        if self == Self::DryRun { url.query("dryRun", "All") } else { url }
+    }
 }
 
 pub(crate) struct Client {
@@ -62,14 +76,29 @@ impl Client {
     }
 
     pub(crate) async fn patch(&self, url: &Url, patch: Patch, body: &Json) -> ApiResult<Answer> {
+        self.patch_as(KYKU, url, patch, body).await
+    }
+
+    pub(crate) async fn patch_as(
+        &self,
+        manager: &str,
+        url: &Url,
+        patch: Patch,
+        body: &Json,
+    ) -> ApiResult<Answer> {
         let content_type = match patch {
             Patch::Apply => "application/apply-patch+yaml",
             Patch::Merge => "application/merge-patch+json",
             Patch::Operations => "application/json-patch+json",
         };
-        let url = &url.clone().query("fieldManager", MANAGER);
+        let url = &url.clone().query("fieldManager", manager);
         let body = crate::yaml::write(body).into_bytes();
         self.send(Request { method: Method::PATCH, url, content_type, body }).await
+    }
+
+    pub(crate) async fn post(&self, url: &Url, body: &Json) -> ApiResult<Answer> {
+        let body = body.to_string().into_bytes();
+        self.send(Request { method: Method::POST, url, content_type: JSON, body }).await
     }
 
     pub(crate) async fn delete(&self, url: &Url, options: &Json) -> ApiResult<Answer> {

@@ -14,8 +14,11 @@ pub(crate) fn of(object_type: ObjectType<'_>, object: &Json, wait: bool) -> Heal
     let rollout: fn(&Json) -> Health = match object_type.built_in().map(|known| known.of.kind) {
         Some("CustomResourceDefinition") => return definition(object),
         _ if !wait => return Health::Ready,
-        Some("Service" | "Ingress") if address(object).is_none() => {
-            return Health::Pending("waiting for a controller to give it an address".to_owned());
+        Some(kind @ ("Service" | "Ingress")) if address(object).is_none() => {
+            let giver = if kind == "Ingress" { "ingress" } else { "load balancer" };
+            return Health::Pending(format!(
+                "no {giver} controller has given it an address; if the cluster has none, declare `wait: false`"
+            ));
         }
         Some("Deployment") => deployment,
         Some("StatefulSet") => stateful_set,

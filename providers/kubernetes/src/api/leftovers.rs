@@ -1,16 +1,20 @@
-//! Keys that are no longer declared, and that an apply left on the object.
+//! What an apply would leave on an object, and should not.
 //!
-//! An apply removes only what no other manager owns. After an import or a `kubectl edit`,
-//! `kubectl` owns keys that Kyku declared, and will never give them up.
-
-use std::cmp::Reverse;
+//! An apply removes only what no other manager holds. After an import or a `kubectl edit`,
+//! `kubectl` holds keys that Kyku declared, and will never give them up.
 
 use kyku::Json;
 use kyku::provider::{KeyPath, Segment};
-use serde_json::{Map, json};
+
+use super::fields::{Fields, items};
 
 /// The maps that others add entries of their own to, so that they are never removed whole.
 const SHARED: [&str; 6] = ["metadata", "spec", "labels", "annotations", "data", "binaryData"];
+/// The lists in which an item that a person gave another name or number is still the declared one.
+/// Kept beside it, it would run a second container, or open a second port.
+const RENAMED_IN_PLACE: [&str; 3] = ["containers", "initContainers", "ports"];
+/// It is never removed, as the server would scale to one.
+pub(crate) const REPLICAS: &str = "spec.replicas";
 
 /// One place, in what was applied before, what is applied now, and what the server holds.
 #[derive(Clone, Copy)]
@@ -20,117 +24,136 @@ pub(crate) struct Versions<'a> {
     pub live: &'a Json,
 }
 
-/// The JSON Patch that removes the leftovers that the managers who `yield` hold, if there are any.
-pub(crate) fn removal(object: Versions<'_>, yields: impl Fn(&str) -> bool) -> Option<Json> {
-    let mut paths = Vec::new();
-    for entry in object.live.pointer("/metadata/managedFields")?.as_array()? {
-        if entry.get("manager").and_then(Json::as_str).is_some_and(&yields)
-            && let Some(owned) = entry.get("fieldsV1")
-        {
-            collect(owned, object, &KeyPath::default(), &mut paths);
-        }
-    }
-    // Later items go first, so that no removal moves another's target.
-    paths.sort_by_key(|path| Reverse(path.clone()));
-    paths.dedup();
-    let version = object.live.pointer("/metadata/resourceVersion").filter(|_| !paths.is_empty())?;
-    // With the version, the server answers 409 if the object has changed since.
-    let guard = json!({ "op": "replace", "path": "/metadata/resourceVersion", "value": version });
-    let removals = paths.iter().map(|path| json!({ "op": "remove", "path": pointer(path) }));
-    Some([guard].into_iter().chain(removals).collect())
+/// Places in the live object.
+#[derive(Default)]
+pub(crate) struct Leftovers {
+    /// What was declared and no longer is, unless a controller holds it.
+    pub removed: Vec<KeyPath>,
+    /// The items that a person put in the place of a declared one.
+    pub displacing: Vec<KeyPath>,
+    /// Whether an apply would leave any of them.
+    pub outlast_apply: bool,
 }
 
-/// Walks a manager's fields: `f:name` is a key, `k:{…}` a list's item by its keys, `v:…` by its value.
-fn collect(owned: &Json, at: Versions<'_>, path: &KeyPath, found: &mut Vec<KeyPath>) {
-    for (step, owned) in owned.as_object().into_iter().flatten() {
-        let (Some((_, previous)), Some((segment, live))) =
-            (select(at.previous, step), select(at.live, step))
-        else {
-            continue;
-        };
-        let declared = at.declared.and_then(|json| select(json, step)).map(|(_, json)| json);
-        let (path, is_shared) = match &segment {
-            Segment::Key(key) => {
-                (path.key(key), live.is_object() && SHARED.contains(&key.as_str()))
+impl Leftovers {
+    pub(crate) fn of(object: Versions<'_>, fields: &Fields) -> Self {
+        let mut found = Self::default();
+        found.look_into(object, fields, &KeyPath::default());
+        found
+    }
+
+    fn visit(&mut self, at: Versions<'_>, fields: &Fields, path: KeyPath) {
+        let is_shared = fields.has_items() || (at.live.is_object() && is_named(&path, &SHARED));
+        if at.declared.is_some() || is_shared || fields.by_controller {
+            self.look_into(at, fields, &path);
+        } else if fields.is_held() && !path.matches(REPLICAS) {
+            self.outlast_apply |= fields.by_tool;
+            self.removed.push(path);
+        }
+    }
+
+    fn look_into(&mut self, at: Versions<'_>, fields: &Fields, path: &KeyPath) {
+        if fields.has_items() {
+            return self.look_at_items(at, fields, path);
+        }
+        for (key, previous) in at.previous.as_object().into_iter().flatten() {
+            if let Some(live) = at.live.get(key) {
+                let declared = at.declared.and_then(|declared| declared.get(key));
+                self.visit(Versions { previous, declared, live }, fields.key(key), path.key(key));
             }
-            Segment::Index(index) => (path.index(*index), false),
-        };
-        if declared.is_some() || is_shared {
-            collect(owned, Versions { previous, declared, live }, &path, found);
-        } else {
-            found.push(path);
+        }
+    }
+
+    fn look_at_items(&mut self, at: Versions<'_>, fields: &Fields, path: &KeyPath) {
+        let (before, all_live) = (items(Some(at.previous)), items(Some(at.live)));
+        let is_lost = |item: &Json| !all_live.iter().any(|live| fields.pairs(item, live));
+        let has_lost_one = is_named(path, &RENAMED_IN_PLACE) && before.iter().any(is_lost);
+        for (index, live) in all_live.iter().enumerate() {
+            let held = fields.item(live);
+            let declared = items(at.declared).iter().find(|item| fields.pairs(item, live));
+            match before.iter().find(|item| fields.pairs(item, live)) {
+                Some(previous) if declared.is_some() || !held.by_controller => {
+                    self.visit(Versions { previous, declared, live }, held, path.index(index));
+                }
+                None if has_lost_one
+                    && declared.is_none()
+                    && held.by_tool
+                    && !held.by_controller =>
+                {
+                    self.outlast_apply = true;
+                    self.displacing.push(path.index(index));
+                }
+                _ => {}
+            }
         }
     }
 }
 
-fn select<'a>(json: &'a Json, step: &str) -> Option<(Segment, &'a Json)> {
-    let (how, what) = step.split_once(':')?;
-    if how == "f" {
-        return Some((Segment::Key(what.to_owned()), json.get(what)?));
-    }
-    let wanted: Json = serde_json::from_str(what).ok()?;
-    let mut items = json.as_array()?.iter().enumerate();
-    let (index, item) = items.find(|(_, item)| match (how, &wanted) {
-        ("k", Json::Object(keys)) => has_keys(item, keys),
-        _ => **item == wanted,
-    })?;
-    Some((Segment::Index(index), item))
-}
-
-/// A port's `protocol` is one of its keys, and the only key with a default.
-fn has_keys(item: &Json, keys: &Map<String, Json>) -> bool {
-    keys.iter().all(|(key, wanted)| match item.get(key) {
-        Some(value) => value == wanted,
-        None => key == "protocol" && wanted == "TCP",
-    })
-}
-
-fn pointer(path: &KeyPath) -> String {
-    let step = |segment: &Segment| match segment {
-        Segment::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
-        Segment::Index(index) => format!("/{index}"),
-    };
-    path.segments().iter().map(step).collect()
+fn is_named(path: &KeyPath, names: &[&str]) -> bool {
+    matches!(path.segments().last(), Some(Segment::Key(key)) if names.contains(&key.as_str()))
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
+    use crate::api::fields::Holder;
+
+    fn texts(paths: &[KeyPath]) -> Vec<String> {
+        paths.iter().map(KeyPath::to_string).collect()
+    }
+
+    fn held_ports(numbers: &[u16]) -> Json {
+        let step = |number| format!(r#"k:{{"port":{number},"protocol":"TCP"}}"#);
+        numbers.iter().map(|number| (step(number), json!({ "f:port": {} }))).collect()
+    }
+
+    fn ports(numbers: &[u16]) -> Json {
+        numbers.iter().map(|number| json!({ "port": number })).collect()
+    }
 
     #[test]
-    fn only_what_was_declared_and_is_held_by_kubectl_is_removed() {
-        let ports = json!([{ "port": 80 }, { "port": 81 }, { "port": 82 }]);
+    fn only_what_was_declared_and_is_no_controllers_is_removed() {
         let previous = json!({
             "metadata": { "labels": { "a/b": "1" } },
-            "spec": { "replicas": 2, "ports": ports },
+            "spec": { "replicas": 2, "weight": 1, "ports": ports(&[80, 81, 82]) },
         });
-        let declared = json!({ "spec": { "ports": [{ "port": 81 }] } });
-        let port = |number| format!(r#"k:{{"port":{number},"protocol":"TCP"}}"#);
+        let declared = json!({ "spec": { "ports": ports(&[81]) } });
         let live = json!({
-            "metadata": {
-                "resourceVersion": "7",
-                "labels": { "a/b": "1", "theirs": "1" },
-                "managedFields": [
-                    { "manager": "autoscaler", "fieldsV1": { "f:spec": { "f:replicas": {} } } },
-                    { "manager": "kubectl", "fieldsV1": {
-                        "f:metadata": { "f:labels": { ".": {}, "f:a/b": {}, "f:theirs": {} } },
-                        "f:spec": { "f:ports": { port(80): {}, port(81): {}, port(82): {} } },
-                    } },
-                ],
-            },
-            "spec": { "replicas": 5, "ports": ports },
+            "metadata": { "labels": { "a/b": "1", "theirs": "1" } },
+            "spec": { "replicas": 5, "weight": 2, "ports": ports(&[80, 81, 82, 83]) },
         });
-        let patch = |declared| {
-            let versions = Versions { previous: &previous, declared: Some(declared), live: &live };
-            removal(versions, |manager| manager == "kubectl")
+        let by_kubectl = json!({
+            "f:metadata": { "f:labels": { ".": {}, "f:a/b": {}, "f:theirs": {} } },
+            "f:spec": { "f:replicas": {}, "f:ports": held_ports(&[80, 81, 82, 83]) },
+        });
+        let by_controller = json!({ "f:spec": { "f:weight": {} } });
+        let fields =
+            Fields::of([(Holder::Tool, &by_kubectl), (Holder::Controller, &by_controller)]);
+        let of = |declared| {
+            Leftovers::of(
+                Versions { previous: &previous, declared: Some(declared), live: &live },
+                &fields,
+            )
         };
-        let expected = json!([
-            { "op": "replace", "path": "/metadata/resourceVersion", "value": "7" },
-            { "op": "remove", "path": "/spec/ports/2" },
-            { "op": "remove", "path": "/spec/ports/0" },
-            { "op": "remove", "path": "/metadata/labels/a~1b" },
-        ]);
-        assert_eq!(patch(&declared), Some(expected));
-        assert_eq!(patch(&previous), None);
+        let found = of(&declared);
+        assert_eq!(
+            texts(&found.removed),
+            ["metadata.labels.a/b", "spec.ports[0]", "spec.ports[2]"]
+        );
+        assert!(found.outlast_apply && found.displacing.is_empty());
+        assert!(!of(&previous).outlast_apply);
+    }
+
+    #[test]
+    fn a_port_that_a_person_renumbered_gives_way_and_a_controllers_does_not() {
+        let (declared, live) = (json!({ "ports": ports(&[80]) }), json!({ "ports": ports(&[81]) }));
+        let versions = Versions { previous: &declared, declared: Some(&declared), live: &live };
+        let held = json!({ "f:ports": held_ports(&[81]) });
+        let displacing =
+            |holder| Leftovers::of(versions, &Fields::of([(holder, &held)])).displacing;
+        assert_eq!(texts(&displacing(Holder::Tool)), ["ports[0]"]);
+        assert!(displacing(Holder::Controller).is_empty());
     }
 }

@@ -1,32 +1,43 @@
 //! The I/O half: objects through the API server, and releases through `helm`.
 
+mod apply;
 mod client;
 mod connection;
 mod discovery;
-mod health;
-mod leftovers;
+pub(crate) mod drift;
+mod dry_run;
+pub(crate) mod fields;
+pub(crate) mod health;
+pub(crate) mod leftovers;
+pub(crate) mod lookup;
+pub(crate) mod merge;
 mod objects;
 mod refusal;
 mod search;
 mod url;
+pub(crate) mod verdict;
 mod wire;
 
 use http::StatusCode;
 use kyku::Json;
 use kyku::provider::{
-    Account, Api, ApiError, ApiResult, Create, Created, Kind, Listing, Mark, Object, Page, Search,
-    Step, Target, Update, async_trait,
+    Account, Api, ApiError, ApiResult, Checked, Create, Created, Kind, Listing, Mark, Object, Page,
+    Proposal, Search, Step, Target, Update, async_trait,
 };
 use serde::Deserialize;
 
-pub(crate) use self::client::{Client, Patch};
+pub(crate) use self::apply::Applier;
+pub(crate) use self::client::{Client, Mode, Patch};
 pub(crate) use self::connection::{CONTEXT, Source, kubeconfig};
 use self::discovery::Discovery;
-use self::objects::Objects;
+pub(crate) use self::dry_run::is_going;
+use self::fields::{HELM, KYKU, Managers};
+pub(crate) use self::objects::{Objects, Place};
+use self::refusal::Refusal;
 pub(crate) use self::url::{Url, is_segment};
-pub(crate) use self::wire::{set, set_mark, take_mark, text};
+pub(crate) use self::wire::{decoded, encode_string_data, set, set_mark, take_mark, text};
 use crate::helm::{LocalCharts, Releases};
-use crate::kinds::HELM_RELEASE;
+use crate::kinds::{HELM_RELEASE, LOOKUP};
 
 /// The type of the Secrets in which Helm keeps its releases.
 pub(crate) const HELM_RECORD: &str = "helm.sh/release.v1";
@@ -48,12 +59,18 @@ impl Cluster {
     }
 
     fn objects(&self) -> Objects<'_> {
-        Objects { client: &self.client, discovery: &self.discovery, yielding: &self.yielding }
+        self.objects_of(KYKU)
+    }
+
+    fn objects_of(&self, own: &'static str) -> Objects<'_> {
+        let managers = Managers { own, yielding: &self.yielding };
+        Objects { client: &self.client, discovery: &self.discovery, managers }
     }
 
     /// Helm's calls, if the kind is Helm's.
     fn releases(&self, kind: &Kind) -> Option<Releases<'_>> {
-        let releases = Releases { client: &self.client, charts: &self.charts };
+        let releases =
+            Releases { client: &self.client, objects: self.objects_of(HELM), charts: &self.charts };
         (kind.name == HELM_RELEASE.name).then_some(releases)
     }
 }
@@ -86,12 +103,21 @@ impl Api for Cluster {
     async fn find(&self, kind: &'static Kind, config: &Json) -> ApiResult<Option<Object>> {
         match self.releases(kind) {
             Some(releases) => releases.read(None, config).await,
+            None if kind.name == LOOKUP.name => self.objects().look_up(config).await,
             None => self.objects().read(kind, None, config).await,
         }
     }
 
     async fn scopes(&self, search: &Search<'_>) -> ApiResult<Vec<Json>> {
         Ok(search::scopes(search))
+    }
+
+    async fn check(&self, proposal: &Proposal<'_>) -> ApiResult<Checked> {
+        let Some(dry_run) = proposal.dry_run else { return Ok(Checked::Passed) };
+        match self.releases(proposal.kind) {
+            Some(releases) => releases.preview(proposal, dry_run).await,
+            None => self.objects().check(proposal, dry_run).await,
+        }
     }
 
     async fn create(&self, create: &Create<'_>) -> ApiResult<Created> {
@@ -122,6 +148,10 @@ impl Api for Cluster {
         }
     }
 
+    async fn waits_for(&self, kind: &'static Kind, config: &Json) -> Option<String> {
+        self.releases(kind)?.waits_for(config).await.ok()
+    }
+
     fn credentials(&self) -> Vec<String> {
         self.client.tokens_used()
     }
@@ -147,15 +177,27 @@ impl Items {
         url: Url,
         page: Option<&str>,
     ) -> ApiResult<(Vec<Json>, Option<String>)> {
+        Ok(Self::try_page(client, url, page).await??)
+    }
+
+    pub(crate) async fn try_page(
+        client: &Client,
+        url: Url,
+        page: Option<&str>,
+    ) -> ApiResult<Result<(Vec<Json>, Option<String>), Refusal>> {
         let url = page.into_iter().fold(url, |url, page| url.query("continue", page));
         let reply = match client.get(&url.clone().query("limit", PAGE_SIZE)).await? {
             Err(refusal) if refusal.is_oversized() => {
-                client.get(&url.query("limit", SMALL_PAGE_SIZE)).await??
+                client.get(&url.query("limit", SMALL_PAGE_SIZE)).await?
             }
-            answer => answer?,
+            answer => answer,
+        };
+        let reply = match reply {
+            Ok(reply) => reply,
+            Err(refusal) => return Ok(Err(refusal)),
         };
         let Self { items, metadata } = serde_json::from_value(reply)?;
-        Ok((items.unwrap_or_default(), metadata.next.filter(|next| !next.is_empty())))
+        Ok(Ok((items.unwrap_or_default(), metadata.next.filter(|next| !next.is_empty()))))
     }
 }
 

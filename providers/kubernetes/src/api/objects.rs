@@ -8,9 +8,11 @@ use kyku::provider::{
 };
 use serde_json::json;
 
-use super::client::{Client, MANAGER, Patch};
+use super::apply::{Applier, Changed};
+use super::client::{Answer, Client, Mode, Patch};
 use super::discovery::{Collection, Discovery};
-use super::leftovers::{self, Versions};
+use super::fields::Managers;
+use super::refusal::Refusal;
 use super::url::Url;
 use super::wire::{self, text};
 use super::{HELM_RECORD, Items, taken};
@@ -24,16 +26,15 @@ const CREATE_ONLY: &str = "1";
 pub(crate) struct Objects<'a> {
     pub client: &'a Client,
     pub discovery: &'a Discovery,
-    /// The managers whose fields may be taken, besides `kubectl`.
-    pub yielding: &'a [String],
+    pub managers: Managers<'a>,
 }
 
 /// Where one object is.
-struct Place {
+pub(crate) struct Place {
     kind: &'static Kind,
-    collection: Collection,
+    pub collection: Collection,
     name: String,
-    url: Url,
+    pub url: Url,
     wait: bool,
 }
 
@@ -61,11 +62,7 @@ impl Place {
         Ok(Self { kind, collection, name, url, wait })
     }
 
-    fn observe(&self, live: Json) -> Object {
-        wire::observe(self.kind, &self.collection, live, self.wait)
-    }
-
-    fn body(&self, config: &Json) -> Json {
+    pub(crate) fn body(&self, config: &Json) -> Json {
         wire::body(self.kind, &self.collection, config)
     }
 }
@@ -78,8 +75,12 @@ fn type_of<'a>(kind: &Kind, config: &'a Json) -> ApiResult<ObjectType<'a>> {
 }
 
 impl Objects<'_> {
+    fn observe(&self, place: &Place, live: Json) -> Object {
+        wire::observe(place.kind, &place.collection, self.managers, live, place.wait)
+    }
+
     /// Where to look for an object. `None` if its kind is gone, and the object with it.
-    async fn locate(
+    pub(crate) async fn locate(
         &self,
         kind: &'static Kind,
         id: Option<&str>,
@@ -96,9 +97,17 @@ impl Objects<'_> {
         id: Option<&str>,
         config: &Json,
     ) -> ApiResult<Place> {
-        let ObjectType { api_version, kind: name } = type_of(kind, config)?;
-        let help = match self.locate(kind, id, config).await? {
-            Some(place) if place.collection.api_version == api_version => return Ok(place),
+        let wanted = type_of(kind, config)?;
+        match self.locate(kind, id, config).await? {
+            Some(place) if place.collection.api_version == wanted.api_version => Ok(place),
+            other => Err(Self::unserved(wanted, other.as_ref())),
+        }
+    }
+
+    /// The error for a type that the cluster lacks, or has only in the version of another place.
+    pub(crate) fn unserved(wanted: ObjectType<'_>, instead: Option<&Place>) -> ApiError {
+        let ObjectType { api_version, kind: name } = wanted;
+        let help = match instead {
             Some(place) => format!("use `apiVersion: {}`", place.collection.api_version),
             None => {
                 "check the spelling with `kubectl api-resources`; if another resource installs \
@@ -108,7 +117,7 @@ impl Objects<'_> {
         };
         // A few more tries cover the moment that a new definition takes to be listed.
         let message = format!("the cluster has no kind {name} in {api_version}");
-        Err(ApiError::new(Failure::Unreachable, message).help(help))
+        ApiError::new(Failure::Unreachable, message).help(help)
     }
 
     pub(crate) async fn list(&self, listing: &Listing<'_>) -> ApiResult<Page> {
@@ -124,7 +133,7 @@ impl Objects<'_> {
         let (items, next) = Items::page(self.client, url, listing.page).await?;
         let objects = items.into_iter().filter(wire::was_written_by_kyku).map(|item| {
             // Whether an object's rollout counts is in its config, which only a read is given.
-            let mut object = wire::observe(kind, &collection, item, true);
+            let mut object = wire::observe(kind, &collection, self.managers, item, true);
             object.partial = matches!(object.health, Health::Failed(_));
             object
         });
@@ -139,8 +148,13 @@ impl Objects<'_> {
         config: &Json,
     ) -> ApiResult<Option<Object>> {
         let Some(place) = self.locate(kind, id, config).await? else { return Ok(None) };
+        Ok(self.get(&place).await?.map(|live| self.observe(&place, live)))
+    }
+
+    /// The object as the server has it.
+    pub(crate) async fn get(&self, place: &Place) -> ApiResult<Option<Json>> {
         match self.client.get(&place.url).await? {
-            Ok(live) => Ok(Some(place.observe(live))),
+            Ok(live) => Ok(Some(live)),
             Err(refusal) if refusal.is_missing(&place.name) => Ok(None),
             Err(refusal) if refusal.code == StatusCode::NOT_FOUND => {
                 // Its definition may just have been deleted, which the next try will see.
@@ -153,11 +167,8 @@ impl Objects<'_> {
 
     pub(crate) async fn create(&self, create: &Create<'_>) -> ApiResult<Created> {
         let place = self.destination(create.kind, None, create.config).await?;
-        let mut body = place.body(create.config);
-        wire::set_mark(&mut body, create.mark);
-        wire::set(&mut body, &["metadata", "resourceVersion"], CREATE_ONLY);
-        let refusal = match self.client.patch(&place.url, Patch::Apply, &body).await? {
-            Ok(live) => return Ok(Created::object(place.observe(live))),
+        let refusal = match self.send_new(&place, create.config, create.mark, Mode::Real).await? {
+            Ok(live) => return Ok(Created::object(self.observe(&place, live))),
             Err(refusal) if refusal.code == StatusCode::CONFLICT => refusal,
             Err(refusal) => return Err(refusal.into()),
         };
@@ -174,53 +185,49 @@ impl Objects<'_> {
         }
     }
 
+    pub(crate) async fn send_new(
+        &self,
+        place: &Place,
+        config: &Json,
+        mark: &Mark,
+        mode: Mode,
+    ) -> ApiResult<Answer> {
+        let mut body = place.body(config);
+        wire::set_mark(&mut body, mark);
+        wire::set(&mut body, &["metadata", "resourceVersion"], CREATE_ONLY);
+        self.client.patch(&mode.of(&place.url), Patch::Apply, &body).await
+    }
+
     pub(crate) async fn update(&self, update: &Update<'_>) -> ApiResult<Step> {
         let Target { kind, id, config, .. } = update.target;
-        let observed = &update.observed.config;
         let place = self.destination(kind, Some(id), config).await?;
-        let mut body = place.body(config);
-        wire::set_mark(&mut body, update.mark);
-        pin(&mut body, observed);
-        if wire::has_revision(kind) {
-            let content_changes = kinds::CONTENT.iter().any(|key| update.changes(key));
-            wire::set_revision(&mut body, observed, content_changes);
-        }
-        let mut live = self.apply(&place, &body).await?;
-
-        let previous = &place.body(update.previous);
-        let versions = Versions { previous, declared: Some(&body), live: &live };
-        if let Some(removal) = leftovers::removal(versions, |manager| self.yields(manager)) {
-            let answer = self.client.patch(&place.url, Patch::Operations, &removal).await?;
-            live = answer.map_err(|refusal| refusal.of_update())?;
-        }
-        Ok(Step::Done(Some(place.observe(live))))
+        let changed = self.send_update(&place, update, Mode::Real).await??;
+        Ok(Step::Done(Some(self.observe(&place, changed.object))))
     }
 
-    /// Applies `body`, taking fields back from people's edits but never from a controller.
-    async fn apply(&self, place: &Place, body: &Json) -> ApiResult<Json> {
-        let refusal = match self.client.patch(&place.url, Patch::Apply, body).await? {
-            Ok(live) => return Ok(live),
-            Err(refusal) => refusal,
+    pub(crate) async fn send_update(
+        &self,
+        place: &Place,
+        update: &Update<'_>,
+        mode: Mode,
+    ) -> ApiResult<Result<Changed, Refusal>> {
+        // What the engine was told of it lacks what others hold.
+        let live = self.get(place).await?;
+        let uid = |object| text(object, "/metadata/uid");
+        let Some(live) = live.as_ref().filter(|live| uid(live) == uid(&update.observed.config))
+        else {
+            let message = format!("{} was deleted during this run", update.target.id);
+            return Err(ApiError::fatal(message).help("run the command again"));
         };
-        let conflicts = refusal.conflicts();
-        if let Some((manager, fields)) = conflicts.iter().find(|(it, _)| !self.yields(it)) {
-            return Err(conflict(manager, fields));
+        let mut body = place.body(update.target.config);
+        wire::set_mark(&mut body, update.mark);
+        pin(&mut body, live);
+        if wire::has_revision(place.kind) {
+            let content_changes = kinds::CONTENT.iter().any(|key| update.changes(key));
+            wire::set_revision(&mut body, live, content_changes);
         }
-        if conflicts.is_empty() {
-            return Err(match refusal.code {
-                StatusCode::CONFLICT => ApiError::from(refusal).meaning(Failure::Unreachable),
-                _ => refusal.of_update(),
-            });
-        }
-        let forced = place.url.clone().query("force", "true");
-        self.client.patch(&forced, Patch::Apply, body).await?.map_err(|refusal| refusal.of_update())
-    }
-
-    fn yields(&self, manager: &str) -> bool {
-        // The last is the server's name for whoever wrote an object before managers were tracked.
-        [MANAGER, "kubectl", "before-first-apply"].contains(&manager)
-            || manager.starts_with("kubectl-")
-            || self.yielding.iter().any(|named| named == manager)
+        let applier = Applier { client: self.client, managers: self.managers, url: &place.url };
+        applier.change(live, &place.body(update.previous), body, mode).await
     }
 
     pub(crate) async fn mark(
@@ -236,17 +243,22 @@ impl Objects<'_> {
         wire::set_mark(&mut patch, mark);
         pin(&mut patch, &observed.config);
         let live = self.client.patch(&place.url, Patch::Merge, &patch).await??;
-        Ok(Step::Done(Some(place.observe(live))))
+        Ok(Step::Done(Some(self.observe(&place, live))))
     }
 
     pub(crate) async fn delete(&self, target: &Target<'_>, observed: &Object) -> ApiResult<Step> {
         let Some(place) = self.locate(target.kind, Some(target.id), target.config).await? else {
             return Ok(Step::Done(None));
         };
-        if observed.config.pointer("/metadata/deletionTimestamp").is_some() {
+        self.remove(&place, &observed.config).await
+    }
+
+    /// Deletes this very object, and no later one of its name.
+    pub(crate) async fn remove(&self, place: &Place, live: &Json) -> ApiResult<Step> {
+        if live.pointer("/metadata/deletionTimestamp").is_some() {
             return Ok(Step::Settling);
         }
-        let uid = observed.config.pointer("/metadata/uid");
+        let uid = live.pointer("/metadata/uid");
         // A Job's own default is to leave its pods behind.
         let options = json!({ "propagationPolicy": "Background", "preconditions": { "uid": uid } });
         match self.client.delete(&place.url, &options).await? {
@@ -268,13 +280,4 @@ fn pin(patch: &mut Json, observed: &Json) {
     if let Some(uid) = text(observed, "/metadata/uid") {
         wire::set(patch, &["metadata", "uid"], uid);
     }
-}
-
-fn conflict(manager: &str, fields: &[&str]) -> ApiError {
-    ApiError::fatal(format!("the field manager {manager:?} owns `{}`", fields.join("`, `"))).help(
-        format!(
-            "leave it to that manager by not declaring it, or take it over with \
-             `Kubernetes::take_fields_from({manager:?})`"
-        ),
-    )
 }

@@ -12,13 +12,14 @@ use serde::Deserialize;
 const QUOTED_CHARS: usize = 200;
 
 /// The server's phrases for a change that only a new object can have.
-const IMMUTABLE: [&str; 6] = [
+const IMMUTABLE: [&str; 7] = [
     "immutable",
     "updates to statefulset spec",
     "may not change once set",
     "cannot change roleRef",
     "pod updates may not change",
     "updates to parameters are forbidden",
+    "may not be changed in an update",
 ];
 
 #[derive(Debug)]
@@ -84,37 +85,109 @@ impl Refusal {
     pub(crate) fn conflicts(&self) -> BTreeMap<&str, Vec<&str>> {
         let mut conflicts = BTreeMap::<_, Vec<_>>::new();
         for cause in &self.status.details.causes {
-            if cause.reason == "FieldManagerConflict" {
-                let manager = cause.message.split('"').nth(1).unwrap_or(&cause.message);
+            if let Some(manager) = cause.conflicts_with() {
                 conflicts.entry(manager).or_default().push(cause.field.trim_start_matches('.'));
             }
         }
         conflicts
     }
 
-    /// The error for a refused update, which names any immutable fields.
-    pub(crate) fn of_update(self) -> ApiError {
-        let causes = self.status.details.causes.iter();
-        let is_immutable = |cause: &&Cause| IMMUTABLE.iter().any(|it| cause.message.contains(it));
-        // A cause's message starts by quoting the whole value, which may be a pod's spec.
-        let fields: Vec<_> = causes.filter(is_immutable).map(Cause::briefly).collect();
-        if fields.is_empty() {
-            return self.into();
-        }
-        ApiError::fatal(format!("the cluster cannot change {}", fields.join(" or ")))
-            .help("undo the change, or make the object anew: apply with `--replace` and its id")
+    /// Forgets the conflicts with the managers that are not `wanted`.
+    pub(crate) fn keep_conflicts(&mut self, wanted: impl Fn(&str) -> bool) {
+        self.status.details.causes.retain(|cause| cause.conflicts_with().is_none_or(&wanted));
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.status.message
+    }
+
+    pub(crate) fn lacks_namespace(&self) -> bool {
+        self.code == StatusCode::NOT_FOUND && self.status.details.kind == "namespaces"
+    }
+
+    /// Whether the object would not be valid.
+    pub(crate) fn is_invalid(&self) -> bool {
+        self.code == StatusCode::UNPROCESSABLE_ENTITY
+    }
+
+    /// Whether the body does not fit the kind's schema. In an apply, that is a 500.
+    pub(crate) fn is_misfit(&self) -> bool {
+        ["failed to create typed patch object", "strict decoding error"]
+            .iter()
+            .any(|phrase| self.message().contains(phrase))
+    }
+
+    /// Whether only a new object can have the change.
+    pub(crate) fn is_immutable(&self) -> bool {
+        self.status.details.causes.iter().any(Cause::is_immutable)
+    }
+
+    /// The [`words`] of each field that is at fault, but for those that cannot change at all.
+    pub(crate) fn invalid_fields(&self) -> Vec<Vec<String>> {
+        let causes = self.status.details.causes.iter().filter(|it| !it.is_immutable());
+        let fields = causes.filter(|_| self.is_invalid()).map(|cause| words(&cause.field));
+        fields.filter(|field| !field.is_empty()).collect()
+    }
+
+    /// The same refusal, for only those of its fields that are not in `doubt`. `None` if that is none.
+    pub(crate) fn beyond(mut self, doubt: impl Fn(&[String]) -> bool) -> Option<Self> {
+        let is_invalid = self.is_invalid();
+        let causes = &mut self.status.details.causes;
+        causes.retain(|cause| is_invalid && !doubt(&words(&cause.field)));
+        let each: Vec<_> = causes.iter().map(Cause::briefly).collect();
+        self.status.message = each.join("; ");
+        (!each.is_empty()).then_some(self)
     }
 }
 
 impl Cause {
-    fn briefly(&self) -> String {
-        let reason = self.message.lines().next().and_then(|line| line.rsplit(": ").next());
-        format!("`{}` in place ({})", self.field, reason.unwrap_or_default())
+    fn conflicts_with(&self) -> Option<&str> {
+        let manager = self.message.split('"').nth(1).unwrap_or(&self.message);
+        (self.reason == "FieldManagerConflict").then_some(manager)
     }
+
+    /// A message starts by quoting the value, which may say anything.
+    fn reason(&self) -> &str {
+        self.message.lines().next().and_then(|line| line.rsplit(": ").next()).unwrap_or_default()
+    }
+
+    fn is_immutable(&self) -> bool {
+        IMMUTABLE.iter().any(|phrase| self.reason().contains(phrase))
+    }
+
+    /// What cannot change is not quoted, as it may be a whole pod's spec.
+    fn briefly(&self) -> String {
+        if self.is_immutable() {
+            return format!(
+                "the cluster cannot change `{}` in place ({})",
+                self.field,
+                self.reason()
+            );
+        }
+        format!("{}: {}", self.field, self.message)
+    }
+}
+
+/// The keys of a field's path, whichever way it is written, and without positions in lists.
+pub(crate) fn words(path: &str) -> Vec<String> {
+    let pieces = path.split(['.', '[', ']', '"']);
+    pieces.filter(|it| !it.is_empty() && it.parse::<usize>().is_err()).map(str::to_owned).collect()
 }
 
 impl From<Refusal> for ApiError {
     fn from(refusal: Refusal) -> Self {
+        if let Some((manager, fields)) = refusal.conflicts().first_key_value() {
+            let message = format!("the field manager {manager:?} owns `{}`", fields.join("`, `"));
+            return ApiError::fatal(message).help(format!(
+                "leave it to that manager by not declaring it, or take it over with \
+                 `Kubernetes::take_fields_from({manager:?})`"
+            ));
+        }
+        if refusal.is_immutable() {
+            let each = refusal.status.details.causes.iter().map(Cause::briefly);
+            return ApiError::new(Failure::NeedsReplace, each.collect::<Vec<_>>().join("; "));
+        }
+        let is_misfit = refusal.is_misfit();
         let Refusal { code, retry_after, status: Status { message, details } } = refusal;
         let error = ApiError::fatal(format!("{message} (HTTP {})", code.as_u16()));
         match code.as_u16() {
@@ -127,8 +200,7 @@ impl From<Refusal> for ApiError {
             }
             409 => error.meaning(Failure::InUse),
             429 => error.meaning(Failure::Throttled(retry_after)),
-            // A body that does not fit the kind's schema is a 500.
-            500 if message.contains("failed to create typed patch object") => {
+            _ if is_misfit => {
                 error.help("correct that field; `kubectl explain` lists those of a kind")
             }
             // The request got no further than admission, whose webhook may still be starting.
@@ -157,6 +229,26 @@ mod tests {
         assert!(!refusal(403, gone).is_missing("web"));
         assert!(!refusal(404, "404 page not found").is_missing("web"));
         assert!(!refusal(404, r#"{"message": "no route"}"#).is_missing("web"));
+    }
+
+    #[test]
+    fn what_cannot_change_is_named_and_not_quoted() {
+        let invalid = |message: &str| {
+            let cause = serde_json::json!({ "field": "spec.template", "message": message });
+            let status =
+                serde_json::json!({ "message": message, "details": { "causes": [cause] } });
+            ApiError::from(refusal(422, &status.to_string()))
+        };
+        let fixed = invalid("Invalid value: {\"password\": \"hunter2\"}: field is immutable");
+        assert_eq!(fixed.failure, Failure::NeedsReplace);
+        assert_eq!(
+            fixed.error.message(),
+            "the cluster cannot change `spec.template` in place (field is immutable)"
+        );
+        assert_eq!(
+            invalid("Invalid value: \"immutable!\": must be a name").failure,
+            Failure::Fatal
+        );
     }
 
     #[test]

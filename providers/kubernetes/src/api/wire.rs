@@ -3,12 +3,12 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use kyku::Json;
-use kyku::provider::{Kind, Mark, Object};
+use kyku::provider::{KeyPath, Kind, Mark, Object};
 use serde_json::{Map, json};
 
-use super::client::MANAGER;
 use super::discovery::Collection;
-use super::health;
+use super::fields::{Fields, KYKU, Managers};
+use super::{drift, health};
 use crate::kinds::{self, REVISION_ANNOTATION};
 
 /// The text at a JSON Pointer.
@@ -32,7 +32,7 @@ pub(crate) fn set(json: &mut Json, path: &[&str], value: impl Into<Json>) {
     *path.iter().fold(json, |json, key| entry(json, key)) = value.into();
 }
 
-fn take(json: &mut Json, pointer: &str, key: &str) -> Option<Json> {
+pub(crate) fn take(json: &mut Json, pointer: &str, key: &str) -> Option<Json> {
     json.pointer_mut(pointer)?.as_object_mut()?.remove(key)
 }
 
@@ -57,15 +57,20 @@ pub(crate) fn body(kind: &Kind, collection: &Collection, config: &Json) -> Json 
         take(&mut body, "/metadata", "namespace");
     }
     // Keys that were applied as `stringData` have no manager, and so would never be removed.
-    if kind.name == kinds::SECRET.name
-        && let Some(Json::Object(entries)) = take(&mut body, "", "stringData")
-    {
-        for (key, value) in entries {
-            let plain = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            set(&mut body, &["data", &key], BASE64_STANDARD.encode(plain));
-        }
+    if kind.name == kinds::SECRET.name {
+        encode_string_data(&mut body);
     }
     body
+}
+
+/// Moves a Secret's `stringData` into its `data`, as the server does.
+pub(crate) fn encode_string_data(secret: &mut Json) {
+    if let Some(Json::Object(entries)) = take(secret, "", "stringData") {
+        for (key, value) in entries {
+            let plain = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            set(secret, &["data", &key], BASE64_STANDARD.encode(plain));
+        }
+    }
 }
 
 fn revision(object: &Json) -> u64 {
@@ -90,12 +95,18 @@ pub(crate) fn has_revision(kind: &Kind) -> bool {
 /// object to those that they make for it.
 pub(crate) fn was_written_by_kyku(object: &Json) -> bool {
     let managers = object.pointer("/metadata/managedFields").and_then(Json::as_array);
-    managers.is_none_or(|all| all.iter().any(|entry| text(entry, "/manager") == Some(MANAGER)))
+    managers.is_none_or(|all| all.iter().any(|entry| text(entry, "/manager") == Some(KYKU)))
 }
 
 /// What the engine is told of an object. Its id is `name` or `namespace/name`, after the type if
 /// the kind stands for many.
-pub(crate) fn observe(kind: &Kind, collection: &Collection, mut live: Json, wait: bool) -> Object {
+pub(crate) fn observe(
+    kind: &Kind,
+    collection: &Collection,
+    managers: Managers<'_>,
+    mut live: Json,
+    wait: bool,
+) -> Object {
     let object_type = collection.object_type();
     let [name, namespace] = ["/metadata/name", "/metadata/namespace"].map(|at| text(&live, at));
     let prefix = (kind.name == kinds::OTHER.name).then(|| object_type.to_string());
@@ -121,6 +132,13 @@ pub(crate) fn observe(kind: &Kind, collection: &Collection, mut live: Json, wait
         }
     }
 
+    let holdings = managers.holdings(&live);
+    object.facts = json!(holdings);
+    // An object that only Kyku has written holds nothing of anyone else's.
+    if holdings.len() > 1 {
+        let fields = Fields::of(holdings);
+        drift::drop_others_items(kind, &mut live, &fields, &KeyPath::default());
+    }
     let labels = live.pointer_mut("/metadata/labels").and_then(Json::as_object_mut);
     object.mark = labels.and_then(take_mark);
     take(&mut live, "/metadata", "managedFields");
@@ -137,7 +155,7 @@ pub(crate) fn observe(kind: &Kind, collection: &Collection, mut live: Json, wait
 }
 
 /// The entries of a Secret that are text.
-fn decoded(secret: &Json) -> Map<String, Json> {
+pub(crate) fn decoded(secret: &Json) -> Map<String, Json> {
     let entries = secret.get("data").and_then(Json::as_object).into_iter().flatten();
     let decode =
         |value: &Json| String::from_utf8(BASE64_STANDARD.decode(value.as_str()?).ok()?).ok();

@@ -49,12 +49,16 @@ impl Helm {
 
     /// The outer error means that Helm never ran. The inner one is Helm's own.
     pub(super) async fn run(self, client: &Client) -> ApiResult<Result<(), Error>> {
+        Ok(self.output(client).await?.map(drop))
+    }
+
+    /// The same, with what it printed. That holds secrets, in the chart's notes too.
+    pub(super) async fn output(self, client: &Client) -> ApiResult<Result<String, Error>> {
         let mut command = Command::new("helm");
         command.arg(self.action).args(&self.flags);
         let _kubeconfig = aim(&mut command, client).await?;
         command.arg("--").args(&self.operands);
-        // What it prints on success is the chart's notes, which often hold passwords.
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.kill_on_drop(true).spawn().map_err(not_started)?;
 
         let stdin = child.stdin.take();
@@ -66,7 +70,9 @@ impl Helm {
         };
         let (_, output) = tokio::join!(feed, child.wait_with_output());
         Ok(match output {
-            Ok(output) if output.status.success() => Ok(()),
+            Ok(output) if output.status.success() => {
+                Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+            }
             Ok(output) => Err(complaint(&String::from_utf8_lossy(&output.stderr), output.status)),
             Err(error) => Err(error.into()),
         }

@@ -1,7 +1,12 @@
 //! Helm releases: changed through the `helm` program, and read from its records.
 
+mod changes;
 mod chart;
 mod command;
+mod contents;
+mod handover;
+mod manifest;
+mod preview;
 mod record;
 
 use std::collections::BTreeMap;
@@ -16,15 +21,20 @@ use serde_json::json;
 
 pub(crate) use self::chart::LocalCharts;
 use self::command::Helm;
+use self::contents::Members;
+pub(crate) use self::contents::{OBJECTS, drift};
 use self::record::{DESCRIPTION, Record};
-use crate::api::{self, Client, text};
+use crate::api::{self, Client, Objects, text};
 use crate::{kinds, names};
 
 /// The records that a release's present state can be in.
 const CURRENT: &str = "status!=superseded";
 
+const NAMED_WHILE_WAITING: usize = 3;
+
 pub(crate) struct Releases<'a> {
     pub client: &'a Client,
+    pub objects: Objects<'a>,
     pub charts: &'a LocalCharts,
 }
 
@@ -64,6 +74,10 @@ impl<'a> Name<'a> {
         Ok(Self { namespace, release })
     }
 
+    fn id(self) -> String {
+        format!("{}/{}", self.namespace, self.release)
+    }
+
     /// Helm gives up a little before the engine would, so that it records why.
     fn helm(self, action: &'static str, timeout_seconds: Option<u64>) -> Helm {
         let seconds = timeout_seconds.unwrap_or(kinds::TIMEOUT.as_secs());
@@ -77,13 +91,66 @@ impl Releases<'_> {
         let selector = format!("{CURRENT},{}={}", Mark::STACK, listing.stack);
         let records =
             Record::all(self.client, text(listing.scope, "/namespace"), &selector).await?;
-        let latest: BTreeMap<_, _> = records.iter().map(|record| (record.id(), record)).collect();
-        let objects = latest.values().filter_map(|record| record.observe().transpose());
-        Ok(Page::new(objects.collect::<Result<_, _>>()?, None))
+        let mut histories = BTreeMap::<_, Vec<_>>::new();
+        for record in records {
+            histories.entry(record.id()).or_default().push(record);
+        }
+        let histories: Vec<_> = histories.values().map(Vec::as_slice).collect();
+        Ok(Page::new(self.with_drift(&histories).await?, None))
+    }
+
+    /// The release of each history, with how its objects have drifted.
+    async fn with_drift(&self, histories: &[&[Record]]) -> ApiResult<Vec<Object>> {
+        let (mut releases, mut deployed) = (Vec::new(), Vec::new());
+        for history in histories {
+            let Some(release) = history.last().map(Record::observe).transpose()?.flatten() else {
+                continue;
+            };
+            // One that has failed is upgraded anyway, and its objects are of no one revision.
+            deployed.push(if release.health == Health::Ready { *history } else { &[] });
+            releases.push(release);
+        }
+        for (release, members) in
+            releases.iter_mut().zip(contents::read(&self.objects, &deployed).await?)
+        {
+            contents::note_drift(release, &self.objects, &members);
+        }
+        Ok(releases)
+    }
+
+    async fn members(&self, history: &[Record]) -> ApiResult<Members> {
+        Ok(contents::read(&self.objects, &[history]).await?.pop().unwrap_or_default())
+    }
+
+    /// Deletes what only a failed or unfinished revision has. Helm compares with one revision, and
+    /// so never would.
+    async fn sweep(&self, name: Name<'_>) -> ApiResult<()> {
+        let history = self.records(name).await?;
+        let earlier = history.split_last().map_or(&[][..], |(_, earlier)| earlier);
+        if earlier.iter().all(|record| record.status() == "superseded") {
+            return Ok(());
+        }
+        for member in self.members(&history).await?.values().filter(|it| !it.is_current) {
+            if let Some((place, live)) = member.deletable(&name.id()) {
+                self.objects.remove(place, live).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn waits_for(&self, config: &Json) -> ApiResult<String> {
+        let members = self.members(&self.records(Name::new(None, config)?).await?).await?;
+        let lacks = members.iter().filter_map(|(key, it)| Some(format!("{key}: {}", it.lack()?)));
+        let lacks: Vec<_> = lacks.take(NAMED_WHILE_WAITING).collect();
+        if lacks.is_empty() {
+            return Ok("Helm is fetching the chart, or running its hooks".to_owned());
+        }
+        Ok(format!("Helm waits for {}", lacks.join("; ")))
     }
 
     pub(crate) async fn read(&self, id: Option<&str>, config: &Json) -> ApiResult<Option<Object>> {
-        self.observe(Name::new(id, config)?).await
+        let history = self.records(Name::new(id, config)?).await?;
+        Ok(self.with_drift(&[&history]).await?.pop())
     }
 
     async fn records(&self, name: Name<'_>) -> ApiResult<Vec<Record>> {
@@ -143,7 +210,9 @@ impl Releases<'_> {
         if !matches!(latest.status(), "deployed" | "failed") {
             latest.fail(self.client).await?;
         }
+        handover::to_helm(&self.objects, &self.members(&history).await?).await?;
         helm.run(self.client).await??;
+        self.sweep(name).await?;
         Ok(Step::Settling)
     }
 
@@ -159,7 +228,10 @@ impl Releases<'_> {
 
     pub(crate) async fn uninstall(&self, target: &Target<'_>) -> ApiResult<Step> {
         let timeout = target.config.get("timeout_seconds").and_then(Json::as_u64);
-        let helm = Name::new(Some(target.id), target.config)?.helm("uninstall", timeout);
+        let name = Name::new(Some(target.id), target.config)?;
+        // Afterwards there would be no record of them.
+        self.sweep(name).await?;
+        let helm = name.helm("uninstall", timeout);
         helm.flag("ignore-not-found", true).flag("wait", true).run(self.client).await??;
         Ok(Step::Settling)
     }

@@ -1,5 +1,5 @@
 //! Helm's records: one Secret for each revision of a release. Reading them takes one list for any
-//! number of releases, and lets a plan do without `helm`.
+//! number of releases, and lets a plan that changes none do without `helm`.
 
 use std::io::{Read, Write};
 
@@ -14,6 +14,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, json};
 
+use super::manifest::{self, Manifest};
 use crate::api::{self, Client, HELM_RECORD, Items, Patch, Url, text};
 
 /// What a revision's description starts with when Kyku made it from a local chart. The digest
@@ -48,6 +49,8 @@ struct Release {
     chart: Chart,
     config: Option<Json>,
     hooks: Option<Vec<Hook>>,
+    #[serde(default)]
+    manifest: String,
 }
 
 #[derive(Deserialize)]
@@ -67,8 +70,15 @@ struct ChartMetadata {
 }
 
 #[derive(Deserialize)]
-struct Hook {
+pub(super) struct Hook {
     events: Option<Vec<String>>,
+}
+
+impl Hook {
+    /// Whether any of the hooks runs at an event that passes `test`.
+    pub(super) fn any(hooks: Option<&[Self]>, test: impl Fn(&str) -> bool) -> bool {
+        hooks.into_iter().flatten().flat_map(|hook| &hook.events).flatten().any(|event| test(event))
+    }
 }
 
 fn secrets(namespace: Option<&str>) -> Result<Url> {
@@ -144,9 +154,15 @@ impl Record {
 
     /// Whether the chart has hooks that only an install runs.
     pub(super) fn has_install_hooks(&self) -> Result<bool> {
-        let hooks = self.unpack::<Release>()?.hooks.into_iter().flatten();
-        let mut events = hooks.flat_map(|hook| hook.events).flatten();
-        Ok(events.any(|event| event.ends_with("-install")))
+        Ok(Hook::any(self.unpack::<Release>()?.hooks.as_deref(), |event| {
+            event.ends_with("-install")
+        }))
+    }
+
+    /// The revision's objects. What only Helm can read has none, and must not keep it from being removed.
+    pub(super) fn manifest(&self) -> Result<Manifest> {
+        let rendered = self.unpack::<Release>()?.manifest;
+        Ok(manifest::parse(&rendered, &self.metadata.namespace).unwrap_or_default())
     }
 
     /// Records that the revision's unfinished operation failed. Until then, Helm refuses another.

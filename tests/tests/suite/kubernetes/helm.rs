@@ -58,6 +58,11 @@ fn a_failed_first_install_ends_as_one_healthy_release() {
     let Some(site) = Site::new() else { return };
     let project = with_chart(&site, "broken: true\n");
     project.run("apply --auto-approve").failure().says("Not_A_Legal_Name");
+    assert_eq!(site.helm("list --short"), "", "the plan has caught it");
+    // Hooks are not tried.
+    fs::write(project.path("values.yaml"), "broken: hook\n").unwrap();
+    project.run("apply --auto-approve").failure().says("Not_A_Legal_Name");
+    assert_eq!(release(&site)["status"], "failed");
     assert!(!project.plan().changes.is_empty());
     fs::write(project.path("values.yaml"), "broken: false\n").unwrap();
     project.converge();

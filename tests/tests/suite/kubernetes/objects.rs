@@ -56,8 +56,7 @@ fn an_immutable_field_is_named_and_replace_gets_past_it() {
     let Some(site) = Site::new() else { return };
     let mut project = workload(&site);
     project.converge();
-    assert_eq!(project.stage("reselected").plan().action("web"), Some("update"));
-    project.run("apply --auto-approve").failure().says("spec.selector").says("--replace");
+    project.stage("reselected").run("plan").failure().says("spec.selector").says("`--replace web`");
     project.run("apply --auto-approve --replace web").success();
     project.assert_settled();
 }
@@ -106,13 +105,14 @@ fn a_new_id_keeps_the_object_with_moved_from() {
 }
 
 #[test]
-fn a_new_id_without_moved_from_is_pointed_out_and_still_ends_with_the_object() {
+fn a_new_id_keeps_the_object_without_moved_from_too() {
     let Some(site) = Site::new() else { return };
     let mut project = site.project("kubernetes/renamed");
     project.converge();
-    project.stage("unmoved").run("plan").success().says(r#"moved_from: "old""#);
+    let uid = site.uid("configmap/kept");
+    project.stage("unmoved").run("plan").success().says("the same object, moved from old");
     project.converge();
-    assert_eq!(site.get("configmap/kept")["data"]["a"], "b");
+    assert_eq!(site.uid("configmap/kept"), uid);
 }
 
 #[test]

@@ -92,6 +92,24 @@ impl Site {
         self.kubectl(&format!("patch {object} --field-manager kubectl-edit --patch {patch}"));
     }
 
+    /// Runs `kubectl VERB` on these objects.
+    #[track_caller]
+    pub fn send(&self, verb: &str, objects: &[Value]) {
+        let text: String = objects.iter().map(Value::to_string).collect();
+        self.kubectl(&format!("{verb} --filename {}", self.file("sent.json", &text)));
+    }
+
+    #[track_caller]
+    pub fn uid(&self, object: &str) -> Value {
+        self.get(object)["metadata"]["uid"].clone()
+    }
+
+    /// The names of the objects of these kinds, as `kind/name`.
+    #[track_caller]
+    pub fn names(&self, kinds: &str) -> Vec<String> {
+        self.kubectl(&format!("get {kinds} --output name")).lines().map(str::to_owned).collect()
+    }
+
     /// Until the result is dropped, does what a kubelet and a cloud's controllers would in the
     /// namespaces of this test: pods become ready, and balancers get an address.
     #[must_use]

@@ -22,9 +22,9 @@ const SERVER_METADATA: [&str; 8] = [
     "selfLink",
     "uid",
 ];
-/// Annotations that tools keep up. The first repeats the whole object, a Secret's data included.
+/// Annotations that tools keep up.
 const TOOL_ANNOTATIONS: [&str; 4] = [
-    "kubectl.kubernetes.io/last-applied-configuration",
+    kinds::LAST_APPLIED_ANNOTATION,
     "deployment.kubernetes.io/revision",
     "deprecated.daemonset.template.generation",
     kinds::REVISION_ANNOTATION,

@@ -4,8 +4,8 @@ mod entry;
 
 use std::collections::{BTreeMap, HashMap};
 
-use kyku::provider::{Part, PartRef, Parts};
-use kyku::{Error, Output, Outputs, Resource, Result, Supports, Value};
+use kyku::provider::{Part, Parts};
+use kyku::{Error, Output, Outputs, Resource, Result, Supports};
 
 use self::entry::Entry;
 use super::object;
@@ -40,27 +40,30 @@ kyku::refuse_custom_config!(
     "`K8sManifest` takes no `custom_config`: put the keys in its `manifest`"
 );
 
-/// When an object is applied. Deletes go the other way.
+/// When an object is applied. Deletes go the other way. State holds the numbers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
     /// What other objects are in, or are instances of.
-    Foundation,
+    Foundation = 10,
+    /// What the cluster looks for as soon as a Secret or a claim is made. It deletes a token whose
+    /// account is missing.
+    Accounts = 20,
     /// What pods need in order to start.
-    Support,
-    Rest,
+    Support = 30,
+    Rest = 40,
     /// Webhooks, which block requests until the pods behind them run.
-    Admission,
+    Admission = 50,
     /// The objects of the manifest's own definitions, which its controllers must outlive.
-    Instances,
+    Instances = 60,
 }
 
 impl Stage {
     fn of(entry: &Entry, is_defined_here: bool) -> Self {
         match entry.object_type().built_in().map(|known| known.of.kind) {
             Some("Namespace" | "CustomResourceDefinition") => Self::Foundation,
+            Some("ServiceAccount" | "StorageClass") => Self::Accounts,
             Some(
-                "ServiceAccount"
-                | "Role"
+                "Role"
                 | "ClusterRole"
                 | "ConfigMap"
                 | "Secret"
@@ -68,7 +71,6 @@ impl Stage {
                 | "ResourceQuota"
                 | "PersistentVolume"
                 | "PersistentVolumeClaim"
-                | "StorageClass"
                 | "PriorityClass"
                 | "RuntimeClass"
                 | "IngressClass",
@@ -117,14 +119,12 @@ impl Supports<K8sManifest> for Kubernetes {
             stages.entry(stage).or_default().push((name, entry));
         }
 
-        let (mut ids, mut earlier) = (BTreeMap::new(), Vec::<PartRef>::new());
-        for stage in stages.into_values() {
-            let before: Value = earlier.drain(..).collect();
-            for (name, entry) in stage {
-                let part = Part::new(kinds::of(entry.object_type()), entry.body).after(&before);
-                let added = parts.add(&name, part);
-                ids.insert(name, added.id());
-                earlier.push(added);
+        let mut ids = BTreeMap::new();
+        for (stage, entries) in stages {
+            for (name, entry) in entries {
+                let kind = kinds::of(entry.object_type());
+                let part = Part::new(kind, entry.body).stage(stage as u8).origin(entry.place);
+                ids.insert(name.clone(), parts.add(&name, part).id());
             }
         }
         parts.output("objects", ids);

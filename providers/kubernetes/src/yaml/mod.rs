@@ -1,13 +1,18 @@
 //! YAML and JSON text, read as `kubectl` and `helm` read it.
 
+mod holes;
+mod scalar;
+mod tree;
+
 use std::fmt::Write;
 
-use kyku::{Error, Json, Result, ToValue, Value};
-use serde_saphyr::Spanned;
+use kyku::{Error, Json, Result, Value};
+use serde::de::IgnoredAny;
+
+use self::holes::Holes;
+use self::tree::Duplicates;
 
 pub(crate) const MAX_BYTES: usize = 16 * 1024 * 1024;
-/// How many nodes all aliases together may stand for.
-const MAX_ALIASED: usize = 100_000;
 
 /// One document of a text.
 #[derive(Debug)]
@@ -24,16 +29,58 @@ pub(crate) struct Document {
 pub(crate) fn read(text: &Value) -> Result<Vec<Document>> {
     let (text, holes) = Holes::cut(text);
     check_size(text.len())?;
-    let documents: Vec<Spanned<Json>> =
-        serde_saphyr::from_str_multiple_with_options(&text, options())
-            .map_err(|error| unreadable(&text, &error))?;
-    let places = Places::of(&text);
-    let filled = documents.into_iter().filter(|it| !it.value.is_null()).map(|document| {
-        let place = places.at(document.referenced.line());
-        let value = holes.fill(&document.value).map_err(|error| error.context(&place))?;
+    let filled = parse(&text, Duplicates::Refuse)?.into_iter().map(|(place, json)| {
+        let value = holes.fill(&json).map_err(|error| error.context(&place))?;
         Ok(Document { place, value })
     });
     filled.collect()
+}
+
+/// The documents that a chart has rendered. Charts repeat keys, and Helm takes the last.
+pub(crate) fn read_rendered(text: &str) -> Result<Vec<Json>> {
+    check_size(text.len())?;
+    Ok(parse(text, Duplicates::TakeLast)?.into_iter().map(|(_, json)| json).collect())
+}
+
+/// Each document that is not empty, after its place.
+fn parse(text: &str, duplicates: Duplicates) -> Result<Vec<(String, Json)>> {
+    let (mut documents, starts) = (Vec::new(), json_starts(text));
+    if starts.len() < 2 {
+        let places = Places::of(text);
+        let read =
+            tree::documents(text, duplicates).map_err(|(line, it)| it.context(places.at(line)))?;
+        documents.extend(read.into_iter().map(|(line, json)| (places.at(line), json)));
+    } else {
+        let ends = starts.iter().skip(1).copied().chain([text.len()]);
+        let mut lines_before = text[..starts[0]].matches('\n').count();
+        for (number, (start, end)) in (1..).zip(starts.iter().zip(ends)) {
+            let piece = &text[*start..end];
+            let place = |line: usize| format!("document {number}, line {}", lines_before + line);
+            let read =
+                tree::documents(piece, duplicates).map_err(|(line, it)| it.context(place(line)))?;
+            documents.extend(read.into_iter().map(|(line, json)| (place(line), json)));
+            lines_before += piece.matches('\n').count();
+        }
+    }
+    documents.retain(|(_, json)| !json.is_null());
+    Ok(documents)
+}
+
+/// Where each object starts, if the text is JSON objects in a row, as `jq` prints them.
+fn json_starts(text: &str) -> Vec<usize> {
+    let json = text.trim_start_matches('\u{feff}');
+    let mut stream = serde_json::Deserializer::from_str(json).into_iter::<IgnoredAny>();
+    let mut starts = Vec::new();
+    loop {
+        let rest = json[stream.byte_offset()..].trim_start();
+        if rest.is_empty() {
+            return starts;
+        }
+        if !rest.starts_with('{') || !matches!(stream.next(), Some(Ok(_))) {
+            return Vec::new();
+        }
+        starts.push(text.len() - rest.len());
+    }
 }
 
 pub(crate) fn check_size(bytes: usize) -> Result<()> {
@@ -58,43 +105,8 @@ pub(crate) fn write(json: &Json) -> String {
     text
 }
 
-fn options() -> serde_saphyr::Options {
-    let mut budget = serde_saphyr::Budget::default();
-    // An operator's definitions run to several megabytes.
-    budget.max_nodes = 2_000_000;
-    budget.max_events = 4_000_000;
-    budget.max_documents = 10_000;
-    budget.max_total_scalar_bytes = 2 * MAX_BYTES;
-    budget.enforce_alias_anchor_ratio = false;
-    let mut options = serde_saphyr::Options::default();
-    options.budget = Some(budget);
-    options.alias_limits.max_total_replayed_events = MAX_ALIASED;
-    // `defaultMode: 0644`
-    options.legacy_octal_numbers = true;
-    options.emit_comments = false;
-    // The lines around a fault may be a Secret's.
-    options.with_snippet = false;
-    options
-}
-
-fn unreadable(text: &str, error: &serde_saphyr::Error) -> Error {
-    let line = error.location().map_or(1, |location| location.line());
-    let cause = error.original_error();
-    let message = cause.to_string();
-    let words = message.split(" at line ").next().unwrap_or(&message);
-    let is_too_much = cause.budget_breach().is_some() || words.contains("limit exceeded");
-    let error = if is_too_much {
-        Error::new("it is too deep, or its aliases expand to too much")
-            .help("keep to 64 levels, and to 100,000 values from aliases")
-    } else {
-        Error::new(format!("not valid YAML: {words}"))
-            .help("correct the text at or before that line")
-    };
-    error.context(Places::of(text).at(line))
-}
-
 /// The lines on which documents start. Empty documents count, as they do for a reader.
-struct Places(Vec<u64>);
+struct Places(Vec<usize>);
 
 impl Places {
     fn of(text: &str) -> Self {
@@ -107,91 +119,14 @@ impl Places {
         Self(starts.map(|(number, _)| number).collect())
     }
 
-    fn at(&self, line: u64) -> String {
+    fn at(&self, line: usize) -> String {
         format!("document {}, line {line}", 1 + self.0.partition_point(|start| *start <= line))
-    }
-}
-
-/// The unknown pieces of a text. While it is parsed, each is a 64-bit hexadecimal number. Alone
-/// and unquoted, that comes back as a number, and the piece keeps its own type. Anywhere else it
-/// comes back inside a string.
-struct Holes(Vec<Value>);
-
-const HOLE: &str = "0xf6b796b750";
-const FIRST_HOLE: u64 = 0xf6b7_96b7_5000_0000;
-const INDEX_DIGITS: usize = 6;
-/// Ends a hole that would otherwise make another number with its neighbours.
-const END: char = 'z';
-
-impl Holes {
-    fn cut(template: &Value) -> (String, Self) {
-        let (mut text, mut holes, mut is_open) = (String::new(), Vec::new(), false);
-        for piece in template.pieces() {
-            let (next, is_hole) = match piece.known() {
-                Some(Json::String(known)) => (known, false),
-                Some(known) => (known.to_string(), false),
-                None => (format!("{HOLE}{:0INDEX_DIGITS$x}", holes.len()), true),
-            };
-            if next.is_empty() {
-                continue;
-            }
-            if is_open && next.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_') {
-                text.push(END);
-            }
-            let is_signed = is_hole && text.ends_with(['-', '+']);
-            text.push_str(&next);
-            text.extend(is_signed.then_some(END));
-            is_open = is_hole && !is_signed;
-            holes.extend(is_hole.then_some(piece));
-        }
-        (text, Self(holes))
-    }
-
-    fn get(&self, index: u64) -> Option<Value> {
-        self.0.get(usize::try_from(index).ok()?).cloned()
-    }
-
-    fn fill(&self, json: &Json) -> Result<Value> {
-        Ok(match json {
-            _ if self.0.is_empty() => json.to_value(),
-            Json::Number(number) => {
-                let hole = number.as_u64().and_then(|it| self.get(it.checked_sub(FIRST_HOLE)?));
-                hole.unwrap_or_else(|| json.to_value())
-            }
-            Json::String(text) => self.fill_text(text),
-            Json::Array(items) => {
-                items.iter().map(|item| self.fill(item)).collect::<Result<_>>()?
-            }
-            Json::Object(entries) if entries.keys().any(|key| key.contains(HOLE)) => {
-                return Err(Error::new("an output or a secret is used as a key")
-                    .help("keys must be known when planning: use it as a value"));
-            }
-            Json::Object(entries) => {
-                let filled =
-                    entries.iter().map(|(key, value)| Ok((key.clone(), self.fill(value)?)));
-                Value::Map(filled.collect::<Result<_>>()?)
-            }
-            _ => json.to_value(),
-        })
-    }
-
-    fn fill_text(&self, text: &str) -> Value {
-        let mut chunks = text.split(HOLE);
-        let mut pieces = vec![chunks.next().to_value()];
-        for chunk in chunks {
-            let hole = chunk.split_at_checked(INDEX_DIGITS).and_then(|(index, rest)| {
-                let rest = rest.strip_prefix(END).unwrap_or(rest);
-                Some([self.get(u64::from_str_radix(index, 16).ok()?)?, rest.to_value()])
-            });
-            pieces.extend(hole.unwrap_or_else(|| [HOLE, chunk].map(ToValue::to_value)));
-        }
-        Value::concat(pieces)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use kyku::Secret;
+    use kyku::{Secret, ToValue};
     use serde_json::json;
 
     use super::*;
@@ -237,7 +172,31 @@ mod tests {
         let message = error("# top\n---\na: 1\n---\n---\npassword: hunter2\nb: c: d\n");
         assert!(message.starts_with("document 3, line 7: not valid YAML: "), "{message}");
         assert!(!message.contains("hunter2"));
-        assert!(error("a: 1\na: 2").starts_with("document 1, line 2: not valid YAML: duplicate"));
+        assert_eq!(error("a: 1\na: 2"), "document 1, line 2: the key \"a\" is there twice");
+        assert_eq!(
+            error("{}\n\n{\"a\": 1,\n\"a\": 2}"),
+            "document 2, line 4: the key \"a\" is there twice"
+        );
+    }
+
+    #[test]
+    fn json_objects_in_a_row_are_documents() {
+        let read =
+            read(&"\u{feff}{\"a\": 1}{\"b\":\n\t\"\\ud83d\\ude00\"}\r\n{}".to_value()).unwrap();
+        let found: Vec<_> =
+            read.iter().map(|it| (it.place.as_str(), it.value.known().unwrap())).collect();
+        let expected = [
+            ("document 1, line 1", json!({ "a": 1 })),
+            ("document 2, line 1", json!({ "b": "😀" })),
+            ("document 3, line 3", json!({})),
+        ];
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_key_of_its_own_wins_over_a_merged_one() {
+        let text = "a: &a {x: 1, z: 1}\nb: &b {x: 2, w: 2}\nc: {z: 3, <<: [*a, *b], '<<': 4}";
+        assert_eq!(documents(text)[0]["c"], json!({ "x": 1, "z": 3, "w": 2, "<<": 4 }));
     }
 
     #[test]
