@@ -187,8 +187,8 @@ fn hand_over(
             ));
             problems
                 .errors
-                .push(error.help("declare one for each").on(&asker.id).at(asker.location));
-        } else if resources[owner].parts.iter().all(|(taken, _)| *taken != address) {
+                .push(error.help(part.reservation.unwrap_or("declare one for each")).on(&asker.id).at(asker.location));
+        } else if part.reservation.is_none() && resources[owner].parts.iter().all(|(taken, _)| *taken != address) {
             resources[owner].parts.push((address, part));
         }
     }

@@ -2,9 +2,9 @@
 
 pub use crate::config::{CustomConfig, PartConfig, raw};
 pub use crate::resources::{
-    Bucket, Cidr, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup,
+    Bucket, Cidr, Cors, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup,
     ExistingSshKey, ExistingVpc, Grant, Identity, Image, KubernetesCluster, Listener, LoadBalancer,
-    ManagedSecret, NodePool, Peer, Region, Role, Rule, SecurityGroup, Size, SshKey, Tls, Vm,
+    ManagedSecret, NodePool, Peer, PublicIp, Region, Role, Rule, SecurityGroup, Size, SshKey, Statement, Tls, Vm,
     Volume, Vpc,
 };
 pub use crate::{

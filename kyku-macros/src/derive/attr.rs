@@ -34,8 +34,14 @@ pub(super) struct FieldAttrs {
     pub default: Option<Fallback>,
     pub replace: bool,
     pub takes: Option<String>,
-    /// The private field that holds an output, if this one of plain text is given one.
-    pub output_in: Option<Ident>,
+    pub holder: Option<Holder>,
+}
+
+/// A private field for what a public one also takes, and its type has no room for.
+pub(super) struct Holder {
+    pub field: Ident,
+    /// The shape, in `kyku`, that takes both sorts of value and splits them.
+    pub shape: &'static str,
 }
 
 impl StructAttrs {
@@ -64,11 +70,14 @@ impl StructAttrs {
 impl FieldAttrs {
     pub fn read(attrs: &[Attribute], errors: &mut Vec<Error>) -> Self {
         let mut read = Self::default();
-        let known = ["default", "replace", "takes", "__output_in"];
+        let known = ["default", "replace", "takes", "__output_in", "__name_in"];
         each(attrs, &known, "a field", errors, |name, meta| {
             match name {
                 "replace" => read.replace = true,
-                "__output_in" => read.output_in = Some(value(meta, "a field")?),
+                "__output_in" | "__name_in" => {
+                    let shape = if name == "__name_in" { "IndexOrName" } else { "StrOrOutput" };
+                    read.holder = Some(Holder { field: value(meta, "a field")?, shape });
+                }
                 "takes" => read.takes = Some(value::<LitStr>(meta, "text")?.value()),
                 _ if meta.input.peek(Token![=]) => {
                     read.default = Some(Fallback::Given(value(meta, "a value")?));

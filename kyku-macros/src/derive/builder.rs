@@ -70,10 +70,7 @@ impl<'a> Builder<'a> {
         let id = (!matches!(input.attrs.role, Role::Nested)).then_some(id);
         let slots = input.fields.iter().filter(|field| !field.refused).map(|field| {
             let ty = shape::optional(field.ty).unwrap_or(field.ty);
-            let shape = match field.attrs.output_in {
-                Some(_) => quote!(#kyku::__private::field::StrOrOutput),
-                None => shape::now(ty, kyku),
-            };
+            let shape = shape::of_field(field, ty, kyku);
             Slot { ident: field.ident.clone(), field: Some(field), shape }
         });
         let (required, optional): (Vec<_>, _) =
@@ -96,7 +93,7 @@ impl<'a> Builder<'a> {
     pub fn value(&self, slot: &Slot<'_>) -> TokenStream {
         match slot.field {
             None => quote!(::std::string::String),
-            Some(field) if field.attrs.output_in.is_some() => slot.shape.clone(),
+            Some(field) if field.attrs.holder.is_some() => slot.shape.clone(),
             Some(field) => {
                 let ty = shape::optional(field.ty).unwrap_or(field.ty);
                 quote!(#ty)

@@ -68,7 +68,7 @@ pub(super) fn type_name(ty: &Type) -> String {
 
 /// The message for a value of the wrong type. In it, `{P}` is the provider.
 pub(super) fn takes(field: &Field<'_>) -> String {
-    let words = match (&field.attrs.takes, &field.attrs.output_in) {
+    let words = match (&field.attrs.takes, &field.attrs.holder) {
         (Some(words), _) => escape(words),
         (None, Some(_)) => "text or an `Output<String>`".to_owned(),
         (None, None) => in_words(field.ty),

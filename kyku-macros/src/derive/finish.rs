@@ -86,7 +86,7 @@ pub(super) fn default(
         }
         Some(Fallback::Given(value)) => {
             let (takes, shape) =
-                (format_ident!("takes_{ident}", span = value.span()), shape::now(ty, kyku));
+                (format_ident!("takes_{ident}", span = value.span()), shape::of_field(field, ty, kyku));
             let value = crate::infra::value(quote!(#value), kyku);
             quote!(#takes::<#shape, #provider, _>::take(#value, #faults))
         }
@@ -99,18 +99,20 @@ pub(super) fn default(
     quote!(let #ident = match #ident { #given => given, ::core::option::Option::None => #value };)
 }
 
-/// Parts the text of a field that takes an output too from that output.
+/// Parts a field's own value from what goes in its holder.
 fn split(field: &Field<'_>, builder: &Builder<'_>) -> Option<TokenStream> {
-    let (kyku, ident, holder) = (builder.kyku, field.ident, field.attrs.output_in.as_ref()?);
-    let split = if field.is_required() { quote!(split) } else { quote!(split_optional) };
-    Some(quote!(let (#ident, #holder) = #kyku::__private::field::StrOrOutput::#split(#ident);))
+    let (ident, holder) = (field.ident, &field.attrs.holder.as_ref()?.field);
+    let shape = shape::of_field(field, field.ty, builder.kyku);
+    let is_optional = shape::optional(field.ty).is_some();
+    let split = if is_optional { quote!(split_optional) } else { quote!(split) };
+    Some(quote!(let (#ident, #holder) = #shape::#split(#ident);))
 }
 
 /// The bound that declaring needs, the type that it gives, and the call that does it.
 fn ending(builder: &Builder<'_>) -> (TokenStream, TokenStream, TokenStream) {
     let Builder { kyku, provider, this, input, .. } = builder;
     let (name, fields) = (&input.syntax.ident, input.fields.iter().map(|field| field.ident));
-    let holders = input.fields.iter().filter_map(|field| field.attrs.output_in.as_ref());
+    let holders = input.fields.iter().filter_map(|field| Some(&field.attrs.holder.as_ref()?.field));
     let value = quote!(#name { #(#fields,)* #(#holders,)* });
     let supports = quote!(#provider: #kyku::Supports<#this>,);
     match &input.attrs.role {

@@ -1,9 +1,10 @@
 //! A field's type, read by its spelling: an alias for `Vec<T>` takes only a `Vec<T>`.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::{GenericArgument, PathArguments, Type};
 
+use super::ast::Field;
 use crate::tokens::Kyku;
 
 const EXACT: &[&str] = &[
@@ -58,6 +59,13 @@ pub(super) fn optional(ty: &Type) -> Option<&Type> {
         Shape::Optional(inner) => Some(inner),
         _ => None,
     }
+}
+
+/// The shape of a field's holder, or else that of `ty`.
+pub(super) fn of_field(field: &Field<'_>, ty: &Type, kyku: &Kyku) -> TokenStream {
+    let Some(holder) = &field.attrs.holder else { return now(ty, kyku) };
+    let shape = format_ident!("{}", holder.shape);
+    quote!(#kyku::__private::field::#shape)
 }
 
 /// The shape's type in `kyku`, for a field that holds a `ty`.

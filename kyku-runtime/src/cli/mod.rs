@@ -121,7 +121,7 @@ fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -
         let store: Arc<dyn Store> = match command {
             // It has no business with state, nor the flags that say where that is.
             Command::Supervise { .. } => Arc::new(Memory::default()),
-            _ => location.open(&env, shared.sandbox)?,
+            _ => location.open(&env, shared.sandbox, program.s3_access())?,
         };
         let context = Context::new(program, store, settings, &show);
         let outcome = commands::run(command, &context, shell).await;

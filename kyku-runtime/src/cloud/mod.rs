@@ -44,6 +44,8 @@ pub struct Cloud {
     account: OnceCell<Option<AccountRecord>>,
     /// No step polls before this, so that all of them together keep to the cloud's pace.
     next_poll: Cell<Instant>,
+    /// Until this, an object that this run made may not be seen by every call.
+    lags_until: Cell<Instant>,
 }
 
 impl Clouds {
@@ -88,7 +90,13 @@ impl Cloud {
             is_simulated,
             account: OnceCell::new(),
             next_poll: Cell::new(Instant::now()),
+            lags_until: Cell::new(Instant::now()),
         }
+    }
+
+    pub fn note_create(&self, kind: &Kind) {
+        let settled = Instant::now() + crate::clock::scaled(kind.settle);
+        self.lags_until.set(self.lags_until.get().max(settled));
     }
 
     /// Credentials can be renewed during a run, so this comes before any error is shown.

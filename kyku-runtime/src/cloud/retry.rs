@@ -36,6 +36,8 @@ pub struct Tries<'a> {
     retry: Retry<'a>,
     backoff: Backoff,
     failures: u32,
+    /// When the latest try began.
+    began: Instant,
 }
 
 impl<'a> Retry<'a> {
@@ -65,7 +67,7 @@ impl<'a> Retry<'a> {
     }
 
     pub fn tries(self) -> Tries<'a> {
-        Tries { retry: self, backoff: Backoff::retries(), failures: 0 }
+        Tries { retry: self, backoff: Backoff::retries(), failures: 0, began: Instant::now() }
     }
 
     /// Makes a call that is safe to repeat.
@@ -208,11 +210,14 @@ impl Tries<'_> {
                     return Err(error);
                 }
             }
+            Failure::Fatal if error.may_be_lag && self.began < cloud.lags_until.get() => {}
             _ => return Err(error),
         }
         self.retry
             .note(&format!("it is tried again, as the cloud said: {}", error.error.message()));
         let left = self.retry.left(|| error.error)?;
-        Ok(stop.sleep(clock::scaled(pause).min(left)).await?)
+        stop.sleep(clock::scaled(pause).min(left)).await?;
+        self.began = Instant::now();
+        Ok(())
     }
 }

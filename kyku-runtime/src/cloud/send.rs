@@ -1,6 +1,7 @@
 //! Sending a change to an object that exists: retry, read it again, and go on until all is taken.
 
 use std::cell::Cell;
+use std::time::Duration;
 
 use kyku::provider::{ApiResult, Failure, Mark, Object, Step as Reply, Target};
 use kyku::{Error, Result};
@@ -67,6 +68,7 @@ impl<'a> Sender<'a> {
             let outcome = call(&observed).await;
             let is_unknown =
                 outcome.as_ref().is_err_and(|it| it.failure == Failure::OutcomeUnknown);
+            let may_be_unseen = outcome.as_ref().is_err_and(|it| it.may_be_lag);
             self.is_in_doubt.set(self.is_in_doubt() || is_unknown);
             self.was_taken.set(self.was_taken.get() || outcome.is_ok());
             match outcome {
@@ -82,7 +84,8 @@ impl<'a> Sender<'a> {
                 Ok(reply) => return Ok(Some(reply)),
                 Err(failed) => tries.after(failed).await?,
             }
-            match self.retry.read(target).await? {
+            let age = if may_be_unseen { Duration::ZERO } else { Duration::MAX };
+            match self.retry.read_settled(target, age).await? {
                 Some(object) if is_unknown && shows(&object) => return Ok(Some(Reply::Settling)),
                 Some(object) => observed = object,
                 None => return Ok(None),

@@ -22,7 +22,7 @@ pub struct Drivers<'a> {
 
 impl<'a> Drivers<'a> {
     pub fn new(context: &'a Context<'a>, refreshed: &'a Refreshed) -> Self {
-        Self { native: Native { context, refreshed }, judging: Judging::new(context, refreshed) }
+        Self { native: Native::new(context, refreshed), judging: Judging::new(context, refreshed) }
     }
 
     fn of(&self, kind: &Kind) -> &dyn Driver {

@@ -56,6 +56,7 @@ pub enum Reason {
     Tainted,
     Repair(String),
     NotReadyYet(String),
+    LeftStopped,
     GoneAlready,
     Twin,
     Leftover,
@@ -76,6 +77,7 @@ impl fmt::Display for Reason {
                 f.write_str("its create failed halfway; to keep it as it is, `import` it again")
             }
             Self::Repair(why) => write!(f, "it has failed, and is repaired: {why}"),
+            Self::LeftStopped => f.write_str("an earlier run stopped it, and it is started again"),
             Self::NotReadyYet(what) => {
                 write!(f, "apply waits for it, as it is not ready yet: {what}")
             }

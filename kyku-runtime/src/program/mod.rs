@@ -145,6 +145,11 @@ impl Program {
         self.blueprint.providers.iter().find(|entry| &*entry.key == key)
     }
 
+    /// How the first provider that can finds credentials for S3.
+    pub fn s3_access(&self) -> crate::state::store::Access {
+        self.blueprint.providers.iter().find_map(|entry| entry.provider.s3_access())
+    }
+
     /// The parts that the provider's settings are made from.
     pub fn settings_parts(&self, key: &str) -> &[Address] {
         self.settings_needs.get(key).map_or(&[], |needs| &needs.parts)
@@ -272,6 +277,7 @@ impl Program {
         let mut nodes = Vec::with_capacity(self.blueprint.resources.len());
         for (outer, resource) in self.blueprint.resources.iter().enumerate() {
             let mut common = settings_needs.get(&*resource.provider).cloned().unwrap_or_default();
+            common.add_whole_clusters(self);
             let mut failed = common.add_dependencies(self, resource).err();
             for (inner, (address, part)) in resource.parts.iter().enumerate() {
                 let mut needs = common.clone();

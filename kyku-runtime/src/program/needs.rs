@@ -1,5 +1,8 @@
 //! What a value refers to.
 
+use std::collections::BTreeSet;
+
+use kyku::resources::KubernetesCluster;
 use kyku::__private::{Address, Expr, Lowered, Source};
 use kyku::{Error, ResourceId, Result, Value};
 
@@ -26,6 +29,16 @@ pub struct Needs {
 impl Needs {
     pub(super) fn add(&mut self, program: &Program, value: &Value) -> Result<()> {
         self.walk(program, value, MAX_NESTING)
+    }
+
+    /// What runs in a cluster needs its nodes too, which may be parts of their own.
+    pub(super) fn add_whole_clusters(&mut self, program: &Program) {
+        let owners: BTreeSet<_> = self.parts.iter().map(|it| it.resource.clone()).collect();
+        for owner in owners.iter().filter_map(|id| program.resource(id)) {
+            if owner.resource.is::<KubernetesCluster>() {
+                self.parts.extend(owner.parts.iter().map(|(address, _)| address.clone()));
+            }
+        }
     }
 
     pub(super) fn add_dependencies(&mut self, program: &Program, resource: &Lowered) -> Result<()> {

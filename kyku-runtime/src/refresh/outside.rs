@@ -23,7 +23,7 @@ pub(super) async fn other_stacks(
     let mut outputs = BTreeMap::new();
     for source in sources {
         let read = if source.is_terraform {
-            terraform_outputs(source).await
+            terraform_outputs(context, source).await
         } else {
             outputs_of(context, source).await
         };
@@ -42,9 +42,9 @@ async fn outputs_of(context: &Context<'_>, source: &Source) -> Result<BTreeMap<S
         (Location::parse(&source.state_dir, &project_dir())?, EnvName::parse(&source.env)?);
     // A rehearsal reads the other stack's rehearsal, where there is one.
     let is_rehearsed = context.settings.sandbox && matches!(location, Location::Directory(_));
-    let mut text = if is_rehearsed { location.open(&env, true)?.read_state().await? } else { None };
+    let mut text = if is_rehearsed { location.open(&env, true, None)?.read_state().await? } else { None };
     if text.is_none() {
-        text = location.open(&env, false)?.read_state().await?;
+        text = location.open(&env, false, context.program.s3_access())?.read_state().await?;
     }
     let text = text.ok_or_else(|| {
         Error::new(format!("it has no state for the environment `{env}`"))
@@ -75,8 +75,8 @@ async fn outputs_of(context: &Context<'_>, source: &Source) -> Result<BTreeMap<S
     Ok(outputs)
 }
 
-async fn terraform_outputs(source: &Source) -> Result<BTreeMap<String, Data>> {
-    let bytes = Location::parse(&source.state_dir, &project_dir())?.read_file().await?;
+async fn terraform_outputs(context: &Context<'_>, source: &Source) -> Result<BTreeMap<String, Data>> {
+    let bytes = Location::parse(&source.state_dir, &project_dir())?.read_file(context.program.s3_access()).await?;
     let bytes = bytes.ok_or_else(|| {
         Error::new("there is no such file").help("name the file that Terraform keeps its state in")
     })?;

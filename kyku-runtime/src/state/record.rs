@@ -51,6 +51,10 @@ pub struct Record {
     pub status: Status,
     /// It was imported, and its mark cannot be rewritten to say so.
     pub adopted: bool,
+    /// It was imported with other values than are declared, which is no drift.
+    pub imported: bool,
+    /// Kyku stopped the machine for a change, and has not seen it run again.
+    pub stopped: bool,
     /// While it is being created: the id of the object that it is to replace.
     pub supersedes: String,
     pub created_at: String,

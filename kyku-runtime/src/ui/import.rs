@@ -13,7 +13,7 @@ pub fn render(text: &mut Text, result: &Imported, sandbox: bool) {
             .line(format_args!(" ({} {}{simulated})", part.kind, part.provider_id));
         for field in &part.differences {
             text.line(format_args!(
-                "    {} is {}, and declared as {}",
+                "    {} is {}, and the next apply makes it {}",
                 field.name,
                 value(&field.old),
                 value(&field.new)

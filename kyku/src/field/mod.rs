@@ -7,12 +7,14 @@
 pub mod blocks;
 mod choice;
 pub mod common;
+mod index;
 mod later;
 mod literals;
 pub mod nested;
 pub mod shapes;
 
 pub use choice::{Choice, Spelled, spelling};
+pub use index::IndexOrName;
 pub use later::{Later, StrOrOutput};
 pub use literals::{Absent, Entry, ListOf, Literal, MapOf};
 

@@ -1,7 +1,7 @@
 //! Judgements that every cloud makes alike, for [`Key::decided`](super::Key::decided),
 //! [`Key::satisfied_by`](super::Key::satisfied_by) and [`Kind::before_delete`](super::Kind::before_delete).
 
-use super::{Change, Removal, Verdict};
+use super::{Change, Removal, Stopping, Verdict};
 use crate::value::expr::text_of;
 use crate::{Error, Json, Result};
 
@@ -13,6 +13,24 @@ pub fn version_matches(declared: &Json, observed: &Json) -> bool {
         _ if wanted.is_empty() => declared == observed,
         (Some((line, patch)), Some((same, later))) => line == same && patch <= later,
         _ => found.starts_with(&wanted),
+    }
+}
+
+/// Like [`version_matches`], for a cloud that raises the minor version by itself too.
+pub fn minor_suffices(declared: &Json, observed: &Json) -> bool {
+    let (wanted, found) = (version(declared), version(observed));
+    version_matches(declared, observed) || !wanted.is_empty() && wanted.first() == found.first() && wanted <= found
+}
+
+/// For a change that needs the machine stopped. One that runs is replaced, unless it has
+/// `allow_stop`. `afterwards` says what becomes of one that is stopped already.
+pub fn if_stopped(change: &Change<'_>, is_stopped: bool, afterwards: &str) -> Verdict {
+    match (Stopping::is_allowed(change.config), is_stopped) {
+        (_, true) => Verdict::UpdateNoting(afterwards.to_owned()),
+        (true, false) => Verdict::UpdateNoting("the machine is stopped for this, and started again".to_owned()),
+        (false, false) => Verdict::Replace(
+            "the machine is running, so it is replaced and its disk is lost; to keep it, set `allow_stop: true` or stop it first".to_owned(),
+        ),
     }
 }
 

@@ -36,12 +36,15 @@ pub struct ApiError {
     pub failure: Failure,
     /// The cloud's own code and message, and the next step.
     pub error: Error,
+    /// Whether the cloud also says this of an object that is too new to be seen. Soon after a
+    /// create, the call is then sent again.
+    pub may_be_lag: bool,
 }
 
 impl ApiError {
     /// A failed call, with the cloud's own code and message.
     pub fn new(failure: Failure, message: impl Into<String>) -> Self {
-        Self { failure, error: Error::new(message) }
+        Self { failure, error: Error::new(message), may_be_lag: false }
     }
 
     /// A refusal.
@@ -64,7 +67,7 @@ impl ApiError {
 
 impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
-        Self { failure: Failure::Fatal, error }
+        Self { failure: Failure::Fatal, error, may_be_lag: false }
     }
 }
 

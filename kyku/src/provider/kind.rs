@@ -32,6 +32,10 @@ pub struct Kind {
     pub look_first: bool,
     /// Whether a create can take up an object that an earlier one left.
     pub revives: bool,
+    /// Whether a create with this config may take up that object, which is in its way.
+    pub takes_up: fn(&Json, &Object) -> bool,
+    /// How it is stopped for a change, if it is a machine.
+    pub stopping: Option<Stopping>,
     /// Whether deleting it loses data.
     pub holds_data: bool,
     /// Whether the cloud refuses to delete it while something uses it.
@@ -78,6 +82,30 @@ pub enum Marking {
     Parent,
     /// It exists in state alone, and the provider is never called for it.
     Local,
+}
+
+/// See [`Kind::stops_for`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Stopping {
+    /// The routes that need the machine stopped.
+    pub routes: &'static [&'static str],
+    /// Whether it is.
+    pub is_stopped: fn(&Object) -> bool,
+}
+
+impl Stopping {
+    /// The route that asks a machine to shut down.
+    pub const STOP: &'static str = "stop";
+    /// The route that starts it.
+    pub const START: &'static str = "start";
+    /// The row for the portable field. A body holds the key only if it is true.
+    pub const ALLOW_STOP: Key = Key::new("allow_stop").field("allow_stop").local();
+
+    /// Whether a config lets Kyku stop its machine.
+    pub fn is_allowed(config: &Json) -> bool {
+        config.get(Self::ALLOW_STOP.pattern) == Some(&Json::Bool(true))
+    }
 }
 
 /// A place where an object is not as declared, for [`Kind::drift`].
@@ -134,6 +162,8 @@ impl Kind {
             config_root: "",
             look_first: false,
             revives: false,
+            takes_up: |_, _| false,
+            stopping: None,
             holds_data: false,
             held_while_used: false,
             repair: None,
@@ -223,6 +253,21 @@ impl Kind {
     /// that a crash left with its old mark then does not block the create, which finishes the work.
     pub const fn revives(mut self) -> Self {
         self.revives = true;
+        self
+    }
+
+    /// An object in the way of a create is no error if `test` holds for the config and that object.
+    /// It is for what several owners make alike, so the delete must leave it while others need it.
+    pub const fn takes_up(mut self, test: fn(&Json, &Object) -> bool) -> Self {
+        self.takes_up = test;
+        self
+    }
+
+    /// It is a machine that these routes need stopped. Their keys are decided with
+    /// [`if_stopped`](super::decide::if_stopped). The engine stops one that runs, and starts it
+    /// afterwards, by the routes [`Stopping::STOP`] and [`Stopping::START`].
+    pub const fn stops_for(mut self, routes: &'static [&'static str], is_stopped: fn(&Object) -> bool) -> Self {
+        self.stopping = Some(Stopping { routes, is_stopped });
         self
     }
 

@@ -24,6 +24,8 @@ pub mod plugin;
 mod proposal;
 mod replies;
 mod search;
+#[doc(hidden)]
+pub mod storage;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -38,7 +40,7 @@ pub use catalog::Catalog;
 pub use cluster::{ClusterConnection, Token, Tokens};
 pub use failure::{ApiError, Failure};
 pub use key::{Change, Key, List, OnChange, Read, Reset, Sent, Verdict};
-pub use kind::{Attribute, Drift, Kind, Marking, Removal, Sample};
+pub use kind::{Attribute, Drift, Kind, Marking, Removal, Sample, Stopping};
 pub use mark::Mark;
 pub use naming::Naming;
 pub use object::{Health, Object};
@@ -83,6 +85,12 @@ pub trait Provider: Send + Sync + 'static {
     /// The kinds of key holder that a stack gains by registering it.
     fn key_wrappers(&self) -> Vec<Arc<dyn KeyWrapper>> {
         Vec::new()
+    }
+
+    /// How it finds credentials for S3, which state in a bucket then shares.
+    #[doc(hidden)]
+    fn s3_access(&self) -> Option<Arc<dyn storage::S3Access>> {
+        None
     }
 
     /// What is wrong with its settings, as far as that is known when declaring.

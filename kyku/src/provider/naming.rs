@@ -14,12 +14,13 @@ pub struct Naming {
     max: usize,
     separator: char,
     always_random: bool,
+    reserved: Option<&'static str>,
 }
 
 impl Naming {
     /// Names of at most `max` characters, which must be 16 or more, with `-` between words.
     pub const fn up_to(max: usize) -> Self {
-        Self { min: 1, max, separator: '-', always_random: false }
+        Self { min: 1, max, separator: '-', always_random: false, reserved: None }
     }
 
     /// Shorter default names are padded.
@@ -40,7 +41,32 @@ impl Naming {
         self
     }
 
+    /// The cloud keeps names that start with this for itself. A default name is made to avoid
+    /// them, and one of the user's is an error.
+    pub const fn never_starting(mut self, prefix: &'static str) -> Self {
+        self.reserved = Some(prefix);
+        self
+    }
+
+    /// The reserved prefix that `name` starts with, if it does.
+    pub(super) fn reserved_in(&self, name: &str) -> Option<&'static str> {
+        self.reserved.filter(|prefix| name.to_lowercase().starts_with(prefix))
+    }
+
     pub(super) fn default_name(&self, words: &str) -> DefaultName {
+        let usual = self.spelt(words);
+        let avoiding = |name: String, other: fn(DefaultName) -> String| match self.reserved_in(&name) {
+            Some(_) => other(self.spelt(&format!("k-{words}"))),
+            None => name,
+        };
+        DefaultName {
+            plain: avoiding(usual.plain, |it| it.plain),
+            stem: avoiding(usual.stem, |it| it.stem),
+            ..usual
+        }
+    }
+
+    fn spelt(&self, words: &str) -> DefaultName {
         let room = self.max.saturating_sub(DefaultName::SUFFIX_CHARS + 1);
         DefaultName {
             plain: self.fit(words, self.max),
@@ -60,7 +86,10 @@ impl Naming {
     }
 
     pub(super) fn join(&self, name: &str, suffix: &str) -> String {
-        let joined = format!("{name}{}{}", self.separator, self.fit(suffix, self.max));
+        let mut joined = format!("{name}{}{}", self.separator, self.fit(suffix, self.max));
+        if self.reserved_in(&joined).is_some() {
+            joined = format!("k{}{joined}", self.separator);
+        }
         if joined.len() <= self.max { joined } else { self.fit(&joined, self.max) }
     }
 }

@@ -26,6 +26,8 @@ pub struct Part {
     #[doc(hidden)]
     pub origin: Option<String>,
     pub(crate) exclusive: bool,
+    /// It is no object, and only says that its owner is taken. This is the help for a second taker.
+    pub(crate) reservation: Option<&'static str>,
     slot: Option<&'static str>,
 }
 
@@ -41,6 +43,7 @@ impl Part {
             stage: 0,
             origin: None,
             exclusive: false,
+            reservation: None,
             slot: None,
         }
     }
@@ -177,6 +180,14 @@ impl<'a> Parts<'a> {
         self.explicit_name().map_or_else(|| self.default_name("", naming), |name| name.to_value())
     }
 
+    /// Reports the user's `name` if it starts with what `naming` reserves.
+    pub fn check_name(&mut self, naming: Naming) {
+        if let Some(prefix) = self.explicit_name().and_then(|name| naming.reserved_in(name)) {
+            let error = Error::new(format!("the cloud refuses a `name` that starts with `{prefix}`"));
+            self.error(error.help("choose another, or leave it to Kyku"));
+        }
+    }
+
     /// The name for another object of the resource, told apart by `suffix`. A body holds at most one name.
     pub fn name_with(&self, suffix: &str, naming: Naming) -> Value {
         match self.explicit_name() {
@@ -248,6 +259,13 @@ impl<'a> Parts<'a> {
     /// disk's attachment.
     pub fn claim(&mut self, owner: &ResourceId, name: &str, part: Part) -> PartRef {
         self.shared(owner, name, Part { exclusive: true, ..part })
+    }
+
+    /// Makes it an error for a second resource to use `owner` as `role`. Nothing is made or stored.
+    pub fn reserve(&mut self, owner: &ResourceId, role: &str, help: &'static str) {
+        static NOTHING: Kind = Kind::new("reservation");
+        let part = Part { reservation: Some(help), ..Part::new(&NOTHING, Value::Null) };
+        self.claim(owner, role, part);
     }
 
     fn push(&mut self, address: Address, part: Part) -> PartRef {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::Parts;
-use crate::resources::{SecurityGroup, Vm, Vpc};
+use crate::resources::{SecurityGroup, Vm, Vpc, Zone};
 use crate::{Error, Ref};
 
 /// Reports each of a machine's volumes that is elsewhere. `place` gives the cloud's own name for
@@ -20,6 +20,23 @@ pub fn check_volumes<'a, T: PartialEq + Display>(
             let message = format!("it is in {own}, and the volume `{}` in {theirs}", volume.id());
             parts.error(Error::new(message).help("give both networks the same `region`"));
         }
+    }
+}
+
+/// Reports a machine's `public_ip` if it is elsewhere, or another machine's.
+pub fn check_public_ip<'a, T: PartialEq + Display>(
+    vm: &'a Vm,
+    place: impl Fn(&'a Ref<Vpc>, Zone<'a>) -> Option<T>,
+    parts: &mut Parts<'_>,
+) {
+    let Some(address) = &vm.public_ip else { return };
+    parts.reserve(address.id(), "machine", "declare an address for each machine");
+    let theirs = address.declared().and_then(|it| place(&it.network, it.zone()));
+    if let Some((own, theirs)) = place(&vm.network, vm.zone()).zip(theirs)
+        && own != theirs
+    {
+        let message = format!("it is in {own}, and the address `{}` in {theirs}", address.id());
+        parts.error(Error::new(message).help("give both the same `region` and `zone`"));
     }
 }
 

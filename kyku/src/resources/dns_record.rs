@@ -68,6 +68,11 @@ crate::choice! {
 }
 
 impl DnsRecord {
+    /// Whether it is the NS record that the cloud makes with every zone.
+    pub fn is_zones_own(&self) -> bool {
+        self.record_type == RecordType::Ns && self.relative_host() == "@"
+    }
+
     /// The full name in lower case, with no final dot. A `host` that ends in the zone's domain
     /// does not get it twice.
     pub fn fqdn(&self) -> String {

@@ -15,6 +15,7 @@ mod listener;
 mod load_balancer;
 mod managed_secret;
 mod names;
+mod public_ip;
 mod role;
 mod rule;
 mod security_group;
@@ -22,8 +23,9 @@ mod ssh_key;
 mod vm;
 mod volume;
 mod vpc;
+mod zone;
 
-pub use bucket::{Bucket, BucketOutputs};
+pub use bucket::{Bucket, BucketOutputs, Cors};
 pub use cidr::Cidr;
 pub use database::{Database, DatabaseOnDelete, DatabaseOutputs, Engine};
 pub use dns_record::{DnsRecord, DnsRecordOutputs, RecordType};
@@ -35,13 +37,15 @@ pub use listener::{Listener, ListenerProtocol, Tls};
 pub use load_balancer::{LoadBalancer, LoadBalancerOutputs};
 pub use managed_secret::{ManagedSecret, ManagedSecretOutputs};
 pub use names::{Image, Region, Size};
-pub use role::{Access, Grant, GrantTarget, Role, RoleOutputs};
+pub use public_ip::{PublicIp, PublicIpOutputs};
+pub use role::{Access, Grant, GrantTarget, Role, RoleOutputs, Statement};
 pub use rule::{IntoPeer, Peer, Ports, Protocol, Rule};
 pub use security_group::{SecurityGroup, SecurityGroupOutputs};
 pub use ssh_key::{SshKey, SshKeyOutputs};
 pub use vm::{Vm, VmOutputs};
 pub use volume::{Volume, VolumeOnDelete, VolumeOutputs};
 pub use vpc::{Vpc, VpcOutputs};
+pub use zone::Zone;
 
 /// Implements `From` for each way that a user holds text.
 macro_rules! from_text {

@@ -1,7 +1,7 @@
 //! Sets of permissions.
 
 use super::{Bucket, ManagedSecret};
-use crate::{Checks, Error, Handle, Output, Outputs, Ref, Resource};
+use crate::{Checks, Error, Handle, Output, Outputs, Ref, Resource, Text};
 
 /// A set of permissions that identities can be given.
 #[derive(Clone, Debug, Resource)]
@@ -14,6 +14,33 @@ pub struct Role {
     /// The cloud's own actions, allowed on every resource.
     #[resource(default)]
     pub permissions: Vec<String>,
+    /// The cloud's own actions, allowed on given resources. AWS only.
+    #[resource(default)]
+    pub statements: Vec<Statement>,
+    /// The ARNs of policies that exist already, such as AWS's own. AWS only.
+    #[resource(default)]
+    pub managed_policies: Vec<String>,
+}
+
+/// Allows some of the cloud's own actions on some resources.
+#[derive(Clone, Debug, Resource)]
+#[resource(nested, check = Self::validate)]
+#[non_exhaustive]
+pub struct Statement {
+    /// The actions, such as `"sqs:SendMessage"`.
+    pub actions: Vec<String>,
+    /// The ARNs of the resources.
+    pub resources: Vec<Text>,
+}
+
+impl Statement {
+    fn validate(&self, checks: &mut Checks) {
+        if self.actions.is_empty() || self.resources.is_empty() {
+            let error = Error::new("a `Statement` allows nothing");
+            checks.error(error.help("give it at least one action and one resource"));
+        }
+        check_actions("actions", &self.actions, checks);
+    }
 }
 
 /// The outputs of a [`Role`].
@@ -85,8 +112,13 @@ impl<P> From<&Handle<ManagedSecret, P>> for GrantTarget {
 }
 
 impl Role {
+    /// Whether it allows anything but through `managed_policies`.
+    pub fn has_own_rules(&self) -> bool {
+        !(self.grants.is_empty() && self.permissions.is_empty() && self.statements.is_empty())
+    }
+
     fn validate(&self, checks: &mut Checks) {
-        if self.grants.is_empty() && self.permissions.is_empty() {
+        if !self.has_own_rules() && self.managed_policies.is_empty() {
             checks.error(
                 Error::new("the role allows nothing").help("give it `grants` or `permissions`"),
             );
@@ -97,14 +129,19 @@ impl Role {
                 GrantTarget::Secret(secret) => checks.same_cloud("grants", secret),
             }
         }
-        checks.distinct("permissions", &self.permissions);
-        for action in &self.permissions {
-            if action.is_empty() || action.contains(char::is_whitespace) {
-                checks.error(
-                    Error::new(format!("`permissions`: {action:?} is not one action"))
-                        .help("give each of the cloud's own actions as an entry of its own"),
-                );
-            }
+        check_actions("permissions", &self.permissions, checks);
+        checks.distinct("managed_policies", &self.managed_policies);
+    }
+}
+
+fn check_actions(field: &str, actions: &[String], checks: &mut Checks) {
+    checks.distinct(field, actions);
+    for action in actions {
+        if action.is_empty() || action.contains(char::is_whitespace) {
+            checks.error(
+                Error::new(format!("`{field}`: {action:?} is not one action"))
+                    .help("give each of the cloud's own actions as an entry of its own"),
+            );
         }
     }
 }

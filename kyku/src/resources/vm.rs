@@ -1,6 +1,8 @@
 //! Virtual machines.
 
-use super::{Identity, Image, SecurityGroup, Size, SshKey, Volume, Vpc};
+use std::net::Ipv4Addr;
+
+use super::{Identity, Image, PublicIp, SecurityGroup, Size, SshKey, Volume, Vpc, Zone};
 use crate::{Checks, Error, Output, Outputs, Ref, Resource, Text};
 
 /// A virtual machine.
@@ -11,14 +13,17 @@ pub struct Vm {
     /// The network that it is in, which also gives its region.
     #[resource(replace)]
     pub network: Ref<Vpc>,
-    /// Its size. A stopped machine is resized in place, and a running one is replaced.
+    /// Its size. A running machine is replaced to change it, unless it has `allow_stop`.
     pub instance_type: Size,
     /// What it boots.
     #[resource(replace)]
     pub image: Image,
-    /// Which of the region's zones it is in, counting from 0.
-    #[resource(replace, default = 0)]
+    /// Which of the region's zones it is in: counting from 0, or by the cloud's own name.
+    ///
+    /// Given a name, this field reads as 0. [`zone()`](Self::zone()) gives either.
+    #[resource(replace, default = 0, __name_in = zone_name, takes = "an index from 0, or the cloud's name for a zone")]
     pub zone: u8,
+    zone_name: Option<String>,
     /// Whether it has public addresses.
     #[resource(replace, default = true)]
     pub public: bool,
@@ -38,6 +43,22 @@ pub struct Vm {
     /// The volumes attached to it.
     #[resource(default)]
     pub volumes: Vec<Ref<Volume>>,
+    /// Whether Kyku may stop it, and start it again, for a change that would otherwise replace it.
+    #[resource(default = false)]
+    pub allow_stop: bool,
+    /// The address that it is reached at, in place of one of its own. On Hetzner a change replaces it.
+    pub public_ip: Option<Ref<PublicIp>>,
+    /// Its address in its network, in place of one that the cloud picks. Not on DigitalOcean.
+    #[resource(replace)]
+    pub private_ip: Option<String>,
+    /// The id of its subnet in an `ExistingVpc`. AWS only.
+    #[resource(replace)]
+    pub subnet: Option<Text>,
+    /// Machines of a network that give the same name here are kept on different hosts. Hetzner only.
+    pub placement_group: Option<String>,
+    /// Whether the cloud backs it up. Hetzner and DigitalOcean only.
+    #[resource(default = false)]
+    pub backups: bool,
 }
 
 /// The outputs of a [`Vm`].
@@ -50,6 +71,8 @@ pub struct VmOutputs {
     pub arn: Output<String>,
     /// Its public IPv4 address.
     pub public_ip: Output<String>,
+    /// Its public IPv6 address. Hetzner only.
+    pub public_ipv6: Output<String>,
     /// Its address in its network.
     pub private_ip: Output<String>,
     /// Its name. GCP only.
@@ -59,28 +82,53 @@ pub struct VmOutputs {
 }
 
 impl Vm {
+    /// Its zone, as it was declared.
+    pub fn zone(&self) -> Zone<'_> {
+        Zone::new(self.zone, self.zone_name.as_deref())
+    }
+
     fn validate(&self, checks: &mut Checks) {
         checks.positive("disk_gb", self.disk_gb);
         checks.distinct("security_groups", self.security_groups.iter().map(Ref::id));
         checks.distinct("ssh_keys", self.ssh_keys.iter().map(Ref::id));
         checks.distinct("volumes", self.volumes.iter().map(Ref::id));
         for volume in &self.volumes {
-            if let Some(zone) = volume.declared().map(|volume| volume.zone)
-                && zone != self.zone
+            if let Some(zone) = volume.declared().map(Volume::zone)
+                && zone != self.zone()
             {
-                let (id, own) = (volume.id(), self.zone);
+                let (id, own) = (volume.id(), self.zone());
                 checks.error(
                     Error::new(format!(
                         "it is in zone {own}, and the volume `{id}` in zone {zone}"
                     ))
-                    .help("give both the same `zone`"),
+                    .help("give both the same `zone`, written the same way"),
                 );
             }
         }
+        self.check_addresses(checks);
         if self.public && self.security_groups.is_empty() {
             checks.warn(Error::new("this machine is public and has no security group").help(
                 "some clouds leave every port open: add `security_groups`, or set `public: false`",
             ));
+        }
+    }
+
+    fn check_addresses(&self, checks: &mut Checks) {
+        if self.public_ip.is_some() && !self.public {
+            let error = Error::new("it has a `public_ip`, and `public` is false");
+            checks.error(error.help("remove one of the two"));
+        }
+        let Some(text) = &self.private_ip else { return };
+        let Ok(address) = text.parse::<Ipv4Addr>() else {
+            let error = Error::new(format!("`private_ip`: {text:?} is not an IPv4 address"));
+            return checks.error(error.help("write it as \"10.0.0.10\", with no prefix length"));
+        };
+        if let Some(Vpc { cidr, .. }) = self.network.declared()
+            && cidr.parse().is_ok()
+            && !cidr.contains(&format!("{address}/32").into())
+        {
+            let error = Error::new(format!("`private_ip`: {address} is outside its network"));
+            checks.error(error.help(format!("use an address in {cidr}")));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Block storage.
 
-use super::Vpc;
+use super::{Vpc, Zone};
 use crate::{Checks, Output, Outputs, Ref, Resource};
 
 /// A disk that outlives the machines it is attached to.
@@ -11,9 +11,12 @@ pub struct Volume {
     /// The network whose region it is in.
     #[resource(replace)]
     pub network: Ref<Vpc>,
-    /// Which of the region's zones it is in, counting from 0.
-    #[resource(replace, default = 0)]
+    /// Which of the region's zones it is in: counting from 0, or by the cloud's own name.
+    ///
+    /// Given a name, this field reads as 0. [`zone()`](Self::zone()) gives either.
+    #[resource(replace, default = 0, __name_in = zone_name, takes = "an index from 0, or the cloud's name for a zone")]
     pub zone: u8,
+    zone_name: Option<String>,
     /// Its size, which can only grow.
     pub size_gb: u32,
     /// Whether Kyku may delete it, with its data.
@@ -49,6 +52,11 @@ crate::choice! {
 }
 
 impl Volume {
+    /// Its zone, as it was declared.
+    pub fn zone(&self) -> Zone<'_> {
+        Zone::new(self.zone, self.zone_name.as_deref())
+    }
+
     fn validate(&self, checks: &mut Checks) {
         checks.positive("size_gb", Some(self.size_gb));
     }

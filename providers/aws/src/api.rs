@@ -22,7 +22,6 @@ const GLOBAL_REGION: &str = "us-east-1";
 pub(crate) struct AwsApi {
     connection: Arc<Connection>,
     drivers: BTreeMap<&'static str, &'static dyn Driver>,
-    secrets: Vec<String>,
 }
 
 /// What [`kinds::pending`] puts in an operation.
@@ -34,22 +33,17 @@ struct Pending {
 }
 
 impl AwsApi {
-    pub async fn connect(region: Option<&str>, profile: Option<&str>) -> ApiResult<Self> {
-        let connection = Arc::new(Connection::new(region, profile).await);
-        let credentials = connection.credentials().await?;
-        let secrets = [Some(credentials.secret_access_key()), credentials.session_token()];
+    pub async fn new(connection: Connection) -> ApiResult<Self> {
+        connection.credentials.get().await?;
         Ok(Self {
-            connection,
+            connection: Arc::new(connection),
             drivers: kinds::drivers().into_iter().map(|each| (each.kind().name, each)).collect(),
-            secrets: secrets.into_iter().flatten().map(str::to_owned).collect(),
         })
     }
 
     fn driver(&self, kind: &str) -> ApiResult<&'static dyn Driver> {
-        self.drivers.get(kind).copied().ok_or_else(|| {
-            ApiError::fatal(format!("this build of kyku-aws has no {kind}"))
-                .help("turn on its service's feature in Cargo.toml")
-        })
+        let driver = self.drivers.get(kind).copied();
+        driver.ok_or_else(|| ApiError::fatal(format!("this provider has no kind `{kind}`")))
     }
 
     fn route(&self, kind: &Kind, config: &Json) -> ApiResult<(&'static dyn Driver, Session)> {
@@ -95,6 +89,11 @@ impl AwsApi {
     }
 }
 
+/// State keeps this for the kinds that declare it.
+fn located(object: Object, aws: &Session) -> Object {
+    object.attribute(kinds::HOME.name, aws.region())
+}
+
 #[async_trait]
 impl Api for AwsApi {
     async fn account(&self) -> ApiResult<Option<Account>> {
@@ -104,17 +103,18 @@ impl Api for AwsApi {
 
     async fn list(&self, listing: &Listing<'_>) -> ApiResult<Page> {
         let (driver, aws) = self.route(listing.kind, listing.scope)?;
-        driver.list(&aws, listing).await
+        let Page { objects, next, .. } = driver.list(&aws, listing).await?;
+        Ok(Page::new(objects.into_iter().map(|it| located(it, &aws)).collect(), next))
     }
 
     async fn read(&self, target: &Target<'_>) -> ApiResult<Option<Object>> {
         let (driver, aws) = self.route(target.kind, target.config)?;
-        driver.read(&aws, target.id, target.config).await
+        Ok(driver.read(&aws, target.id, target.config).await?.map(|it| located(it, &aws)))
     }
 
     async fn find(&self, kind: &'static Kind, config: &Json) -> ApiResult<Option<Object>> {
         let (driver, aws) = self.route(kind, config)?;
-        driver.find(&aws, config).await
+        Ok(driver.find(&aws, config).await?.map(|it| located(it, &aws)))
     }
 
     async fn scopes(&self, search: &Search<'_>) -> ApiResult<Vec<Json>> {
@@ -180,13 +180,12 @@ impl Api for AwsApi {
         self.driver(&kind)?.poll(&Session::new(&self.connection, &region), input).await
     }
 
-    #[cfg(feature = "eks")]
     async fn cluster_token(&self, cluster: &str) -> ApiResult<kyku::provider::Token> {
-        let credentials = self.connection.credentials().await?;
+        let credentials = self.connection.credentials.get().await?;
         crate::token::for_cluster(cluster, credentials, std::time::SystemTime::now())
     }
 
     fn credentials(&self) -> Vec<String> {
-        self.secrets.clone()
+        self.connection.credentials.secrets()
     }
 }

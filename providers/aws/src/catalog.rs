@@ -2,6 +2,8 @@
 
 use kyku::provider::Catalog;
 
+use crate::partition::Partition;
+
 /// A region decides which client makes a call, so it is not pinned in state: an entry never changes.
 pub(crate) static REGIONS: Catalog = Catalog::new(
     "region",
@@ -21,7 +23,6 @@ pub(crate) static SIZES: Catalog = Catalog::new(
     |size| size.split('.').count() == 2,
 );
 
-#[cfg(feature = "rds")]
 pub(crate) static DATABASE_SIZES: Catalog = Catalog::new(
     "instance_type",
     &[("small", "db.t4g.small"), ("medium", "db.t4g.medium"), ("large", "db.t4g.large")],
@@ -70,20 +71,10 @@ pub(crate) fn zone_count(region: &str) -> u8 {
 
 /// What a region's ARNs start with, after `arn:`.
 pub(crate) fn partition(region: &str) -> &'static str {
-    match region {
-        _ if region.starts_with("cn-") => "aws-cn",
-        _ if region.starts_with("us-gov-") => "aws-us-gov",
-        _ if region.starts_with("eusc-") => "aws-eusc",
-        _ => "aws",
-    }
+    Partition::of(region).name
 }
 
 /// What a region's host names end with.
-#[cfg(any(feature = "eks", feature = "s3"))]
 pub(crate) fn domain(region: &str) -> &'static str {
-    match partition(region) {
-        "aws-cn" => "amazonaws.com.cn",
-        "aws-eusc" => "amazonaws.eu",
-        _ => "amazonaws.com",
-    }
+    Partition::of(region).domain
 }

@@ -1,24 +1,24 @@
 //! KMS keys as holders of a state's key.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aws_config::Region;
-use aws_config::retry::RetryConfig;
-use aws_config::timeout::TimeoutConfig;
-use aws_sdk_kms::Client;
-use aws_sdk_kms::primitives::Blob;
-use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
-use aws_smithy_runtime_api::client::result::SdkError;
-use aws_smithy_types::error::metadata::ProvideErrorMetadata;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use kyku::keys::{KeyWrapper, Wrapping};
-use kyku::provider::{ApiError, Failure, async_trait};
-use kyku::{Error, Result};
+use kyku::provider::{ApiResult, Failure, async_trait};
+use kyku::{Error, Json, Result};
+use serde_json::json;
 
+use crate::AwsAccess;
+use crate::json::with;
 use crate::refusal::Refusal;
-use crate::session::Connection;
+use crate::session::{Connection, Session};
+use crate::wire::Operation;
+use crate::wire::kms::{DECRYPT, ENCRYPT};
 
+/// The waits before the second and the third try. Neither call changes anything.
+const PAUSES: [Duration; 2] = [Duration::from_millis(300), Duration::from_secs(1)];
 /// A plan waits for this before it goes on without the key.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -53,16 +53,11 @@ impl Kms {
         Arc::new(Self { profile })
     }
 
-    async fn client(&self, region: &str) -> Result<Client, ApiError> {
-        let connection = Connection::new(Some(region), self.profile.as_deref()).await;
-        let credentials = connection.credentials().await?;
-        let config = aws_sdk_kms::config::Builder::from(connection.config())
-            .credentials_provider(credentials)
-            .region(Region::new(region.to_owned()))
-            // Neither call changes anything, so the SDK may repeat them.
-            .retry_config(RetryConfig::standard())
-            .timeout_config(TimeoutConfig::builder().operation_timeout(TIMEOUT).build());
-        Ok(Client::from_conf(config.build()))
+    async fn session(&self, region: &str) -> ApiResult<Session> {
+        let access = AwsAccess { region: Some(region.to_owned()), profile: self.profile.clone() };
+        let connection = Connection::new(&access).await?;
+        connection.credentials.get().await?;
+        Ok(Session::new(&Arc::new(connection), region))
     }
 }
 
@@ -79,34 +74,44 @@ impl KeyWrapper for Kms {
 
     async fn wrap(&self, wrapping: Wrapping<'_>, key: &[u8]) -> Result<Vec<u8>> {
         let region = region_of(wrapping.recipient)?;
-        let client = self.client(region).await.map_err(|it| it.error)?;
-        let request = client.encrypt().key_id(wrapping.recipient).plaintext(Blob::new(key));
-        let reply = request.set_encryption_context(Some(context(wrapping))).send().await;
-        let reply = reply.map_err(|error| refused("kms:Encrypt", region, error))?;
-        let wrapped = reply.ciphertext_blob.map(Blob::into_inner).filter(|it| !it.is_empty());
-        wrapped.ok_or_else(|| Error::new("the reply to kms:Encrypt has no ciphertext"))
+        let aws = self.session(region).await.map_err(|it| it.error)?;
+        let input = json!({ "Plaintext": STANDARD.encode(key) });
+        let reply = call(&aws, &ENCRYPT, wrapping, input).await?;
+        bytes(&reply["CiphertextBlob"])
+            .ok_or_else(|| Error::new("the reply to kms:Encrypt has no ciphertext"))
     }
 
     async fn unwrap(&self, wrapping: Wrapping<'_>, wrapped: &[u8]) -> Result<Option<Vec<u8>>> {
-        let region = region_of(wrapping.recipient)?;
-        let client = match self.client(region).await {
+        let aws = match self.session(region_of(wrapping.recipient)?).await {
             Err(error) if error.failure == Failure::NoCredentials => return Ok(None),
-            client => client.map_err(|it| it.error)?,
+            session => session.map_err(|it| it.error)?,
         };
-        let request =
-            client.decrypt().key_id(wrapping.recipient).ciphertext_blob(Blob::new(wrapped));
-        let reply = request.set_encryption_context(Some(context(wrapping))).send().await;
-        let reply = reply.map_err(|error| refused("kms:Decrypt", region, error))?;
-        let key =
-            reply.plaintext.ok_or_else(|| Error::new("the reply to kms:Decrypt has no key"))?;
-        Ok(Some(key.into_inner()))
+        let input = json!({ "CiphertextBlob": STANDARD.encode(wrapped) });
+        let reply = call(&aws, &DECRYPT, wrapping, input).await?;
+        let key = bytes(&reply["Plaintext"]);
+        key.map(Some).ok_or_else(|| Error::new("the reply to kms:Decrypt has no key"))
     }
 }
 
-/// A key's policy can set conditions on these, and CloudTrail records them.
-fn context(wrapping: Wrapping<'_>) -> HashMap<String, String> {
-    let pairs = [("kyku:stack", wrapping.stack), ("kyku:environment", wrapping.environment)];
-    pairs.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+fn bytes(base64: &Json) -> Option<Vec<u8>> {
+    STANDARD.decode(base64.as_str()?).ok().filter(|bytes| !bytes.is_empty())
+}
+
+async fn call(aws: &Session, operation: &Operation, wrapping: Wrapping<'_>, input: Json) -> Result<Json> {
+    // A key's policy can set conditions on these, and CloudTrail records them.
+    let context = json!({ "kyku:stack": wrapping.stack, "kyku:environment": wrapping.environment });
+    let input = with(&input, json!({ "KeyId": wrapping.recipient, "EncryptionContext": context }));
+    let tries = async {
+        for pause in PAUSES {
+            match aws.attempt(operation, input.clone()).await {
+                Err(refusal) if refusal.error.failure != Failure::Fatal => tokio::time::sleep(pause).await,
+                outcome => return outcome,
+            }
+        }
+        aws.attempt(operation, input.clone()).await
+    };
+    let late = |_| Error::new(format!("{} got no answer within {TIMEOUT:?}", operation.title()));
+    tokio::time::timeout(TIMEOUT, tries).await.map_err(late)?.map_err(refused)
 }
 
 /// The region goes into a host name, so it is checked wherever the ARN comes from.
@@ -131,13 +136,7 @@ fn region_of(arn: &str) -> Result<&str> {
     }
 }
 
-fn refused<E: ProvideErrorMetadata>(
-    action: &str,
-    region: &str,
-    error: SdkError<E, HttpResponse>,
-) -> Error {
-    let failure = Box::new(error.map_service_error(|error| error.meta().clone()));
-    let refusal = Refusal::new(action, region, &failure, false);
+fn refused(refusal: Refusal) -> Error {
     let error = refusal.error.error;
     match refusal.code.as_str() {
         "InvalidCiphertextException" | "IncorrectKeyException" => error

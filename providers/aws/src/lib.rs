@@ -1,37 +1,30 @@
-//! The AWS provider for Kyku, on the official SDK.
+//! The AWS provider for Kyku.
 //!
-//! `Vpc`, `Vm`, `Volume`, `SecurityGroup` and `SshKey` are always built. Each other service is a
-//! cargo feature, and `full` is all of them:
-//!
-//! | Feature | Resources |
-//! |---|---|
-//! | `elb` | `LoadBalancer` |
-//! | `rds` | `Database` |
-//! | `route53` | `DnsZone`, `DnsRecord` |
-//! | `eks` | `KubernetesCluster` |
-//! | `s3` | `Bucket` |
-//! | `secretsmanager` | `ManagedSecret` |
-//! | `iam` | `Identity`, `Role` |
-//!
-//! The feature `kms` adds no resource, but lets KMS keys open the stack's state.
+//! Every resource is always built. With the default feature `ec2-sdk`, the official SDK makes EC2's
+//! requests, and takes minutes to compile. Without it Kyku makes them, as it does for every other
+//! service. `kyku init` turns it off.
 
+mod access;
 mod api;
 mod catalog;
+mod connector;
+mod credentials;
 mod generated;
 mod json;
 mod kinds;
-#[cfg(feature = "kms")]
 mod kms;
+mod partition;
 mod provider;
 mod refusal;
 mod resources;
 mod session;
+mod state_bucket;
 mod tags;
-#[cfg(feature = "eks")]
 mod token;
 mod wire;
 
+pub use access::AwsAccess;
+pub use aws_config::SdkConfig;
 pub use generated::*;
-#[cfg(feature = "kms")]
 pub use kms::Kms;
 pub use provider::Aws;

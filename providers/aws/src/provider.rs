@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kyku::Provider;
+use kyku::provider::storage::S3Access;
 use kyku::provider::{Api, ApiResult, Connect, Kind, Pair, async_trait};
 
 use crate::api::AwsApi;
-use crate::catalog::REGIONS;
-use crate::{kinds, resources};
+use crate::session::Connection;
+use crate::state_bucket::StateBucket;
+use crate::{AwsAccess, kinds, resources};
 
 /// Amazon Web Services.
 ///
@@ -17,8 +19,9 @@ use crate::{kinds, resources};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Aws {
-    region: Option<String>,
-    profile: Option<String>,
+    access: AwsAccess,
+    #[cfg(feature = "ec2-sdk")]
+    uses_sdk: bool,
     default_tags: BTreeMap<String, String>,
 }
 
@@ -26,20 +29,27 @@ impl Aws {
     /// Finds credentials, region and endpoint as the AWS CLI does: in the environment, then in
     /// `~/.aws`, then from the machine's own role. Nothing is read until AWS is needed.
     pub fn from_env() -> Self {
-        Self { region: None, profile: None, default_tags: BTreeMap::new() }
+        Self {
+            access: AwsAccess::default(),
+            #[cfg(feature = "ec2-sdk")]
+            uses_sdk: true,
+            default_tags: BTreeMap::new(),
+        }
     }
 
     /// The region of SSH keys and secrets, which have none of their own, in place of `AWS_REGION`.
     /// It may be a portable name such as `"eu-central"`.
     #[must_use]
-    pub fn region(self, region: impl Into<String>) -> Self {
-        Self { region: Some(region.into()), ..self }
+    pub fn region(mut self, region: impl Into<String>) -> Self {
+        self.access.region = Some(region.into());
+        self
     }
 
     /// The profile in `~/.aws/config` to use, in place of `AWS_PROFILE`.
     #[must_use]
-    pub fn profile(self, profile: impl Into<String>) -> Self {
-        Self { profile: Some(profile.into()), ..self }
+    pub fn profile(mut self, profile: impl Into<String>) -> Self {
+        self.access.profile = Some(profile.into());
+        self
     }
 
     /// Adds a tag for every object that can carry one. A resource's own `tags` override it.
@@ -49,9 +59,22 @@ impl Aws {
         self
     }
 
+    /// Its profile and region, for a custom resource that calls AWS with an SDK.
+    pub fn access(&self) -> AwsAccess {
+        self.access.clone()
+    }
+
+    /// Calls EC2 as a build without the SDK does, so that one build can test both ways.
+    #[cfg(feature = "ec2-sdk")]
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_sdk(self) -> Self {
+        Self { uses_sdk: false, ..self }
+    }
+
     /// The provider's region, if the code sets one.
     pub(crate) fn home(&self) -> kyku::Result<Option<&str>> {
-        self.region.as_deref().map(|region| REGIONS.resolve(region)).transpose()
+        self.access.home()
     }
 }
 
@@ -73,12 +96,21 @@ impl Provider for Aws {
         self.default_tags.clone()
     }
 
-    #[cfg(feature = "kms")]
     fn key_wrappers(&self) -> Vec<Arc<dyn kyku::keys::KeyWrapper>> {
-        vec![crate::Kms::with_profile(self.profile.clone())]
+        vec![crate::Kms::with_profile(self.access.profile.clone())]
+    }
+
+    fn s3_access(&self) -> Option<Arc<dyn S3Access>> {
+        Some(Arc::new(StateBucket::new(self.access())))
     }
 
     async fn connect(&self, _: Connect) -> ApiResult<Arc<dyn Api>> {
-        Ok(Arc::new(AwsApi::connect(self.home()?, self.profile.as_deref()).await?))
+        #[cfg_attr(not(feature = "ec2-sdk"), expect(unused_mut))]
+        let mut connection = Connection::new(&self.access).await?;
+        #[cfg(feature = "ec2-sdk")]
+        {
+            connection.uses_sdk = self.uses_sdk;
+        }
+        Ok(Arc::new(AwsApi::new(connection).await?))
     }
 }

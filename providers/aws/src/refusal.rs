@@ -3,11 +3,10 @@
 use std::error::Error;
 use std::iter::successors;
 
-use aws_credential_types::provider::error::CredentialsError;
-use aws_smithy_runtime_api::client::result::SdkError;
+use kyku::Json;
 use kyku::provider::{ApiError, Failure};
 
-use crate::wire::SdkFailure;
+use crate::wire::ServiceError;
 
 pub(crate) const SIGN_IN: &str =
     "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE; for SSO, run `aws sso login`";
@@ -61,7 +60,8 @@ const NOT_SEEN_YET: &[(&str, &str)] = &[
     ("InvalidParameterValue", "iam role"),
     ("InvalidParameterException", "role"),
     ("MalformedPolicyDocument", "invalid principal"),
-    ("AccessDenied", "blockpublicpolicy"),
+    ("InvalidParameterValue", "monitoring"),
+    ("InvalidTarget", ""),
 ];
 
 /// A failed call, with AWS's code kept apart for callers that expect one.
@@ -78,13 +78,9 @@ impl From<Refusal> for ApiError {
 
 impl Refusal {
     /// `lagging` says that something was created a moment ago, and may not be visible everywhere.
-    pub fn new(operation: &str, region: &str, failure: &SdkFailure, lagging: bool) -> Self {
-        let SdkError::ServiceError(reply) = failure.as_ref() else {
-            return Self { code: String::new(), error: without_reply(operation, region, failure) };
-        };
-        let status = reply.raw().status().as_u16();
-        let code = reply.err().code().map_or_else(|| format!("HTTP {status}"), str::to_owned);
-        let message = reply.err().message().unwrap_or("the reply gave no reason");
+    pub fn new(operation: &str, region: &str, status: u16, said: ServiceError, lagging: bool) -> Self {
+        let code = said.code.unwrap_or_else(|| format!("HTTP {status}"));
+        let message = said.message.as_deref().unwrap_or("the reply gave no reason");
         let failure = meaning(status, &code, &message.to_lowercase(), lagging);
         let error =
             ApiError::new(failure, format!("{operation} in {region} failed: {code}: {message}"));
@@ -104,9 +100,23 @@ impl Refusal {
         Self { code, error }
     }
 
+    /// The request could not be made, or got no reply.
+    pub fn without_reply(operation: &str, region: &str, mut failed: ApiError) -> Self {
+        failed.error = failed.error.context(format!("{operation} in {region} failed"));
+        if failed.failure == Failure::Unreachable {
+            failed = failed.help("check the region's name, the network and AWS_ENDPOINT_URL");
+        }
+        Self { code: String::new(), error: failed }
+    }
+
     /// Whether AWS says that what the request names does not exist.
     pub fn is_not_found(&self) -> bool {
         is_not_found(&self.code)
+    }
+
+    /// Whether what does not exist is something that the call itself names.
+    pub fn says_gone(&self, operation: &str, input: &Json) -> bool {
+        self.is_not_found() && is_about_request(&self.code, operation, input)
     }
 }
 
@@ -133,6 +143,21 @@ fn is_not_found(code: &str) -> bool {
     code.ends_with("NotFound") || code.ends_with("NotFoundError") || code.starts_with("NoSuch")
 }
 
+/// A read can only miss what it asks for. A change can also miss something behind that:
+/// `ReleaseAddress` can answer `InvalidNetworkInterfaceID.NotFound`, and the address stays.
+fn is_about_request(code: &str, operation: &str, input: &Json) -> bool {
+    let is_read = ["Describe", "Get", "List"].iter().any(|verb| operation.starts_with(verb));
+    let noun = code.trim_start_matches("Invalid").trim_start_matches("NoSuch");
+    let noun = noun.split("NotFound").next().unwrap_or(noun).trim_end_matches('.');
+    let noun = noun.trim_end_matches("ID").trim_end_matches("Id");
+    let mut members = input.as_object().into_iter().flatten().map(|(member, _)| member);
+    is_read
+        || matches!(noun, "Resource" | "Entity")
+        || noun == "Attachment" && operation.starts_with("Detach")
+        || operation.contains(noun)
+        || members.any(|member| member.contains(noun))
+}
+
 fn meaning(status: u16, code: &str, message: &str, lagging: bool) -> Failure {
     let not_seen_yet = is_not_found(code)
         || NOT_SEEN_YET.iter().any(|(known, words)| *known == code && message.contains(words));
@@ -151,30 +176,10 @@ fn meaning(status: u16, code: &str, message: &str, lagging: bool) -> Failure {
     }
 }
 
-fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    successors(Some(error), |error| (*error).source())
-}
-
 /// An error and its causes, on one line.
 pub(crate) fn explain(error: &(dyn Error + 'static)) -> String {
-    causes(error).map(ToString::to_string).collect::<Vec<_>>().join(": ")
-}
-
-fn without_reply(operation: &str, region: &str, failure: &SdkFailure) -> ApiError {
-    let text = explain(failure.as_ref());
-    let error = ApiError::fatal(format!("{operation} in {region} failed: {text}"));
-    if causes(failure.as_ref()).any(|cause| cause.is::<CredentialsError>()) {
-        error.help(SIGN_IN)
-    } else if matches!(failure.as_ref(), SdkError::ConstructionFailure(_)) {
-        error
-    } else if text.contains("(Connect)") || text.contains("HTTP connect timeout") {
-        // The SDK keeps the HTTP client's error types to itself, so only their words tell.
-        error
-            .meaning(Failure::Unreachable)
-            .help("check the region's name, the network and AWS_ENDPOINT_URL")
-    } else {
-        error.meaning(Failure::OutcomeUnknown)
-    }
+    let causes = successors(Some(error), |error| (*error).source());
+    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
 #[cfg(test)]
@@ -204,6 +209,26 @@ mod tests {
             (200, "HTTP 200", "", false, Failure::OutcomeUnknown),
         ] {
             assert_eq!(meaning(status, code, message, lagging), expected, "{code}: {message}");
+        }
+    }
+
+    #[test]
+    fn a_change_that_misses_something_else_has_not_found_its_object_gone() {
+        let address = serde_json::json!({ "AllocationId": "eipalloc-1" });
+        for (code, operation, expected) in [
+            ("InvalidAllocationID.NotFound", "ReleaseAddress", true),
+            ("InvalidAddress.NotFound", "ReleaseAddress", true),
+            ("InvalidNetworkInterfaceID.NotFound", "ReleaseAddress", false),
+            ("InvalidSubnetID.NotFound", "DeleteNatGateway", false),
+            ("NatGatewayNotFound", "DeleteNatGateway", true),
+            ("InvalidGroup.NotFound", "DeleteSecurityGroup", true),
+            ("InvalidAttachment.NotFound", "DetachVolume", true),
+            ("DBInstanceNotFound", "DeleteDBInstance", true),
+            ("DBSubnetGroupNotFoundFault", "DeleteDBInstance", false),
+            ("NoSuchEntity", "DeleteRole", true),
+            ("ResourceNotFoundException", "DeleteCluster", true),
+        ] {
+            assert_eq!(is_about_request(code, operation, &address), expected, "{operation}: {code}");
         }
     }
 

@@ -1,30 +1,23 @@
 //! Credentials, and calls to one region.
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use aws_config::retry::RetryConfig;
-use aws_config::timeout::TimeoutConfig;
-use aws_config::{BehaviorVersion, Region, SdkConfig};
-use aws_credential_types::Credentials;
-use aws_credential_types::provider::ProvideCredentials;
-use aws_credential_types::provider::error::CredentialsError;
-use aws_smithy_http_client::proxy::ProxyConfig;
-use aws_smithy_http_client::tls::Provider;
-use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
-use aws_smithy_http_client::{Builder, Connector};
-use aws_smithy_runtime_api::client::http::SharedHttpClient;
+use aws_config::{Region, SdkConfig};
 use kyku::Json;
 use kyku::provider::{ApiError, ApiResult, Failure};
+use kyku_http::Transport;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::OnceCell;
 
+use crate::AwsAccess;
+use crate::credentials::CredentialCache;
 use crate::json::{column, typed};
-use crate::refusal::{Refusal, SIGN_IN, explain};
+use crate::refusal::Refusal;
 use crate::wire::tables::ec2::DESCRIBE_REGIONS;
 use crate::wire::tables::sts::GET_CALLER_IDENTITY;
-use crate::wire::{self, Operation};
+use crate::wire::{self, Operation, Request, ServiceError, Signing};
 
 /// For this long after a create, "not found" may only mean "not yet".
 const LAG: Duration = Duration::from_secs(120);
@@ -32,6 +25,11 @@ const LAG: Duration = Duration::from_secs(120);
 /// What all calls share.
 pub(crate) struct Connection {
     config: SdkConfig,
+    transport: Arc<Transport>,
+    pub credentials: CredentialCache,
+    /// Whether EC2's requests are left to its SDK.
+    #[cfg(feature = "ec2-sdk")]
+    pub uses_sdk: bool,
     caller: OnceCell<Caller>,
     regions: OnceCell<Vec<String>>,
     last_create: Mutex<Option<Instant>>,
@@ -44,32 +42,19 @@ pub(crate) struct Caller {
 }
 
 impl Connection {
-    pub async fn new(region: Option<&str>, profile: Option<&str>) -> Self {
-        let timeouts = TimeoutConfig::builder()
-            .connect_timeout(Duration::from_secs(10))
-            .operation_attempt_timeout(wire::REPLY_TIMEOUT);
-        let mut loader = aws_config::defaults(BehaviorVersion::latest())
-            .http_client(http_client())
-            // The engine retries, because only it can tell whether a lost create was carried out.
-            .retry_config(RetryConfig::disabled())
-            .timeout_config(timeouts.build());
-        if let Some(region) = region {
-            loader = loader.region(Region::new(region.to_owned()));
-        }
-        if let Some(profile) = profile {
-            loader = loader.profile_name(profile);
-        }
-        Self {
-            config: loader.load().await,
+    pub async fn new(access: &AwsAccess) -> ApiResult<Self> {
+        let transport = Arc::new(Transport::from_env()?);
+        let config = access.load(Arc::clone(&transport)).await?;
+        Ok(Self {
+            credentials: CredentialCache::new(&config),
+            config,
+            transport,
+            #[cfg(feature = "ec2-sdk")]
+            uses_sdk: true,
             caller: OnceCell::new(),
             regions: OnceCell::new(),
             last_create: Mutex::default(),
-        }
-    }
-
-    #[cfg(feature = "kms")]
-    pub fn config(&self) -> &SdkConfig {
-        &self.config
+        })
     }
 
     /// The provider's own region.
@@ -77,16 +62,19 @@ impl Connection {
         self.config.region().map(Region::as_ref)
     }
 
-    pub async fn credentials(&self) -> ApiResult<Credentials> {
-        let missing = || ApiError::new(Failure::NoCredentials, "no AWS credentials were found");
-        let provider = self.config.credentials_provider().ok_or_else(missing)?;
-        provider.provide_credentials().await.map_err(|error| {
-            match error {
-                CredentialsError::CredentialsNotLoaded(_) => missing(),
-                _ => ApiError::fatal(format!("cannot load AWS credentials: {}", explain(&error))),
-            }
-            .help(SIGN_IN)
-        })
+    async fn request(&self, region: &str, operation: &Operation, input: &Json) -> ApiResult<Request> {
+        let credentials = self.credentials.get().await?;
+        let signing = Signing { config: &self.config, region, credentials, time: SystemTime::now() };
+        #[cfg(feature = "ec2-sdk")]
+        if self.uses_sdk && wire::sdk::makes(operation) {
+            return Ok(wire::sdk::request(&signing, operation, input).await?);
+        }
+        Ok(wire::request(&signing, operation, input)?)
+    }
+
+    /// The address that settings give for S3, if they do.
+    pub fn s3_endpoint(&self) -> Option<String> {
+        wire::configured(&self.config, "S3")
     }
 
     pub fn note_create(&self) {
@@ -99,29 +87,19 @@ impl Connection {
     }
 }
 
-/// The SDK's default client, proxy variables included, but with `ring` as its crypto provider.
-fn http_client() -> SharedHttpClient {
-    Builder::new().build_with_connector_fn(|settings, components| {
-        let mut connector = Connector::builder().tls_provider(Provider::Rustls(CryptoMode::Ring));
-        connector.set_connector_settings(settings.cloned());
-        connector.set_sleep_impl(components.and_then(|components| components.sleep_impl()));
-        connector.proxy_config(ProxyConfig::from_env()).build()
-    })
-}
-
 /// Calls to one region.
 pub(crate) struct Session {
     pub connection: Arc<Connection>,
-    region: Region,
+    region: String,
 }
 
 impl Session {
     pub fn new(connection: &Arc<Connection>, region: &str) -> Self {
-        Self { connection: Arc::clone(connection), region: Region::new(region.to_owned()) }
+        Self { connection: Arc::clone(connection), region: region.to_owned() }
     }
 
     pub fn region(&self) -> &str {
-        self.region.as_ref()
+        &self.region
     }
 
     pub async fn caller(&self) -> ApiResult<&Caller> {
@@ -140,18 +118,23 @@ impl Session {
 
     /// A call whose refusal the caller looks into.
     pub async fn attempt(&self, operation: &Operation, input: Json) -> Result<Json, Refusal> {
-        let name = operation.name;
-        match wire::send(&self.connection.config, &self.region, operation, &input).await {
-            Ok(Ok(reply)) => Ok(reply),
-            Ok(Err(error)) => {
-                let error = error.context(format!("cannot read the reply to {name}"));
-                let error = ApiError::from(error).meaning(Failure::OutcomeUnknown);
-                Err(Refusal { code: String::new(), error })
-            }
-            Err(failure) => {
-                Err(Refusal::new(name, self.region(), &failure, self.connection.lagging()))
-            }
+        self.exchange(operation, &input).await
+    }
+
+    async fn exchange(&self, operation: &Operation, input: &Json) -> Result<Json, Refusal> {
+        let (name, region, connection) = (&operation.title(), self.region(), &self.connection);
+        let unanswered = |error| Refusal::without_reply(name, region, error);
+        let request = connection.request(region, operation, input).await.map_err(unanswered)?;
+        let reply = connection.transport.send("AWS", request).await.map_err(unanswered)?;
+        if !reply.status().is_success() {
+            let (status, said) = (reply.status().as_u16(), ServiceError::read(operation, &reply));
+            return Err(Refusal::new(name, region, status, said, connection.lagging()));
         }
+        wire::decode(operation, reply.body()).map_err(|error| {
+            let error = error.context(format!("cannot read the reply to {name}"));
+            let error = ApiError::from(error).meaning(Failure::OutcomeUnknown);
+            Refusal { code: String::new(), error }
+        })
     }
 
     pub async fn call(&self, operation: &Operation, input: Json) -> ApiResult<Json> {
@@ -160,8 +143,10 @@ impl Session {
 
     /// `None` if AWS says that what the input names does not exist.
     pub async fn if_found(&self, operation: &Operation, input: Json) -> ApiResult<Option<Json>> {
-        match self.attempt(operation, input).await {
-            Err(refusal) if refusal.is_not_found() => Ok(None),
+        match self.exchange(operation, &input).await {
+            Err(refusal) if refusal.says_gone(operation.name, &input) => Ok(None),
+            // Something that it used is on its way out, and the object itself is still there.
+            Err(refusal) if refusal.is_not_found() => Err(refusal.error.meaning(Failure::InUse)),
             reply => Ok(Some(reply?)),
         }
     }

@@ -5,7 +5,7 @@ use kyku::provider::{
     ApiError, ApiResult, Failure, Mark, Object, Operation, Step, Update, async_trait,
 };
 use kyku_http::rest::{Cloud, Offers, set};
-use kyku_http::{Client, Path, decode, setting};
+use kyku_http::{Client, Method, Path, Request, decode, setting};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -75,6 +75,11 @@ impl Hcloud {
     /// Starts one action.
     pub async fn act(&self, path: Path, body: Json) -> ApiResult<Step> {
         self.act_in_turn(vec![(path, body)]).await
+    }
+
+    /// Starts an action that takes no body.
+    pub async fn trigger(&self, path: Path) -> ApiResult<Step> {
+        self.step(&self.client.send(Request::new(Method::POST, path)).await?.json()?)
     }
 
     /// Starts the first of the actions that are still needed. An object takes one at a time, so

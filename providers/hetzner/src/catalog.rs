@@ -1,7 +1,7 @@
 //! Hetzner's regions, sizes and images, as data.
 
 use kyku::provider::Catalog;
-use kyku::resources::{Image, Region, Size};
+use kyku::resources::{Image, Region, Size, Zone};
 use kyku::{Error, Result, Value};
 
 /// A network zone, which is what a portable region stands for.
@@ -82,17 +82,21 @@ impl Place {
     }
 
     /// The [location](Self::location_name), pinned so that a newer table moves nothing.
-    pub fn location(&self, zone: u8) -> Result<Value> {
+    pub fn location(&self, zone: Zone<'_>) -> Result<Value> {
         let region = self.named.unwrap_or(self.zone.name);
         Ok(Value::pinned("zone", format!("{zone} in {region}"), self.location_name(zone)?))
     }
 
-    /// The location that the portable `zone` counts to. One that the region named comes first.
-    pub fn location_name(&self, zone: u8) -> Result<&'static str> {
+    /// The location that the portable `zone` names, or counts to. One that the region named comes first.
+    pub fn location_name(&self, zone: Zone<'_>) -> Result<&'static str> {
         let others = self.zone.locations.iter().copied().filter(|name| Some(*name) != self.named);
         let locations: Vec<_> = self.named.into_iter().chain(others).collect();
         let region = self.named.unwrap_or(self.zone.name);
-        locations.get(usize::from(zone)).copied().ok_or_else(|| {
+        let found = match zone {
+            Zone::Index(index) => locations.get(usize::from(index)),
+            Zone::Name(name) => locations.iter().find(|it| **it == name),
+        };
+        found.copied().ok_or_else(|| {
             let choices: Vec<_> =
                 (0..).zip(&locations).map(|(n, it)| format!("{n} ({it})")).collect();
             Error::new(format!("Hetzner has no zone {zone} in {region}"))

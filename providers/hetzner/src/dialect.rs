@@ -55,7 +55,7 @@ impl Dialect for Errors {
         Some(match code.as_str() {
             "not_found" => refusal.not_found(),
             "rate_limit_exceeded" => refusal.meaning(Failure::Throttled(None)),
-            "conflict" | "locked" | "resource_in_use" => refusal.meaning(Failure::InUse),
+            "conflict" | "locked" | "resource_in_use" | "primary_ip_assigned" => refusal.meaning(Failure::InUse),
             "unauthorized" => refusal.help(
                 "set HCLOUD_TOKEN to a current token, made in the Hetzner Console under Security > API tokens",
             ),

@@ -30,6 +30,7 @@ pub struct Refusal {
     pub(crate) message: String,
     pub(crate) failure: Option<Failure>,
     pub(crate) not_found: bool,
+    pub(crate) may_be_lag: bool,
     pub(crate) help: Option<String>,
 }
 
@@ -41,6 +42,7 @@ impl Refusal {
             message: message.into(),
             failure: None,
             not_found: false,
+            may_be_lag: false,
             help: None,
         }
     }
@@ -52,7 +54,12 @@ impl Refusal {
 
     /// The cloud says that the object does not exist. Nothing else is ever read as "gone".
     pub fn not_found(self) -> Self {
-        Self { not_found: true, ..self }
+        Self { not_found: true, ..self.or_lag() }
+    }
+
+    /// The cloud also says this of an object that is too new to be seen.
+    pub fn or_lag(self) -> Self {
+        Self { may_be_lag: true, ..self }
     }
 
     /// Adds the next step that the reader should take.

@@ -26,3 +26,4 @@ pub use limit::RateLimit;
 pub use path::Path;
 pub use reply::{Reply, decode};
 pub use settings::{setting, variable};
+pub use transport::Transport;

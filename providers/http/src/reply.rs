@@ -92,12 +92,13 @@ impl Reply {
             Failure::Throttled(None) => Failure::Throttled(self.wait),
             other => other,
         };
-        let Some(Refusal { code, message, help, .. }) = &self.refusal else {
+        let Some(Refusal { code, message, help, may_be_lag, .. }) = &self.refusal else {
             return Err(self.foreign(failure));
         };
         let (cloud, call, status) = (self.cloud, &self.call, status.as_u16());
-        let error =
+        let mut error =
             ApiError::new(failure, format!("{cloud} refused {call}: {message} ({status} {code})"));
+        error.may_be_lag = *may_be_lag;
         Err(match help {
             Some(help) => error.help(help),
             None => error,

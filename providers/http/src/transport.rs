@@ -9,19 +9,24 @@ use kyku::provider::{ApiError, ApiResult, Failure, MAX_REPLY_BYTES};
 const TIMEOUT: Duration = Duration::from_secs(60);
 const TIMEOUT_VARIABLE: &str = "KYKU_HTTP_TIMEOUT";
 
-/// Connection pools, made on first use: reading the system's roots is slow, and `http://` needs none.
-pub(crate) struct Transport {
+/// What a [`Client`](crate::Client) sends through, for a provider that makes its own requests.
+///
+/// Its connection pools are made on first use: reading the system's roots is slow, and `http://`
+/// needs none.
+pub struct Transport {
     timeout: Duration,
     plain: OnceLock<ApiResult<reqwest::Client>>,
     tls: OnceLock<ApiResult<reqwest::Client>>,
 }
 
 impl Transport {
+    /// One that waits 60 seconds for a reply, or as long as `KYKU_HTTP_TIMEOUT` says.
     pub fn from_env() -> ApiResult<Self> {
         let text = std::env::var(TIMEOUT_VARIABLE).unwrap_or_default();
         Ok(Self { timeout: timeout(&text)?, plain: OnceLock::new(), tls: OnceLock::new() })
     }
 
+    /// Sends a request once, and reads the whole reply. Errors call the server `cloud`.
     pub async fn send(
         &self,
         cloud: &str,

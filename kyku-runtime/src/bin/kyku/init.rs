@@ -167,16 +167,19 @@ fn stack_name(crate_name: &str) -> Result<String> {
 
 /// Where one crate comes from. A JSON string is a TOML string too.
 fn dependency(flags: &Flags, folder: &str) -> Result<String> {
+    // Its one default feature adds minutes to the first build, and no resource.
+    let features = if folder == "providers/aws" { ", default-features = false" } else { "" };
     if let Some(url) = &flags.git {
-        return Ok(format!("{{ git = {} }}", Json::from(url.as_str())));
+        return Ok(format!("{{ git = {}{features} }}", Json::from(url.as_str())));
     }
     let Some(checkout) = &flags.path else {
-        return Ok(Json::from(env!("CARGO_PKG_VERSION")).to_string());
+        let version = Json::from(env!("CARGO_PKG_VERSION")).to_string();
+        return Ok(if features.is_empty() { version } else { format!("{{ version = {version}{features} }}") });
     };
     let path = std::path::absolute(checkout.join(folder))?;
     let text = path.to_str().filter(|_| path.join("Cargo.toml").is_file()).ok_or_else(|| {
         Error::new(format!("{checkout:?} is not a checkout of Kyku: it has no crate in {folder}"))
             .help("give `--path` the top directory of the checkout")
     })?;
-    Ok(format!("{{ path = {} }}", Json::from(text)))
+    Ok(format!("{{ path = {}{features} }}", Json::from(text)))
 }

@@ -36,8 +36,10 @@ pub(super) async fn check(
         return checked;
     }
     match name_holder(retry, proposed).await? {
-        Some(taken) => Ok(Checked::Refused(exists(&proposed.node.address, kind, &taken))),
-        None => checked,
+        Some(taken) if !(kind.takes_up)(&config, &taken) => {
+            Ok(Checked::Refused(exists(&proposed.node.address, kind, &taken)))
+        }
+        _ => checked,
     }
 }
 

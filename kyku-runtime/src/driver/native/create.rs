@@ -42,6 +42,8 @@ impl Work<'_, '_> {
         let create = Create::new(kind, &config, &request, &mark);
         let (created, was_searched_for) = self.send(address, &mut record, &create).await?;
 
+        retry.cloud.note_create(kind);
+
         let mut told = Object::new(created.id.as_str(), Json::Null);
         told.attributes = created.attributes;
         (record.id, record.supersedes) = (created.id, String::new());
@@ -84,6 +86,7 @@ impl Work<'_, '_> {
         if !retry.cloud.is_simulated
             && (kind.look_first || kind.marking == Marking::Name)
             && let Some(existing) = retry.find_all(kind, config).await?.first()
+            && !(kind.takes_up)(config, existing)
         {
             return Err(exists(address, kind, existing).into());
         }

@@ -4,6 +4,7 @@ mod check;
 mod create;
 mod delete;
 mod routes;
+mod stopping;
 mod update;
 mod wait;
 mod watch;
@@ -14,6 +15,7 @@ use std::rc::Rc;
 use kyku::provider::{Checked, Kind, async_trait};
 use kyku::{Error, Result};
 
+use self::stopping::Turns;
 use self::watch::Watch;
 use super::{Driver, Job, Proposed, whole};
 use crate::clock;
@@ -29,8 +31,15 @@ use crate::state::journal::Entry;
 use crate::state::{Ledger, Record};
 
 pub struct Native<'a> {
-    pub context: &'a Context<'a>,
-    pub refreshed: &'a Refreshed,
+    context: &'a Context<'a>,
+    refreshed: &'a Refreshed,
+    turns: Turns,
+}
+
+impl<'a> Native<'a> {
+    pub fn new(context: &'a Context<'a>, refreshed: &'a Refreshed) -> Self {
+        Self { context, refreshed, turns: Turns::default() }
+    }
 }
 
 /// One step's work on one cloud.
@@ -78,9 +87,15 @@ impl Driver for Native<'_> {
         body: Body,
     ) -> Result<()> {
         let cloud = self.cloud(job, &record.provider, node.kind).await?;
+        // The step's time starts with its turn.
+        let _turn = self.turns.take(job.step, node, &record).await?;
         let watch = self.watch(job, &cloud, node.kind, &body.config);
         let seen = self.refreshed.observed.objects.get(&job.step.key);
-        watch.over(self.work(job, &watch).update(node, record, body.clone(), seen)).await
+        let outcome = watch.over(self.work(job, &watch).update(node, record, body.clone(), seen)).await;
+        if job.ledger.state.borrow().current(&node.address).is_some_and(|record| record.stopped) {
+            self.turns.note_left_stopped(&job.step.key);
+        }
+        outcome
     }
 
     async fn delete(&self, job: &Job<'_, '_>, key: &RecordKey, old: &Old) -> Result<()> {

@@ -4,6 +4,7 @@ use kyku::Result;
 use kyku::provider::{ApiResult, Failure, Health, KeyPath, Mark, Marking, Object, Target, Update};
 
 use super::routes::{Route, routes};
+use super::stopping::Machine;
 use super::wait::until_ready;
 use super::{Work, whole};
 use crate::attributes::merge;
@@ -51,8 +52,7 @@ impl Work<'_, '_> {
         }
         merge(&mut record, kind, &observed);
         let is_awaited = matches!(step.reason, Some(Reason::NotReadyYet(_) | Reason::Repair(_)));
-        if is_awaited
-            && step.differences.is_empty()
+        if (record.stopped || is_awaited && step.differences.is_empty())
             && matches!(observed.health, Health::Pending(_))
         {
             observed = until_ready(retry, &target, None, |_| true).await?;
@@ -125,10 +125,8 @@ impl Work<'_, '_> {
         if !routes.is_empty() || record.config != recorded {
             record.updated_at = clock::now();
         }
-        if !routes.is_empty() {
-            let change = Change { node, routes: &routes, sent: &sent, recorded: &recorded };
-            self.send_routes(&change, &mut record, &mut observed).await?;
-        }
+        let change = Change { node, routes: &routes, sent: &sent, recorded: &recorded };
+        self.send_change(&change, &mut record, &mut observed).await?;
         let record = Record {
             type_name: owner.info.name.into(),
             protect: owner.lifecycle.protect,
@@ -136,6 +134,7 @@ impl Work<'_, '_> {
             former_secrets: held.outside(&SecretPaths::of(&recorded)),
             config: recorded,
             attempts: Vec::new(),
+            imported: false,
             has_plain_marks: body.has_plain_marks,
             pins: body.pins,
             dependencies: node.needs.parts.clone(),
@@ -146,6 +145,30 @@ impl Work<'_, '_> {
         Ok(self.put(node, record).await?)
     }
 
+    /// Sends the routes, with the machine stopped if one of them needs that.
+    async fn send_change(&self, change: &Change<'_>, record: &mut Record, observed: &mut Object) -> ApiResult<()> {
+        let Change { node, routes, sent, .. } = *change;
+        let Some(stopping) = node.kind.stopping.filter(|_| !self.sender.retry.cloud.is_simulated) else {
+            return self.send_routes(change, record, observed).await;
+        };
+        let machine = Machine { node, stopping, config: &sent.reveal_known() };
+        if routes.iter().any(|route| stopping.routes.contains(&route.name)) {
+            self.stop(&machine, record, observed).await?;
+        }
+        let Err(failed) = self.send_routes(change, record, observed).await else {
+            return self.start(&machine, record, observed).await;
+        };
+        // It runs again as it was. If that fails too, state still says that it is to be started.
+        let stored = self.ledger.state.borrow().current(&node.address).cloned();
+        if let Some(mut stored) = stored
+            && let Err(unstarted) = self.start(&machine, &mut stored, observed).await
+        {
+            let warning = unstarted.error.context("it is left stopped until the next apply");
+            self.context.warn(self.context.program.blame(&node.address, warning));
+        }
+        Err(failed)
+    }
+
     async fn send_routes(
         &self,
         change: &Change<'_>,
@@ -153,6 +176,9 @@ impl Work<'_, '_> {
         observed: &mut Object,
     ) -> ApiResult<()> {
         let Change { node, routes, sent, recorded } = *change;
+        if routes.is_empty() {
+            return Ok(());
+        }
         let (kind, retry) = (node.kind, self.sender.retry);
         let (config, previous) = (whole(sent)?, previous(change, record).reveal_known());
         let (id, attributes) = (record.id.clone(), record.plain_attributes());
@@ -205,7 +231,7 @@ impl Work<'_, '_> {
         Ok(())
     }
 
-    async fn put(&self, node: &Node, record: Record) -> Result<()> {
+    pub(super) async fn put(&self, node: &Node, record: Record) -> Result<()> {
         self.ledger.note(Entry::Put(RecordKey::current(&node.address), record)).await
     }
 }

@@ -91,13 +91,14 @@ impl<'a> Import<'a> {
                 .unfixable
                 .iter()
                 .map(|it| FieldChange::new(kind, it))
-                .map(|it| format!("`{}` is {}, and declared as {}", it.name, it.old, it.new));
+                .map(|it| format!("`{}` is {}, and Kyku would make it {}", it.name, it.old, it.new));
             return Err(Error::new(format!(
                 "only a replace could make it match its declaration: {}",
                 each.collect::<Vec<_>>().join("; ")
             ))
-            .help("declare what the object has, or list those fields in `ignore_changes`"));
+            .help("declare what the object has, as a field that is left out takes its default; or list those fields in `ignore_changes`"));
         }
+        record.imported = !found.differences.is_empty();
         merge(&mut record, kind, &object);
         let foreign = object.mark.as_ref().filter(|_| own_mark.is_none()).map(|mark| {
             Error::new(format!("it had the tag of another stack, {}", mark.stack))

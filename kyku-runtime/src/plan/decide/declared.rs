@@ -244,6 +244,12 @@ impl Decision<'_> {
             return Err(refusal);
         }
         self.step.reason = self.reason_to_wait(record);
+        if record.stopped {
+            self.step.reason = Some(Reason::LeftStopped);
+        }
+        if record.imported {
+            diff.differences.iter_mut().for_each(|difference| difference.drift = false);
+        }
         let updates = self.step.reason.is_some() || diff.changes_object();
         let is_mismarked = self.check_mark(record, updates)?;
         for drift in &diff.unfixable {
@@ -324,6 +330,7 @@ impl Decision<'_> {
         let is_whole = || !body.config.has_unknown() && body.config.missing().is_none();
         let recorded = || shaped::as_recorded(self.node.kind, diff.recorded(&body.config));
         record.status != Status::Ready
+            || record.imported
             || record.dependencies != self.node.needs.parts
             || record.stage != self.inputs.program.part(self.node).stage
             || record.pins != body.pins

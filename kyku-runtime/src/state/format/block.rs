@@ -57,6 +57,10 @@ pub struct Block {
     #[serde(skip_serializing_if = "is_default")]
     adopted: bool,
     #[serde(skip_serializing_if = "is_default")]
+    imported: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    stopped: bool,
+    #[serde(skip_serializing_if = "is_default")]
     supersedes: String,
     #[serde(skip_serializing_if = "is_default")]
     created_at: String,
@@ -129,6 +133,8 @@ impl Block {
             open_call: sealer.seal(&format!("{pointer}/openCall"), &record.open_call)?,
             dependencies: Some(record.dependencies.iter().map(Address::to_string).collect()),
             stage: record.stage,
+            imported: record.imported,
+            stopped: record.stopped,
             resolved: record.pins.clone(),
             status: record.status,
             adopted: record.adopted,
@@ -209,6 +215,8 @@ impl Block {
             memory: opener.open(&format!("{pointer}/memory"), self.memory)?,
             open_call: opener.open(&format!("{pointer}/openCall"), self.open_call)?,
             stage: self.stage,
+            imported: self.imported,
+            stopped: self.stopped,
             pins: self.resolved,
             status: self.status,
             adopted: self.adopted,

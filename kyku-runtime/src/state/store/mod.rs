@@ -1,5 +1,7 @@
 //! Where one environment's state, journal and lock are kept.
 
+#[cfg(feature = "shared-state")]
+mod client;
 mod local;
 mod memory;
 #[cfg(feature = "shared-state")]
@@ -10,6 +12,7 @@ use std::sync::Arc;
 
 use kyku::__private::EnvName;
 use kyku::provider::async_trait;
+use kyku::provider::storage::S3Access;
 use kyku::{Error, Result};
 pub use local::read_bounded;
 pub use memory::Memory;
@@ -65,6 +68,9 @@ pub fn project_dir() -> PathBuf {
     std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default()
 }
 
+/// How the stack's AWS provider, if it has one, finds credentials.
+pub type Access = Option<Arc<dyn S3Access>>;
+
 /// A directory, or a prefix in a bucket.
 #[derive(Clone, Debug)]
 pub enum Location {
@@ -101,23 +107,24 @@ impl Location {
     }
 
     /// The bytes of the file that this names, if it names one and not a directory.
-    pub async fn read_file(&self) -> Result<Option<Vec<u8>>> {
+    #[cfg_attr(not(feature = "shared-state"), expect(unused_variables))]
+    pub async fn read_file(&self, access: Access) -> Result<Option<Vec<u8>>> {
         match self {
             Self::Directory(path) => read_bounded(path),
             #[cfg(feature = "shared-state")]
-            Self::Bucket(url) => object::Bucket::new(url, &EnvName::default())?.read_root().await,
+            Self::Bucket(url) => object::Bucket::new(url, access, &EnvName::default())?.read_root().await,
             #[cfg(not(feature = "shared-state"))]
             Self::Bucket(url) => Err(without_shared_state(url)),
         }
     }
 
     /// The sandbox's state is always local, and apart from the real one.
-    pub fn open(&self, env: &EnvName, sandbox: bool) -> Result<Arc<dyn Store>> {
+    pub fn open(&self, env: &EnvName, sandbox: bool, access: Access) -> Result<Arc<dyn Store>> {
         match self {
             Self::Directory(root) => Ok(Arc::new(local::Local::new(root, env, sandbox))),
-            Self::Bucket(_) if sandbox => Self::beside_crate().open(env, sandbox),
+            Self::Bucket(_) if sandbox => Self::beside_crate().open(env, sandbox, access),
             #[cfg(feature = "shared-state")]
-            Self::Bucket(url) => Ok(Arc::new(object::Bucket::new(url, env)?)),
+            Self::Bucket(url) => Ok(Arc::new(object::Bucket::new(url, access, env)?)),
             #[cfg(not(feature = "shared-state"))]
             Self::Bucket(url) => Err(without_shared_state(url)),
         }

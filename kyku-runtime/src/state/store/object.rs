@@ -4,21 +4,16 @@
 //! piece that is named as a start.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::stream::{self, StreamExt, TryStreamExt};
 use kyku::__private::EnvName;
 use kyku::provider::async_trait;
 use kyku::{Error, Result};
-use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
-use object_store::gcp::GoogleCloudStorageBuilder;
 use object_store::path::Path;
-use object_store::{ObjectStore, ObjectStoreExt, PutMode, RetryConfig, UpdateVersion};
-use tokio::sync::Mutex;
+use object_store::{ObjectStore, ObjectStoreExt, PutMode, UpdateVersion};
+use tokio::sync::{Mutex, OnceCell};
 
-use super::{Store, environment_of, file_name};
-use crate::clock;
-use crate::crypto::mask;
+use super::{Access, Store, environment_of, file_name};
 use crate::state::format::{MAX_BYTES, too_large};
 use crate::state::lock::{self, Holder};
 
@@ -28,7 +23,8 @@ const FREE: &[u8] = b"null";
 const CONCURRENT_READS: usize = 16;
 
 pub struct Bucket {
-    client: Arc<dyn ObjectStore>,
+    client: OnceCell<Arc<dyn ObjectStore>>,
+    access: Access,
     url: String,
     /// The scheme and the bucket.
     origin: String,
@@ -53,58 +49,8 @@ impl Stored {
     }
 }
 
-fn client(scheme: &str, bucket: &str) -> Result<Arc<dyn ObjectStore>> {
-    #[allow(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, and is the one provider linked"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut retry = RetryConfig {
-        max_retries: 6,
-        retry_timeout: Duration::from_secs(60),
-        ..RetryConfig::default()
-    };
-    retry.backoff.init_backoff =
-        clock::scaled(retry.backoff.init_backoff).max(Duration::from_millis(1));
-    if scheme == "gs" {
-        return Ok(Arc::new(
-            GoogleCloudStorageBuilder::from_env()
-                .with_bucket_name(bucket)
-                .with_retry(retry)
-                .build()?,
-        ));
-    }
-    let builder = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
-    let setting = |key| builder.get_config_value(&key);
-    [AmazonS3ConfigKey::SecretAccessKey, AmazonS3ConfigKey::Token]
-        .into_iter()
-        .filter_map(setting)
-        .for_each(|secret| mask::remember_strong(&secret));
-    let sources = [
-        "AWS_ACCESS_KEY_ID",
-        "AWS_WEB_IDENTITY_TOKEN_FILE",
-        "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
-        "AWS_CONTAINER_CREDENTIALS_FULL_URI",
-    ];
-    let has_no_metadata = std::env::var("AWS_EC2_METADATA_DISABLED")
-        .is_ok_and(|flag| flag.eq_ignore_ascii_case("true"));
-    if sources.iter().all(|name| std::env::var_os(name).is_none())
-        && (has_no_metadata || std::env::var_os("AWS_PROFILE").is_some())
-    {
-        return Err(Error::new("there are no credentials for the state's bucket")
-            .help("set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; for a profile, `aws configure export-credentials --format env` prints them"));
-    }
-    let endpoint =
-        setting(AmazonS3ConfigKey::S3Endpoint).or_else(|| setting(AmazonS3ConfigKey::Endpoint));
-    Ok(Arc::new(
-        builder
-            .with_allow_http(endpoint.is_some_and(|endpoint| endpoint.starts_with("http://")))
-            .build()?,
-    ))
-}
-
 impl Bucket {
-    pub fn new(url: &str, env: &EnvName) -> Result<Self> {
+    pub fn new(url: &str, access: Access, env: &EnvName) -> Result<Self> {
         let (scheme, rest) = url.split_once("://").unwrap_or_default();
         let (bucket, prefix) = rest.split_once('/').unwrap_or((rest, ""));
         let is_legal = !bucket.is_empty()
@@ -115,8 +61,8 @@ impl Bucket {
         })?;
         let named = |stem, extension| root.clone().join(file_name(stem, env, extension));
         Ok(Self {
-            client: client(scheme, bucket)
-                .map_err(|error| error.context(format!("cannot use {url}")))?,
+            client: OnceCell::new(),
+            access,
             url: url.to_owned(),
             origin: format!("{scheme}://{bucket}"),
             state: named("state", "json"),
@@ -127,6 +73,12 @@ impl Bucket {
             next_piece: Mutex::default(),
             held: Mutex::default(),
         })
+    }
+
+    async fn client(&self) -> Result<&Arc<dyn ObjectStore>> {
+        let (scheme, bucket) = self.origin.split_once("://").unwrap_or_default();
+        let client = self.client.get_or_try_init(|| super::client::connect(scheme, bucket, &self.access));
+        client.await.map_err(|error| error.context(format!("cannot use {}", self.url)))
     }
 
     /// The object whose key is the prefix itself.
@@ -150,7 +102,7 @@ impl Bucket {
     }
 
     async fn get(&self, path: &Path) -> Result<Option<Stored>> {
-        let reply = match self.client.get(path).await {
+        let reply = match self.client().await?.get(path).await {
             Err(object_store::Error::NotFound { .. }) => return Ok(None),
             reply => reply.map_err(self.failed("read", path))?,
         };
@@ -172,19 +124,28 @@ impl Bucket {
         bytes: &[u8],
         over: Option<&UpdateVersion>,
     ) -> Result<Option<UpdateVersion>> {
-        let mode = over.cloned().map_or(PutMode::Create, PutMode::Update);
-        match self.client.put_opts(path, bytes.to_vec().into(), mode.into()).await {
-            Ok(written) => Ok(Some(written.into())),
+        let mut over = over.cloned();
+        loop {
+            let mode = over.clone().map_or(PutMode::Create, PutMode::Update);
+            match self.client().await?.put_opts(path, bytes.to_vec().into(), mode.into()).await {
+                Ok(written) => return Ok(Some(written.into())),
+                Err(object_store::Error::AlreadyExists { .. } | object_store::Error::Precondition { .. }) => {}
+                Err(error) => return Err(self.failed("write", path)(error)),
+            }
+            let Some(stored) = self.get(path).await? else { return Ok(None) };
             // The client repeats a request whose reply was lost, and that then meets its own write.
-            Err(
-                object_store::Error::AlreadyExists { .. }
-                | object_store::Error::Precondition { .. },
-            ) => Ok(self
-                .get(path)
-                .await?
-                .filter(|stored| stored.bytes == bytes)
-                .map(|stored| stored.version)),
-            Err(error) => Err(self.failed("write", path)(error)),
+            if stored.bytes == bytes {
+                return Ok(Some(stored.version));
+            }
+            // Spaces refuses an `If-Match` in quotes, though nobody came first. It takes one without.
+            match &mut over {
+                Some(UpdateVersion { e_tag: Some(tag), .. })
+                    if tag.starts_with('"') && stored.version.e_tag.as_ref() == Some(tag) =>
+                {
+                    *tag = tag.trim_matches('"').to_owned();
+                }
+                _ => return Ok(None),
+            }
         }
     }
 
@@ -201,7 +162,7 @@ impl Bucket {
     /// The journal's pieces, in order.
     async fn pieces(&self) -> Result<Vec<Path>> {
         let listed =
-            self.client.list(Some(&self.journal)).map_ok(|piece| piece.location).try_collect();
+            self.client().await?.list(Some(&self.journal)).map_ok(|piece| piece.location).try_collect();
         let mut pieces: Vec<Path> = listed.await.map_err(self.failed("list", &self.journal))?;
         pieces.sort();
         Ok(pieces)
@@ -221,7 +182,7 @@ impl Bucket {
     }
 
     async fn delete(&self, path: &Path) -> Result<()> {
-        match self.client.delete(path).await {
+        match self.client().await?.delete(path).await {
             Err(object_store::Error::NotFound { .. }) => Ok(()),
             deleted => deleted.map_err(self.failed("remove", path)),
         }
@@ -261,7 +222,7 @@ impl Store for Bucket {
         self.check_held().await?;
         let mut last = self.last_state.lock().await;
         if let Some(previous) = &*last {
-            self.client
+            self.client().await?
                 .put(&self.backup(), previous.bytes.clone().into())
                 .await
                 .map_err(self.failed("write", &self.backup()))?;
@@ -386,12 +347,12 @@ impl Store for Bucket {
     }
 
     fn sibling(&self, env: &EnvName) -> Result<Arc<dyn Store>> {
-        Ok(Arc::new(Self::new(&self.url, env)?))
+        Ok(Arc::new(Self::new(&self.url, self.access.clone(), env)?))
     }
 
     async fn environments(&self) -> Result<Vec<String>> {
         let listed = self
-            .client
+            .client().await?
             .list_with_delimiter(Some(&self.root))
             .await
             .map_err(self.failed("list", &self.root))?;

@@ -21,6 +21,8 @@ pub struct AwsBucketCustomConfig {
     pub Region: c::Owned<dyn OwnedRegion>,
     pub Tags: c::Owned<dyn OwnedTags>,
     pub Versioning: c::Owned<dyn OwnedVersioning>,
+    pub cors: c::Owned<dyn OwnedCors>,
+    pub expire_days: c::Owned<dyn OwnedExpireDays>,
     pub force_destroy: c::Owned<dyn OwnedForceDestroy>,
 }
 pub static AWS_BUCKET_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
@@ -39,6 +41,8 @@ pub static AWS_BUCKET_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named
     ("Region", c::Shape::Owned(c::Owner::Field("region"))),
     ("Tags", c::Shape::Owned(c::Owner::Field("tags"))),
     ("Versioning", c::Shape::Owned(c::Owner::Field("versioning"))),
+    ("cors", c::Shape::Owned(c::Owner::Field("cors"))),
+    ("expire_days", c::Shape::Owned(c::Owner::Field("expire_days"))),
     ("force_destroy", c::Shape::Owned(c::Owner::Field("force_destroy"))),
 ] };
 impl c::AliasOf<kyku::resources::Bucket, crate::Aws> for AwsBucketCustomConfig {}
@@ -111,5 +115,9 @@ c::choice!(BucketObjectOwnership, BUCKET_OBJECT_OWNERSHIP, "this key takes one o
 c::owner!(OwnedPublic, "`Public` is set by the portable field `public`");
 
 c::owner!(OwnedVersioning, "`Versioning` is set by the portable field `versioning`");
+
+c::owner!(OwnedCors, "`cors` is set by the portable field `cors`");
+
+c::owner!(OwnedExpireDays, "`expire_days` is set by the portable field `expire_days`");
 
 c::owner!(OwnedForceDestroy, "`force_destroy` is set by the portable field `force_destroy`");

@@ -6,66 +6,53 @@
 #[rustfmt::skip]
 mod shared;
 
-#[cfg(feature = "s3")]
 #[rustfmt::skip]
 mod bucket;
-#[cfg(feature = "s3")]
 #[rustfmt::skip]
 pub use bucket::AwsBucketCustomConfig;
 
-#[cfg(feature = "rds")]
 #[rustfmt::skip]
 mod database;
-#[cfg(feature = "rds")]
 #[rustfmt::skip]
 pub use database::AwsDatabaseCustomConfig;
 
-#[cfg(feature = "route53")]
 #[rustfmt::skip]
 mod dns_record;
-#[cfg(feature = "route53")]
 #[rustfmt::skip]
 pub use dns_record::AwsDnsRecordCustomConfig;
 
-#[cfg(feature = "route53")]
 #[rustfmt::skip]
 mod dns_zone;
-#[cfg(feature = "route53")]
 #[rustfmt::skip]
 pub use dns_zone::AwsDnsZoneCustomConfig;
 
-#[cfg(feature = "iam")]
 #[rustfmt::skip]
 mod identity;
-#[cfg(feature = "iam")]
 #[rustfmt::skip]
 pub use identity::AwsIdentityCustomConfig;
 
-#[cfg(feature = "eks")]
 #[rustfmt::skip]
 mod kubernetes_cluster;
-#[cfg(feature = "eks")]
 #[rustfmt::skip]
 pub use kubernetes_cluster::AwsKubernetesClusterCustomConfig;
 
-#[cfg(feature = "elb")]
 #[rustfmt::skip]
 mod load_balancer;
-#[cfg(feature = "elb")]
 #[rustfmt::skip]
 pub use load_balancer::AwsLoadBalancerCustomConfig;
 
-#[cfg(feature = "secretsmanager")]
 #[rustfmt::skip]
 mod managed_secret;
-#[cfg(feature = "secretsmanager")]
 #[rustfmt::skip]
 pub use managed_secret::AwsManagedSecretCustomConfig;
 
-#[cfg(feature = "iam")]
+#[rustfmt::skip]
+mod public_ip;
+#[rustfmt::skip]
+pub use public_ip::AwsPublicIpCustomConfig;
+
 #[rustfmt::skip]
 mod role;
-#[cfg(feature = "iam")]
 #[rustfmt::skip]
 pub use role::AwsRoleCustomConfig;
 

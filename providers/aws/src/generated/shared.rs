@@ -12,13 +12,10 @@ c::owner!(OwnedTagSpecifications, "`TagSpecifications` is set by the portable fi
 
 c::owner!(OwnedOnDelete, "`on_delete` is set by the portable field `on_delete`");
 
-#[cfg(feature = "iam")]
 c::owner!(OwnedPath, "`Path` is managed by Kyku");
 
-#[cfg(any(feature = "eks", feature = "elb"))]
 c::choice!(KubernetesNetworkConfigRequestIpFamily, KUBERNETES_NETWORK_CONFIG_REQUEST_IP_FAMILY, "this key takes one of \"ipv4\", \"ipv6\"", ["ipv4", "ipv6"]);
 
-#[cfg(any(feature = "elb", feature = "secretsmanager"))]
 c::owner!(OwnedName4, "`Name` is set by the portable field `name`");
 
 c::owner!(OwnedSecurityGroups, "`SecurityGroups` is set by the portable field `security_groups`");

@@ -54,6 +54,7 @@ pub struct AwsVmCustomConfig {
     pub Tags: c::Owned<dyn OwnedTags>,
     pub UserData: c::Owned<dyn OwnedUserData>,
     pub VolumeIds: c::Owned<dyn OwnedVolumeIds>,
+    pub allow_stop: c::Owned<dyn OwnedAllowStop>,
 }
 pub static AWS_VM_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("AdditionalInfo", c::Shape::Text),
@@ -104,6 +105,7 @@ pub static AWS_VM_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("Tags", c::Shape::Owned(c::Owner::Field("tags"))),
     ("UserData", c::Shape::Owned(c::Owner::Field("user_data"))),
     ("VolumeIds", c::Shape::Owned(c::Owner::Field("volumes"))),
+    ("allow_stop", c::Shape::Owned(c::Owner::Field("allow_stop"))),
 ] };
 impl c::AliasOf<kyku::resources::Vm, crate::Aws> for AwsVmCustomConfig {}
 impl c::Checked for AwsVmCustomConfig {
@@ -497,3 +499,5 @@ c::owner!(OwnedSubnetId, "`SubnetId` is set by the portable field `network`");
 c::owner!(OwnedUserData, "`UserData` is set by the portable field `user_data`");
 
 c::owner!(OwnedVolumeIds, "`VolumeIds` is set by the portable field `volumes`");
+
+c::owner!(OwnedAllowStop, "`allow_stop` is set by the portable field `allow_stop`");

@@ -9,13 +9,13 @@ use std::time::Duration;
 use kyku::Json;
 use kyku::provider::{
     ApiResult, Attribute, Create, Created, Health, Key, Kind, List, Listing, Marking, Object, Page,
-    Read, Sample, Step, async_trait,
+    Read, Sample, Step, async_trait, every_page,
 };
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Driver, REGION, SETTLE, read_each};
-use crate::json::{items, text_at, typed, with};
+use crate::json::{items, next_page, text_at, texts, typed, with};
 use crate::session::Session;
 use crate::tags::{self, TAGS, Tags};
 use crate::wire::tables::acm::*;
@@ -66,6 +66,32 @@ impl Certificate {
 async fn describe(aws: &Session, arn: &str) -> ApiResult<Option<Json>> {
     let reply = aws.if_found(&DESCRIBE_CERTIFICATE, json!({ "CertificateArn": arn })).await?;
     Ok(reply.map(|reply| reply["Certificate"].clone()))
+}
+
+/// A list holds only certificates with the first two, unless it is told.
+const KEY_TYPES: [&str; 7] =
+    ["RSA_1024", "RSA_2048", "RSA_3072", "RSA_4096", "EC_prime256v1", "EC_secp384r1", "EC_secp521r1"];
+
+/// Whether a certificate of the session's region needs the proof of `domain`. One of Kyku's that
+/// nothing uses does not: it is on its way out, or its stack makes the record again.
+pub(super) async fn needs_proof(aws: &Session, domain: &str) -> ApiResult<bool> {
+    let summaries = every_page(|next| async move {
+        let input = json!({ "Includes": { "keyTypes": KEY_TYPES }, "NextToken": next });
+        let reply = aws.call(&LIST_CERTIFICATES, input).await?;
+        Ok((items(&reply["CertificateSummaryList"]).to_vec(), next_page(&reply["NextToken"])))
+    });
+    for summary in summaries.await? {
+        let others = texts(&summary["SubjectAlternativeNameSummaries"]);
+        let mut names = others.into_iter().chain(summary["DomainName"].as_str());
+        if names.any(|name| name.trim_start_matches("*.") == domain)
+            && let Some(found) = Certificates.read(aws, text_at(&summary, "/CertificateArn")?, &Json::Null).await?
+            && found.config["Type"] == "AMAZON_ISSUED"
+            && (found.mark.is_none() || !items(&found.config["InUseBy"]).is_empty())
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 struct Certificates;

@@ -3,22 +3,14 @@
 //! A part's body is the create request in AWS's member names. Beside those it may hold `Region`,
 //! `Tags`, and keys that a call of their own sets once the object exists.
 
-#[cfg(feature = "elb")]
 pub(crate) mod acm;
 pub(crate) mod ec2;
-#[cfg(feature = "eks")]
 pub(crate) mod eks;
-#[cfg(feature = "elb")]
 pub(crate) mod elb;
-#[cfg(feature = "iam")]
 pub(crate) mod iam;
-#[cfg(feature = "rds")]
 pub(crate) mod rds;
-#[cfg(feature = "route53")]
 pub(crate) mod route53;
-#[cfg(feature = "s3")]
 pub(crate) mod s3;
-#[cfg(feature = "secretsmanager")]
 pub(crate) mod secret;
 
 use std::time::Duration;
@@ -37,6 +29,8 @@ use crate::tags::Tags;
 const REGION: Key =
     Key::new("Region").field("region").replaces().sent(Sent::Never).read(Read::Never);
 const ARN: Attribute = Attribute::new("arn", Sample::Text);
+/// For a kind that lives in the provider's region, and so has no [`REGION`] in its body.
+pub(crate) const HOME: Attribute = Attribute::new("region", Sample::Text);
 /// How long a new object may be missing from lists and reads.
 const SETTLE: Duration = Duration::from_secs(30);
 
@@ -101,21 +95,13 @@ pub(crate) trait Driver: Sync {
 pub(crate) fn drivers() -> Vec<&'static dyn Driver> {
     let services: &[&[&'static dyn Driver]] = &[
         ec2::DRIVERS,
-        #[cfg(feature = "elb")]
         acm::DRIVERS,
-        #[cfg(feature = "eks")]
         eks::DRIVERS,
-        #[cfg(feature = "elb")]
         elb::DRIVERS,
-        #[cfg(feature = "iam")]
         iam::DRIVERS,
-        #[cfg(feature = "rds")]
         rds::DRIVERS,
-        #[cfg(feature = "route53")]
         route53::DRIVERS,
-        #[cfg(feature = "s3")]
         s3::DRIVERS,
-        #[cfg(feature = "secretsmanager")]
         secret::DRIVERS,
     ];
     services.concat()
@@ -131,7 +117,6 @@ fn pending(kind: &Kind, aws: &Session, input: Json) -> Step {
 }
 
 /// Reads each object of a list that gave only their ids.
-#[cfg(any(feature = "iam", feature = "elb", feature = "secretsmanager"))]
 async fn read_each(
     driver: &dyn Driver,
     aws: &Session,
@@ -146,7 +131,6 @@ async fn read_each(
 }
 
 /// A scope for each of `parent`'s objects that Kyku made, with its id under `key`.
-#[cfg(any(feature = "eks", feature = "elb"))]
 async fn scopes_inside(parent: &dyn Driver, aws: &Session, key: &str) -> ApiResult<Vec<Json>> {
     let parents = kyku::provider::every_page(|next| async move {
         let listing = Listing::new(parent.kind(), &Json::Null, "", next.as_deref());

@@ -30,7 +30,9 @@ impl Supports<Bucket> for Aws {
             "Bucket": parts.name(Naming::up_to(63).random_suffix()),
             "Versioning": bucket.versioning,
             "Public": bucket.public,
-            "Tags": tags::declared(parts),
+            "Tags": tags::declared_plainly(parts),
+            "expire_days": bucket.expire_days,
+            "cors": (!bucket.cors.is_empty()).then_some(&bucket.cors),
             "force_destroy": bucket.force_destroy,
         });
         let name = parts.main(Part::new(&BUCKET, body)).id();

@@ -4,8 +4,9 @@
 //! [`Value::chosen`], and an object keeps what it was given.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
-use kyku::{Error, Result, Value};
+use kyku::{Error, Result, Text, Value, value};
 use serde::Deserialize;
 
 use super::network::side;
@@ -14,22 +15,26 @@ use crate::kinds::ec2::network::FoundSubnet;
 /// The ids of a network's subnets, in order, by zone and by whether they are public.
 #[derive(Deserialize)]
 #[serde(from = "Vec<FoundSubnet>")]
-pub(super) struct Subnets(BTreeMap<(String, bool), Vec<String>>);
+pub(super) struct Subnets {
+    ids: BTreeMap<(String, bool), Vec<String>>,
+    limited_zone: Option<String>,
+}
 
 impl From<Vec<FoundSubnet>> for Subnets {
     fn from(mut found: Vec<FoundSubnet>) -> Self {
         found.sort_by(|a, b| a.id.cmp(&b.id));
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for FoundSubnet { id, zone, is_public } in found {
+        let limited_zone = found.iter().find(|it| it.is_limited).map(|it| it.zone.clone());
+        for FoundSubnet { id, zone, is_public, .. } in found {
             groups.entry((zone, is_public)).or_default().push(id);
         }
-        Self(groups)
+        Self { ids: groups, limited_zone }
     }
 }
 
 impl Subnets {
     pub fn zones(&self) -> Vec<String> {
-        let mut zones: Vec<_> = self.0.keys().map(|(zone, _)| zone.clone()).collect();
+        let mut zones: Vec<_> = self.ids.keys().map(|(zone, _)| zone.clone()).collect();
         zones.dedup();
         zones
     }
@@ -39,7 +44,7 @@ impl Subnets {
     }
 
     fn first(&self, zone: String, public: bool) -> Option<String> {
-        self.0.get(&(zone, public))?.first().cloned()
+        self.ids.get(&(zone, public))?.first().cloned()
     }
 
     /// One subnet of this sort in each zone that has any.
@@ -47,12 +52,25 @@ impl Subnets {
         self.zones().into_iter().filter_map(|zone| self.first(zone, public)).collect()
     }
 
+    /// Private subnets if they span two zones, as a database, a balancer and a cluster need, and else
+    /// public ones. A default VPC has only those.
+    pub fn spread_privately(&self) -> Vec<String> {
+        let (private, public) = (self.spread(false), self.spread(true));
+        if private.len() < 2 && public.len() > private.len() { public } else { private }
+    }
+
+    /// Those that EKS takes.
+    pub fn for_clusters(mut self) -> Self {
+        self.ids.retain(|(zone, _), _| Some(zone) != self.limited_zone.as_ref());
+        self
+    }
+
     fn groups(self) -> Vec<Vec<String>> {
-        self.0.into_values().collect()
+        self.ids.into_values().collect()
     }
 }
 
-fn lacks(what: &str, position: u8) -> Error {
+fn lacks(what: &str, position: impl Display) -> Error {
     Error::new(format!("the network has no {what} in zone {position}"))
         .help("choose another `zone`, or change `public`")
 }
@@ -74,6 +92,41 @@ pub(super) fn subnet(found: &Value, position: u8, public: bool) -> Value {
     };
     let declared = format!("{}-{position}", side(public));
     Value::chosen("subnet", declared, found.try_map(pick), found.map(Subnets::groups))
+}
+
+/// The sandbox makes up its zones and subnets, so no name of the user's is among them.
+pub(super) fn is_made_up(zone: &str) -> bool {
+    zone.contains("simulated")
+}
+
+/// One subnet in the zone of this name.
+pub(super) fn subnet_in(found: &Value, name: &str, public: bool) -> Value {
+    let (declared, name) = (format!("{}-{name}", side(public)), name.to_owned());
+    let pick = move |subnets: Subnets| -> Result<String> {
+        let zone = subnets.zone(0).filter(|it| is_made_up(it)).unwrap_or_else(|| name.clone());
+        subnets.first(zone, public).ok_or_else(|| lacks(&format!("{} subnet", side(public)), &name))
+    };
+    Value::chosen("subnet", declared, found.try_map(pick), found.map(Subnets::groups))
+}
+
+/// The subnet with this id, once it is known to suit a machine with this `public` and named zone.
+pub(super) fn named_subnet(found: &Value, id: &Text, public: bool, zone: Option<String>) -> Value {
+    value!([found, id]).try_map(move |(all, id): (Vec<FoundSubnet>, String)| {
+        let error = match all.iter().find(|subnet| subnet.id == id) {
+            None if all.iter().any(|subnet| is_made_up(&subnet.zone)) => return Ok(id),
+            None => Error::new(format!("the network has no subnet {id}"))
+                .help("`aws ec2 describe-subnets` lists its subnets"),
+            Some(subnet) if public && !subnet.is_public => {
+                Error::new(format!("the subnet {id} has no route to an internet gateway"))
+                    .help("set `public: false`, or choose another `subnet`")
+            }
+            Some(subnet) if zone.as_ref().is_some_and(|zone| *zone != subnet.zone) => {
+                Error::new(format!("the subnet {id} is in {}", subnet.zone)).help("give that as the `zone`")
+            }
+            Some(_) => return Ok(id),
+        };
+        Err(error)
+    })
 }
 
 /// The subnets that `pick` takes, which state keeps under `slot`.

@@ -8,7 +8,7 @@ use kyku::{Result, Supports, ToValue, Value, value};
 use super::network::Network;
 use super::security_group::{firewall, lines, tcp_line};
 use crate::catalog::DATABASE_SIZES;
-use crate::kinds::rds::instance::LEAST_STORAGE_GB;
+use crate::kinds::rds::instance::{LEAST_STORAGE_GB, STRIPED_GB};
 use crate::kinds::rds::lifecycle::DATABASE;
 use crate::kinds::rds::subnet_group::SUBNET_GROUP;
 use crate::{Aws, AwsDatabaseCustomConfig, tags};
@@ -21,6 +21,14 @@ fn check(database: &Database, parts: &mut Parts<'_>) {
     }
     if database.backup_days > MOST_BACKUP_DAYS {
         parts.error(unsupported("AWS", "backup_days", "use 35 or fewer"));
+    }
+    let native = parts.custom_config();
+    let is_gp3 = native.get("StorageType").is_none_or(|it| it.as_str() == Some("gp3"));
+    let is_small = database.storage_gb.is_some_and(|size| u64::from(size) < STRIPED_GB);
+    for key in ["Iops", "StorageThroughput"].into_iter().filter(|key| native.get(key).is_some()) {
+        if is_gp3 && is_small {
+            parts.error(unsupported("AWS", key, "remove it, or set `storage_gb` to 400 or more"));
+        }
     }
     let name = &database.database;
     if name.contains('-') || !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
@@ -56,13 +64,13 @@ impl Supports<Database> for Aws {
 
     fn lower(&self, database: &Database, parts: &mut Parts<'_>) -> Result<()> {
         check(database, parts);
-        let (network, tags) = (Network::of(&database.network), tags::declared(parts));
+        let (network, tags) = (Network::of(&database.network), tags::declared_plainly(parts));
         let [group, rules] = firewall(parts, &network, &tags, [&ingress(database, parts)?, &[]]);
         let subnets = value!({
             "Region": network.region,
             "DBSubnetGroupName": parts.name_with("subnets", Naming::up_to(255)),
             "VpcId": network.id(),
-            "SubnetIds": network.subnets(false),
+            "SubnetIds": network.inner_subnets(),
             "Tags": tags,
         });
         let subnets = parts.add("subnets", Part::new(&SUBNET_GROUP, subnets));

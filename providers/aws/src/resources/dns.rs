@@ -49,6 +49,10 @@ impl Supports<DnsRecord> for Aws {
 
     fn lower(&self, record: &DnsRecord, parts: &mut Parts<'_>) -> Result<()> {
         refuse_name(parts, "remove it: a record's name is its `host`");
+        if record.is_zones_own() {
+            let instead = "give the `host` to delegate: Route 53 makes a zone's own NS record";
+            parts.error(unsupported("AWS", "host", instead));
+        }
         let answer = match &record.target {
             Some(balancer) => value!({
                 "AliasTarget": {

@@ -1,5 +1,7 @@
 //! `Identity`: an IAM role that EC2 may assume, and its instance profile.
 
+use std::collections::BTreeSet;
+
 use kyku::provider::{Naming, Part, Parts};
 use kyku::resources::Identity;
 use kyku::{Ref, Result, Supports, Value, value};
@@ -31,8 +33,11 @@ impl Supports<Identity> for Aws {
     type CustomConfig = AwsIdentityCustomConfig;
 
     fn lower(&self, identity: &Identity, parts: &mut Parts<'_>) -> Result<()> {
-        let (policies, tags) =
-            (identity.roles.iter().map(Ref::provider_id).collect(), tags::declared(parts));
+        let roles = identity.roles.iter().filter_map(Ref::declared);
+        let managed: BTreeSet<_> = roles.flat_map(|role| &role.managed_policies).collect();
+        let own = identity.roles.iter().map(Ref::provider_id);
+        let policies = own.chain(managed.into_iter().map(|arn| value!(arn))).collect();
+        let tags = tags::declared_plainly(parts);
         let main = parts.main(role(parts.name(NAMING), "ec2", policies, &tags));
         let body = value!({
             "InstanceProfileName": parts.name(NAMING),

@@ -34,6 +34,7 @@ fn roles(parts: &mut Parts<'_>, region: &str, tags: &Value) -> [PartRef; 2] {
 fn node_subnets(cluster: &KubernetesCluster, network: &Network<'_>) -> (Value, Option<Value>) {
     if let Some(found) = network.found() {
         let pick = |all: Subnets| {
+            let all = all.for_clusters();
             let private = all.spread(false);
             if private.is_empty() { all.spread(true) } else { private }
         };
@@ -47,6 +48,7 @@ fn node_subnets(cluster: &KubernetesCluster, network: &Network<'_>) -> (Value, O
 fn cluster_subnets(network: &Network<'_>) -> Value {
     match network.found() {
         Some(found) => choice::subnets(&found, "cluster_subnets", |all| {
+            let all = all.for_clusters();
             [all.spread(true), all.spread(false)].concat()
         }),
         None => value!([network.subnets(true), network.subnets(false)])
@@ -66,7 +68,7 @@ impl Supports<KubernetesCluster> for Aws {
                 "give a minor version, such as \"1.33\": EKS chooses the patch",
             ));
         }
-        let (network, tags) = (Network::of(&cluster.network), tags::declared(parts));
+        let (network, tags) = (Network::of(&cluster.network), tags::declared_plainly(parts));
         let [cluster_role, node_role] = roles(parts, network.region, &tags);
         let body = value!({
             "Region": network.region,

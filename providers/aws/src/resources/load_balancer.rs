@@ -15,6 +15,8 @@ use crate::kinds::elb::tables::{BALANCER, LISTENER, TARGET_GROUP};
 use crate::{Aws, AwsLoadBalancerCustomConfig, tags};
 
 const NAMING: Naming = Naming::up_to(32);
+/// AWS puts this before the host name of a private balancer.
+const OWN_NAMING: Naming = NAMING.never_starting("internal-");
 /// TLS 1.2 and 1.3. The API's own default still allows 1.0.
 const TLS_POLICY: &str = "ELBSecurityPolicy-TLS13-1-2-2021-06";
 
@@ -130,15 +132,17 @@ impl Supports<LoadBalancer> for Aws {
                 "put the tcp listeners on a balancer of their own",
             ));
         }
-        let (network, tags) = (Network::of(&balancer.network), tags::declared(parts));
+        let (network, tags) = (Network::of(&balancer.network), tags::declared_plainly(parts));
+        parts.check_name(OWN_NAMING);
+        let subnets = if balancer.public { network.subnets(true) } else { network.inner_subnets() };
         let lowering = Lowering { balancer, network, tags, is_tcp };
         let [groups, rules] = lowering.firewalls(parts);
         let body = value!({
             "Region": lowering.network.region,
-            "Name": parts.name(NAMING),
+            "Name": parts.name(OWN_NAMING),
             "Type": if is_tcp { "network" } else { "application" },
             "Scheme": if balancer.public { "internet-facing" } else { "internal" },
-            "Subnets": lowering.network.subnets(balancer.public),
+            "Subnets": subnets,
             "SecurityGroups": groups,
             "Tags": lowering.tags,
         });

@@ -9,7 +9,7 @@ use super::network::Network;
 use crate::kinds::ec2::group::{GROUP, RULES, rule_start};
 use crate::{Aws, AwsSecurityGroupCustomConfig, tags};
 
-const NAMING: Naming = Naming::up_to(255);
+const NAMING: Naming = Naming::up_to(255).never_starting("sg-");
 
 /// A rule for each peer, in the form that the rules' kind takes.
 pub(super) fn lines(rules: &[Rule]) -> Vec<Value> {
@@ -47,7 +47,6 @@ fn rules(network: &Network<'_>, group: &PartRef, ingress: &[Value], egress: &[Va
 }
 
 /// Adds a group for another resource's own use.
-#[cfg(any(feature = "elb", feature = "rds"))]
 pub(super) fn firewall(
     parts: &mut Parts<'_>,
     network: &Network<'_>,
@@ -60,7 +59,6 @@ pub(super) fn firewall(
 }
 
 /// TCP to one port, from a range that may be known only later.
-#[cfg(any(feature = "elb", feature = "rds"))]
 pub(super) fn tcp_line(port: u16, range: Value) -> Value {
     Value::concat(vec![rule_start("tcp", Some((port.into(), port.into()))).to_value(), range])
 }
@@ -70,6 +68,7 @@ impl Supports<SecurityGroup> for Aws {
 
     fn lower(&self, declared: &SecurityGroup, parts: &mut Parts<'_>) -> Result<()> {
         let (network, tags) = (Network::of(&declared.network), tags::declared(parts));
+        parts.check_name(NAMING);
         let main = parts.main(group(&network, parts.name(NAMING), &tags));
         let egress = declared.egress_rules();
         let rules =

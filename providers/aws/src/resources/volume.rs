@@ -16,7 +16,7 @@ impl Supports<Volume> for Aws {
         let (network, tags) = (Network::of(&volume.network), tags::declared(parts));
         let body = value!({
             "Region": network.region,
-            "AvailabilityZone": network.zone(volume.zone)?,
+            "AvailabilityZone": network.zone(volume.zone())?,
             "Size": volume.size_gb,
             "VolumeType": "gp3",
             "Encrypted": true,

@@ -11,22 +11,31 @@ use kyku::{Error, Result, Supports, Value, value};
 use super::choice::{self, Subnets};
 use super::network::side;
 use crate::catalog::{REGIONS, zone_count};
+use crate::kinds::ec2::address::ADDRESS;
 use crate::kinds::ec2::network::{SUBNET, VPC};
-use crate::kinds::ec2::routing::{ADDRESS, INTERNET_GATEWAY, NAT_GATEWAY, ROUTE_TABLE};
+use crate::kinds::ec2::routing::{INTERNET_GATEWAY, NAT_GATEWAY, ROUTE_TABLE};
 use crate::{Aws, AwsVpcCustomConfig, tags};
 
 pub(super) const NAME_TAG: Naming = Naming::up_to(255);
 
 /// The range in eighths. The first four are for public subnets, and the rest for private ones.
-fn eighths(vpc: &Vpc) -> Result<Vec<String>> {
+fn eighths(vpc: &Vpc) -> Result<Vec<Ipv4Net>> {
     match vpc.cidr.parse()? {
         (IpAddr::V4(address), prefix @ 16..=25) => {
-            let eighths = Ipv4Net::new(address, prefix)?.subnets(prefix + 3)?;
-            Ok(eighths.map(|range| range.to_string()).collect())
+            Ok(Ipv4Net::new(address, prefix)?.subnets(prefix + 3)?.collect())
         }
         _ => Err(Error::new(format!("AWS cannot make a network with subnets of {}", vpc.cidr))
             .help("use a range from /16 to /25")),
     }
+}
+
+fn first_eighth(public: bool) -> usize {
+    if public { 0 } else { 4 }
+}
+
+/// The range of one subnet.
+pub(super) fn subnet_range(vpc: &Vpc, position: u8, public: bool) -> Option<Ipv4Net> {
+    eighths(vpc).ok()?.get(first_eighth(public) + usize::from(position)).copied()
 }
 
 /// What the parts of one network have in common.
@@ -34,7 +43,7 @@ struct Layout<'a> {
     region: &'a str,
     tags: Value,
     vpc: PartRef,
-    ranges: Vec<String>,
+    ranges: Vec<Ipv4Net>,
 }
 
 impl Layout<'_> {
@@ -45,12 +54,12 @@ impl Layout<'_> {
     }
 
     fn subnets(&self, parts: &mut Parts<'_>, public: bool) -> Vec<PartRef> {
-        let ranges = self.ranges.iter().skip(if public { 0 } else { 4 });
+        let ranges = self.ranges.iter().skip(first_eighth(public));
         let subnet = |(zone, range)| {
             let name = format!("{}-{zone}", side(public));
             let body = value!({
                 "VpcId": self.vpc,
-                "CidrBlock": range,
+                "CidrBlock": Ipv4Net::to_string(range),
                 "Zone": zone,
                 "MapPublicIpOnLaunch": public.then_some(true),
             });

@@ -7,13 +7,13 @@ use serde_json::json;
 
 use super::shape::{Member, Operation, Place, Protocol, Shape};
 
-pub(super) fn decode(operation: &Operation, body: &[u8]) -> Result<Json> {
+pub(crate) fn decode(operation: &Operation, body: &[u8]) -> Result<Json> {
     let text = std::str::from_utf8(body)?.trim();
     let payload = operation.output.iter().find(|member| member.2 == Place::Payload);
     match (operation.protocol, payload) {
         // An empty body in place of a list must not pass for an empty list.
         (_, _) if text.is_empty() && operation.output.is_empty() => Ok(json!({})),
-        (Protocol::Json, _) => Ok(parse_json_reply(text.as_bytes())?),
+        (Protocol::Json { .. } | Protocol::RestJson, _) => Ok(parse_json_reply(text.as_bytes())?),
         (_, Some(Member(name, _, _, Shape::Text))) => Ok(json!({ *name: text })),
         (_, Some(Member(name, _, _, shape))) => {
             Ok(json!({ *name: value(parse(text)?.root_element(), shape) }))
@@ -37,7 +37,7 @@ pub(super) fn decode(operation: &Operation, body: &[u8]) -> Result<Json> {
     }
 }
 
-fn parse(text: &str) -> Result<Document<'_>> {
+pub(super) fn parse(text: &str) -> Result<Document<'_>> {
     check_xml_depth(text)?;
     Ok(Document::parse(text)?)
 }

@@ -7,27 +7,26 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use kyku::Json;
 use kyku::provider::forms::percent_encode;
+use serde_json::json;
+use uuid::Uuid;
 
 use super::shape::{Member, Operation, Place, Protocol, Shape};
+use crate::json::with;
 
-/// What is added to the SDK's request. It may hold secrets, so it has no `Debug`.
+/// The pieces of a request. They may hold secrets, so there is no `Debug`.
 #[derive(Default)]
 pub(super) struct Encoded {
+    /// The names and values of the path's labels, not escaped.
+    pub labels: Vec<(String, String)>,
     /// Escaped `key=value` pairs.
     pub query: Vec<String>,
     pub headers: Vec<(&'static str, String)>,
-    pub body: Body,
+    pub body: Option<Body>,
 }
 
-#[derive(Default)]
-pub(super) enum Body {
-    #[default]
-    Unchanged,
-    /// Escaped keys and values.
-    Form(Vec<(String, String)>),
-    Json(serde_json::Map<String, Json>),
-    /// A content type, and the text.
-    Document(&'static str, String),
+pub(super) struct Body {
+    pub content_type: &'static str,
+    pub text: String,
 }
 
 /// A value, with what the model says about it.
@@ -39,12 +38,12 @@ struct Field<'a> {
 }
 
 pub(super) fn encode(operation: &Operation, input: &Json) -> Encoded {
-    let mut encoded = Encoded::default();
+    let (mut encoded, input) = (Encoded::default(), &with_token(operation, input));
     let mut inside = Vec::new();
     let mut payload = None;
     for field in fields(operation.input, input) {
         match field.place {
-            Place::Label => {}
+            Place::Label => encoded.labels.push((field.wire.to_owned(), text(field.value))),
             Place::Query => encoded.query.extend(
                 items(field.value)
                     .map(|item| format!("{}={}", field.wire, percent_encode(&text(item)))),
@@ -58,18 +57,40 @@ pub(super) fn encode(operation: &Operation, input: &Json) -> Encoded {
         }
     }
     encoded.body = match operation.protocol {
-        Protocol::Ec2 | Protocol::Query => {
-            let mut form = Form { protocol: operation.protocol, pairs: Vec::new() };
-            inside.iter().for_each(|field| form.add(field.wire, field.shape, field.value));
-            Body::Form(form.pairs)
+        Protocol::Ec2 | Protocol::Query => Some(form_body(operation, &inside)),
+        Protocol::Json { target } => {
+            encoded.headers.push(("x-amz-target", format!("{target}.{}", operation.name)));
+            Some(json_body("application/x-amz-json-1.1", &inside))
         }
-        Protocol::Json if inside.is_empty() => Body::Unchanged,
-        Protocol::Json => Body::Json(
-            inside.iter().map(|field| (field.wire.to_owned(), field.value.clone())).collect(),
-        ),
+        Protocol::RestJson if operation.method != "POST" => None,
+        Protocol::RestJson => Some(json_body("application/json", &inside)),
         Protocol::Xml { root, namespace } => xml_body(root, namespace, payload, inside),
     };
     encoded
+}
+
+/// Some operations refuse a request that has no token.
+fn with_token(operation: &Operation, input: &Json) -> Json {
+    match operation.token.filter(|member| input[member].is_null()) {
+        Some(member) => with(input, json!({ member: Uuid::new_v4().to_string() })),
+        None => input.clone(),
+    }
+}
+
+fn form_body(operation: &Operation, fields: &[Field<'_>]) -> Body {
+    let mut form = Form { protocol: operation.protocol, pairs: Vec::new() };
+    form.push("Action", operation.name);
+    form.push("Version", operation.service.version);
+    // A quoted key must not turn the call into another.
+    for field in fields.iter().filter(|field| !matches!(field.wire, "Action" | "Version")) {
+        form.add(field.wire, field.shape, field.value);
+    }
+    Body { content_type: "application/x-www-form-urlencoded", text: form.pairs.join("&") }
+}
+
+fn json_body(content_type: &'static str, fields: &[Field<'_>]) -> Body {
+    let entries: Json = fields.iter().map(|field| (field.wire, field.value.clone())).collect();
+    Body { content_type, text: entries.to_string() }
 }
 
 /// The entries of `object`: those that the model knows in its order, then the rest.
@@ -107,7 +128,7 @@ impl Shape {
 
 struct Form {
     protocol: Protocol,
-    pairs: Vec<(String, String)>,
+    pairs: Vec<String>,
 }
 
 impl Form {
@@ -143,7 +164,7 @@ impl Form {
     }
 
     fn push(&mut self, key: &str, value: &str) {
-        self.pairs.push((percent_encode(key), percent_encode(value)));
+        self.pairs.push(format!("{}={}", percent_encode(key), percent_encode(value)));
     }
 }
 
@@ -152,19 +173,19 @@ fn xml_body<'a>(
     namespace: &str,
     payload: Option<Field<'a>>,
     inside: Vec<Field<'a>>,
-) -> Body {
+) -> Option<Body> {
     let mut children = match payload {
         Some(Field { value: Json::String(text), .. }) => {
-            return Body::Document("text/plain", text.clone());
+            return Some(Body { content_type: "text/plain", text: text.clone() });
         }
         Some(payload) => fields(payload.shape.members(), payload.value),
-        None if inside.is_empty() => return Body::Unchanged,
+        None if inside.is_empty() => return None,
         None => Vec::new(),
     };
     children.extend(inside);
     let mut xml = format!("<{root} xmlns=\"{namespace}\">");
     write_fields(&mut xml, &children);
-    Body::Document("application/xml", format!("{xml}</{root}>"))
+    Some(Body { content_type: "application/xml", text: format!("{xml}</{root}>") })
 }
 
 fn write_fields(xml: &mut String, fields: &[Field<'_>]) {

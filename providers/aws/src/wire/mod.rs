@@ -1,17 +1,23 @@
 //! JSON in AWS's own member names, to and from the wire.
 //!
-//! The SDK's inputs and outputs are not serializable, and have no room for keys that it does not
-//! know. So each call runs the SDK's operation with an empty input, for its credentials, endpoint,
-//! signature and error codes, while an interceptor adds the members that this module encoded and
-//! keeps the raw reply for it to decode.
+//! Each operation is data, generated from its service's model. The SDK's own inputs and outputs are
+//! not serializable, have no room for keys that it does not know, and take minutes to compile.
 
 mod decode;
 mod encode;
-mod exchange;
+mod endpoint;
+mod error;
+pub(crate) mod kms;
+mod request;
+#[cfg(feature = "ec2-sdk")]
+pub(crate) mod sdk;
 mod shape;
 pub(crate) mod tables;
-#[cfg(all(test, feature = "full"))]
+#[cfg(test)]
 mod tests;
 
-pub(crate) use exchange::{REPLY_TIMEOUT, SdkFailure, send};
+pub(crate) use decode::decode;
+pub(crate) use endpoint::configured;
+pub(crate) use error::ServiceError;
+pub(crate) use request::{Request, Signing, request};
 pub(crate) use shape::Operation;

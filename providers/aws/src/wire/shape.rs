@@ -2,20 +2,45 @@
 
 pub(super) use Shape::*;
 
-use super::exchange::Sending;
-pub(super) use super::exchange::{Call, sending};
+/// One service.
+pub(super) struct Service {
+    /// Its name in settings, such as `AWS_ENDPOINT_URL_<SERVICE>`.
+    pub id: &'static str,
+    /// What its host names start with.
+    pub prefix: &'static str,
+    pub signing_name: &'static str,
+    pub version: &'static str,
+}
+
+impl Service {
+    pub fn is_s3(&self) -> bool {
+        self.prefix == "s3"
+    }
+}
 
 /// One operation of one service.
 pub(crate) struct Operation {
     pub name: &'static str,
+    pub(super) service: &'static Service,
     pub(super) protocol: Protocol,
+    pub(super) method: &'static str,
+    /// The path, with each label in braces, and any fixed query.
+    pub(super) uri: &'static str,
+    /// The member that makes it safe to repeat.
+    pub(super) token: Option<&'static str>,
+    pub(super) needs_checksum: bool,
     /// For a JSON protocol, only the members that are not in the body.
     pub(super) input: &'static [Member],
     pub(super) output: &'static [Member],
-    pub(super) send: fn(&Call<'_>) -> Sending,
 }
 
 impl Operation {
+    /// What errors call it. KMS's verbs say nothing without their service.
+    pub fn title(&self) -> String {
+        let service = if self.service.prefix == "kms" { "kms:" } else { "" };
+        format!("{service}{}", self.name)
+    }
+
     /// Whether its request has this member. Not for JSON protocols.
     pub fn takes(&self, name: &str) -> bool {
         self.members().any(|member| member == name)
@@ -28,11 +53,11 @@ impl Operation {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "full"), allow(dead_code, reason = "depends on the services built"))]
 pub(super) enum Protocol {
     Ec2,
     Query,
-    Json,
+    Json { target: &'static str },
+    RestJson,
     Xml { root: &'static str, namespace: &'static str },
 }
 
@@ -40,7 +65,6 @@ pub(super) enum Protocol {
 pub(super) struct Member(pub &'static str, pub &'static str, pub Place, pub &'static Shape);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "full"), allow(dead_code, reason = "depends on the services built"))]
 pub(super) enum Place {
     Body,
     /// In the body, as a list with no element around its items.
@@ -49,11 +73,10 @@ pub(super) enum Place {
     Payload,
     Query,
     Header,
-    /// It is handed to the SDK, which puts it in the address.
+    /// In the path.
     Label,
 }
 
-#[cfg_attr(not(feature = "full"), allow(dead_code, reason = "depends on the services built"))]
 pub(super) enum Shape {
     Text,
     Number,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use heck::{ToShoutySnakeCase, ToSnakeCase};
 
 use super::Service;
-use super::model::{Model, Protocol, Reference, Shape};
+use super::model::{Http, Metadata, Model, Protocol, Reference, Shape};
 use crate::Result;
 
 /// EC2 spells a member differently in each.
@@ -22,20 +22,20 @@ struct Emitter<'a> {
     structures: BTreeMap<String, String>,
 }
 
-pub(super) fn service(name: &str, service: &Service, model: &Model) -> Result<String> {
+pub(super) fn service(service: &Service, model: &Model) -> Result<String> {
     let mut emitter =
         Emitter { model, protocol: model.metadata.protocol, structures: BTreeMap::new() };
-    let sdk = &service.sdk;
-    // A stand-in for S3 seldom has a host name for each bucket.
-    let addressing =
-        if name == "s3" { ".force_path_style(call.config.endpoint_url().is_some())" } else { "" };
+    let Metadata { service_id, endpoint_prefix, signing_name, api_version, .. } = &model.metadata;
+    let signing_name = signing_name.as_ref().unwrap_or(endpoint_prefix);
+    let all: Vec<_> =
+        service.operations.iter().map(|name| format!("&{}", name.to_shouty_snake_case())).collect();
     let mut source = format!(
-        "#![allow(non_upper_case_globals, clippy::useless_conversion)]\n\n\
+        "#![allow(non_upper_case_globals)]\n\n\
          use crate::wire::shape::*;\n\n\
-         fn client(call: &Call<'_>) -> {sdk}::Client {{\n    \
-         let config = {sdk}::config::Builder::from(call.config){addressing};\n    \
-         {sdk}::Client::from_conf(config.region(call.region.clone()).interceptor(call.exchange.clone()).build())\n\
-         }}\n"
+         static SERVICE: Service = Service {{ id: {service_id:?}, prefix: {endpoint_prefix:?}, \
+         signing_name: {signing_name:?}, version: {api_version:?} }};\n\n\
+         #[cfg(test)]\npub(crate) static ALL: &[&Operation] = &[{}];\n",
+        all.join(", ")
     );
     for operation in &service.operations {
         source += &emitter.operation(operation).map_err(|error| format!("{operation}: {error}"))?;
@@ -44,6 +44,19 @@ pub(super) fn service(name: &str, service: &Service, model: &Model) -> Result<St
         source += &format!("\nstatic {name}: &[Member] = {members};");
     }
     Ok(source + "\n")
+}
+
+/// A function that starts each operation in the crate `sdk`, with an empty input.
+pub(super) fn sdk_calls(sdk: &str, operations: &[String]) -> String {
+    let mut source = format!(
+        "\nuse crate::wire::sdk::{{Sending, sending}};\n\n\
+         pub(in crate::wire) fn start(client: &{sdk}::Client, operation: &str) -> Option<Sending> {{\n    \
+         Some(match operation {{\n"
+    );
+    for name in operations {
+        source += &format!("        {name:?} => sending(client.{}().send()),\n", name.to_snake_case());
+    }
+    source + "        _ => return None,\n    })\n}\n"
 }
 
 impl<'a> Emitter<'a> {
@@ -75,33 +88,24 @@ impl<'a> Emitter<'a> {
                 let root = root.location_name.as_deref().unwrap_or_default();
                 format!("Xml {{ root: {root:?}, namespace: {namespace:?} }}")
             }
-            Protocol::Json | Protocol::RestJson => "Json".to_owned(),
+            Protocol::Json => {
+                let target = self.model.metadata.target_prefix.as_ref();
+                format!("Json {{ target: {:?} }}", target.ok_or("it has no target")?)
+            }
             form => format!("{form:?}"),
         };
+        let Http { method, request_uri } = &operation.http;
+        let token = request.members.0.iter().find(|(_, member)| member.idempotency_token);
+        let token = token.map(|(name, _)| name);
+        let needs_checksum =
+            operation.http_checksum.as_ref().is_some_and(|it| it.request_checksum_required);
         Ok(format!(
             "\npub(crate) static {}: Operation = Operation {{\n    \
-             name: {name:?},\n    protocol: Protocol::{protocol},\n    \
-             input: {inputs},\n    output: {outputs},\n    \
-             send: |call| sending(client(call).{}(){}.send()),\n}};\n",
+             name: {name:?}, service: &SERVICE, protocol: Protocol::{protocol},\n    \
+             method: {method:?}, uri: {request_uri:?}, token: {token:?}, needs_checksum: {needs_checksum},\n    \
+             input: {inputs},\n    output: {outputs},\n}};\n",
             name.to_shouty_snake_case(),
-            name.to_snake_case(),
-            self.setters(request)?,
         ))
-    }
-
-    /// The SDK builds no request without these members, and chooses endpoints by them.
-    fn setters(&self, request: &Shape) -> Result<String> {
-        let mut setters = String::new();
-        for (name, member) in &request.members.0 {
-            if member.location.is_some() && request.required.contains(name) {
-                let setter = name.to_snake_case();
-                setters += &match self.shape(member)?.kind.as_str() {
-                    "list" => format!(".set_{setter}(Some(call.labels({name:?})))"),
-                    _ => format!(".set_{setter}(Some(call.label({name:?}).into()))"),
-                };
-            }
-        }
-        Ok(setters)
     }
 
     fn members(&mut self, structure: &Shape, direction: Direction) -> Result<String> {
@@ -109,7 +113,7 @@ impl<'a> Emitter<'a> {
         for (name, member) in &structure.members.0 {
             let place = match member.location.as_deref() {
                 Some(_) if direction == Direction::Reply => continue,
-                Some(_) if structure.required.contains(name) => "Label",
+                Some("uri") => "Label",
                 Some("querystring") => "Query",
                 Some("header") => "Header",
                 Some(other) => return Err(format!("`{name}` goes to the unsupported `{other}`")),

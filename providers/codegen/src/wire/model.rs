@@ -14,8 +14,14 @@ pub(super) struct Model {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Metadata {
     pub protocol: Protocol,
+    pub service_id: String,
+    pub endpoint_prefix: String,
+    pub signing_name: Option<String>,
+    pub api_version: String,
+    pub target_prefix: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -35,9 +41,26 @@ impl Protocol {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Operation {
+    pub http: Http,
+    pub http_checksum: Option<Checksum>,
     pub input: Option<Reference>,
     pub output: Option<Reference>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Http {
+    pub method: String,
+    pub request_uri: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Checksum {
+    #[serde(default)]
+    pub request_checksum_required: bool,
 }
 
 /// A use of a shape.
@@ -53,6 +76,8 @@ pub(super) struct Reference {
     pub flattened: bool,
     #[serde(default)]
     pub xml_attribute: bool,
+    #[serde(default)]
+    pub idempotency_token: bool,
 }
 
 #[derive(Deserialize)]
@@ -66,8 +91,6 @@ pub(super) struct Shape {
     pub kind: String,
     #[serde(default)]
     pub members: Members,
-    #[serde(default)]
-    pub required: Vec<String>,
     pub member: Option<Reference>,
     pub key: Option<Reference>,
     pub value: Option<Reference>,

@@ -37,6 +37,11 @@ mod load_balancer;
 pub use load_balancer::DigitaloceanLoadBalancerCustomConfig;
 
 #[rustfmt::skip]
+mod public_ip;
+#[rustfmt::skip]
+pub use public_ip::DigitaloceanPublicIpCustomConfig;
+
+#[rustfmt::skip]
 mod security_group;
 #[rustfmt::skip]
 pub use security_group::DigitaloceanSecurityGroupCustomConfig;

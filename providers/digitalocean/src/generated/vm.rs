@@ -6,6 +6,7 @@ use super::shared::*;
 /// The `custom_config` of a `Vm`: the keys of `droplet_single_create` that no portable field sets.
 #[non_exhaustive]
 pub struct DigitaloceanVmCustomConfig {
+    pub allow_stop: c::Owned<dyn OwnedAllowStop>,
     pub backup_policy: c::Object<DropletBackupPolicy>,
     pub backups: c::Bool,
     pub image: c::Owned<dyn OwnedImage>,
@@ -25,6 +26,7 @@ pub struct DigitaloceanVmCustomConfig {
     pub with_droplet_agent: c::Bool,
 }
 pub static DIGITALOCEAN_VM_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
+    ("allow_stop", c::Shape::Owned(c::Owner::Field("allow_stop"))),
     ("backup_policy", c::Shape::Object(&DROPLET_BACKUP_POLICY)),
     ("backups", c::Shape::Bool),
     ("image", c::Shape::Owned(c::Owner::Field("image"))),
@@ -59,6 +61,8 @@ impl kyku::config::ConfigType for DigitaloceanVmCustomConfig {
         &TABLE
     }
 }
+
+c::owner!(OwnedAllowStop, "`allow_stop` is set by the portable field `allow_stop`");
 
 #[non_exhaustive]
 pub struct DropletBackupPolicy {

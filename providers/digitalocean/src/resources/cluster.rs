@@ -197,7 +197,9 @@ impl Rest<Ocean> for Clusters {
             .iter()
             .map(|pool| node_pools::request(pool, None))
             .collect();
-        let mut body = reshaped(create.body, json!({ "node_pools": pools }));
+        // From 1.36 on, leaving it out turns on a control plane that costs more, for good.
+        let ha = create.body.get("ha").unwrap_or(&Json::Bool(false));
+        let mut body = reshaped(create.body, json!({ "node_pools": pools, "ha": ha }));
         cloud.put_mark(&mut body, create.mark);
         Ok(body)
     }

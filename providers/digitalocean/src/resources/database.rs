@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use kyku::provider::decide::{
-    fixed_once_sent, grows_only, never_lower, on_delete, version_matches,
+    fixed_once_sent, grows_only, never_lower, on_delete, size_suffices, version_matches,
 };
 use kyku::provider::{
-    ApiResult, Attribute, Change, Checked, Create, Created, Health, Key, Kind, List, Listing,
+    ApiResult, Attribute, Checked, Create, Created, Failure, Health, Key, Kind, List, Listing,
     Marking, Object, Page, Part, Parts, Proposal, Read, Reset, Sample, Sent, Step, Target, Update,
-    Verdict, async_trait, forms,
+    async_trait, forms,
 };
 use kyku::resources::{Database, DatabaseOnDelete, Engine, Peer};
-use kyku::{Error, Json, Result, Supports, ToValue, value};
+use kyku::{Json, Result, Supports, ToValue, value};
 use kyku_http::rest::{
     Cloud, Envelope, Rest, checked, items, pick, plain, reshaped, set, text, unknown_route,
 };
@@ -21,6 +21,7 @@ use serde_json::json;
 use super::{REGION, SETTLE, refuse, region, slug_name, told};
 use crate::api::Ocean;
 use crate::catalog::DATABASE_SIZES;
+use crate::tags::Retag;
 use crate::{Digitalocean, DigitaloceanDatabaseCustomConfig, offers, tags};
 
 const MOVES: &str = "the database moves to new nodes, and connections drop briefly";
@@ -28,8 +29,7 @@ const MOVES: &str = "the database moves to new nodes, and connections drop brief
 pub(super) static DATABASE: Kind = Kind::new("database")
     .keys(&[
         Key::new("name").field("name").replaces(),
-        Key::new("tags").field("tags").updates(tags::ROUTE).reset(Reset::Impossible),
-        Key::new("tags.*").decided(tags::ROUTE, cannot_retag),
+        tags::TAGS,
         REGION,
         Key::new("private_network_uuid").field("network").replaces(),
         Key::new("engine").field("engine").replaces(),
@@ -44,6 +44,8 @@ pub(super) static DATABASE: Kind = Kind::new("database")
         Key::new("storage_gb")
             .field("storage_gb")
             .decided("resize", grows_only)
+            // A larger size brings more with it, and it can grow by itself.
+            .satisfied_by(size_suffices)
             .one_way()
             .sent(Sent::Never)
             .reset(Reset::Impossible),
@@ -85,7 +87,7 @@ pub(super) static DATABASE: Kind = Kind::new("database")
         Attribute::new("username", Sample::Json("\"doadmin\"")),
         Attribute::new("password", Sample::Text).secret().changes_with(&["password_version"]),
     ])
-    // The API description has no call that tags a database.
+    // The description's `resource_type` lacks `database`, so no import or move depends on a retag.
     .marking(Marking::Fixed)
     .identity(&["name"])
     .holds_data()
@@ -159,18 +161,26 @@ fn check(database: &Database, parts: &mut Parts<'_>) {
     );
 }
 
-fn cannot_retag(_: &Change<'_>) -> Verdict {
-    let error = Error::new("DigitalOcean's API cannot change the tags of a database");
-    Verdict::Refuse(error.help(
-        "make the same change in the control panel first, or list `tags` in `ignore_changes`",
-    ))
-}
-
 /// `body`, with the storage that `config` declares in the API's unit.
 fn with_storage(body: &Json, config: &Json) -> Json {
     let mebibytes =
         config.get("storage_gb").and_then(Json::as_u64).map(|size| size.saturating_mul(1024));
     reshaped(body, json!({ "storage_size_mib": mebibytes }))
+}
+
+/// Storage that is not being changed goes along as it is now, which may be more than was declared.
+/// If the new size starts above that, DigitalOcean refuses it, and then picks the storage itself.
+async fn resize(cloud: &Ocean, path: Path, update: &Update<'_>) -> ApiResult<Step> {
+    let (declared, layout) = (update.target.config, pick(update.target.config, &["size", "num_nodes"]));
+    if update.changes("storage_gb") || declared.get("storage_gb").is_none() {
+        return cloud.change(Method::PUT, path, &with_storage(&layout, declared)).await;
+    }
+    match cloud.change(Method::PUT, path.clone(), &with_storage(&layout, &update.observed.config)).await {
+        Err(failed) if failed.failure == Failure::Fatal && failed.error.message().contains("storage") => {
+            cloud.change(Method::PUT, path, &layout).await
+        }
+        outcome => outcome,
+    }
 }
 
 pub(super) struct Databases;
@@ -256,6 +266,8 @@ impl Rest<Ocean> for Databases {
         let (path, declared) = (self.path(cloud, &update.target)?, update.target.config);
         let inside = |key| declared.get(key).cloned().unwrap_or_default();
         let body = match update.route {
+            tags::ROUTE => return Retag::of(update).send(cloud, "database", update.target.id).await,
+            "resize" => return resize(cloud, path.join("resize"), update).await,
             "reset_auth" => {
                 let user = path
                     .join("users")
@@ -271,7 +283,6 @@ impl Rest<Ocean> for Databases {
                     .await;
             }
             "upgrade" => pick(declared, &["version"]),
-            "resize" => with_storage(&pick(declared, &["size", "num_nodes"]), declared),
             "firewall" => pick(declared, &["rules"]),
             "maintenance" => inside("maintenance_window"),
             "autoscale" => inside("autoscale"),

@@ -50,10 +50,9 @@ impl Supports<DnsRecord> for Digitalocean {
             "remove it: a record's name is its `host`",
         );
         refuse(parts, record.ttl < LEAST_TTL, "ttl", "use 30 or more");
-        let is_apex_ns = record.record_type == RecordType::Ns && record.relative_host() == "@";
         refuse(
             parts,
-            is_apex_ns,
+            record.is_zones_own(),
             "host",
             "give the `host` to delegate: DigitalOcean makes a zone's own NS records",
         );
@@ -97,7 +96,7 @@ impl Fields {
             ("CAA", [flags, tag, rest]) => Self {
                 flags: flags.parse().ok(),
                 tag: Some((*tag).to_owned()),
-                ..holding(rest.trim_matches('"'))
+                ..holding(&with_final_dot(tag, rest.trim_matches('"')))
             },
             _ => holding(value),
         }
@@ -112,14 +111,21 @@ impl Fields {
             "MX" => format!("{priority} {data}"),
             "SRV" => format!("{priority} {weight} {port} {data}"),
             "CAA" => format!(
-                "{} {} {data}",
+                "{} {} {}",
                 flags.unwrap_or_default(),
-                tag.as_deref().unwrap_or_default()
+                tag.as_deref().unwrap_or_default(),
+                data.trim_end_matches('.')
             ),
             _ => data.clone(),
         };
         forms::record_value(record_type, &value, domain)
     }
+}
+
+/// DigitalOcean takes an issuer as a host name, with a final dot, and gives it back without.
+fn with_final_dot(tag: &str, value: &str) -> String {
+    let is_host = tag != "iodef" && !value.is_empty() && !value.contains([';', ' ']);
+    if is_host && !value.ends_with('.') { format!("{value}.") } else { value.to_owned() }
 }
 
 /// One record of a set. A set's facts are a list of these.

@@ -10,6 +10,7 @@ mod dns_zone;
 mod group_tag;
 mod load_balancer;
 mod node_pools;
+mod public_ip;
 mod security_group;
 mod ssh_key;
 mod vm;
@@ -23,8 +24,8 @@ use kyku::provider::{
 };
 use kyku::resources::{
     Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup, ExistingSshKey,
-    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, Role, SecurityGroup,
-    SshKey, Vm, Volume, Vpc,
+    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, PublicIp, Role, SecurityGroup,
+    SshKey, Vm, Volume, Vpc, Zone,
 };
 use kyku::{Error, Json, Ref, Value};
 use kyku_http::rest::{Rest, reshaped, set, text};
@@ -39,6 +40,8 @@ pub(crate) static ALL: &[&dyn Rest<Ocean>] = &[
     &security_group::Firewalls,
     &ssh_key::Keys,
     &vm::Droplets,
+    &public_ip::ReservedIps,
+    &public_ip::Assignments,
     &volume::Volumes,
     &attachment::Attachments,
     &load_balancer::Balancers,
@@ -57,6 +60,9 @@ pub(crate) fn pairs() -> Vec<Pair> {
             .note("ranges may not overlap anywhere in a team, so give each environment its own"),
         Pair::offered::<P, Vm>(&vm::DROPLET),
         Pair::offered::<P, Volume>(&volume::VOLUME),
+        Pair::offered::<P, PublicIp>(&public_ip::RESERVED_IP).note(
+            "it has neither name nor tag, so one whose create is cut short cannot be found again, and must be imported",
+        ),
         Pair::offered::<P, SecurityGroup>(&security_group::FIREWALL).note(BY_NAME),
         Pair::offered::<P, SshKey>(&ssh_key::SSH_KEY)
             .note("a team holds a key once, and a lost create is found by its fingerprint"),
@@ -163,8 +169,9 @@ fn refuse(parts: &mut Parts<'_>, is_set: bool, field: &str, instead: &str) {
     }
 }
 
-fn refuse_zone(parts: &mut Parts<'_>, zone: u8) {
-    refuse(parts, zone != 0, "zone", "remove it: a region is one zone");
+fn refuse_zone(parts: &mut Parts<'_>, network: &Ref<Vpc>, zone: Zone<'_>) {
+    let is_region = REGIONS.resolve(network.region()).is_ok_and(|it| zone == Zone::Name(it));
+    refuse(parts, zone != Zone::Index(0) && !is_region, "zone", "remove it: a region is one zone");
 }
 
 /// The object of a reply that has no tags. `changes` holds what the request spells otherwise.

@@ -2,7 +2,7 @@
 
 use kyku::provider::{
     ApiError, ApiResult, Attribute, Change, Checked, Create, Created, Health, Key, Kind, List,
-    Listing, Mark, Object, Page, Part, Parts, Proposal, Read, Reset, Sample, Search, Sent, Step,
+    Listing, Mark, Object, Page, Part, Parts, Proposal, Read, Reset, Sample, Search, Sent, Step, Stopping,
     Target, Update, Verdict, async_trait, decide, placement,
 };
 use kyku::resources::Vm;
@@ -12,15 +12,14 @@ use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{REGION, SETTLE_LONG, attachment, host_name, refuse, refuse_zone, region, told};
+use super::{REGION, SETTLE_LONG, attachment, host_name, public_ip, refuse, refuse_zone, region, told};
 use crate::api::Ocean;
 use crate::catalog::{IMAGES, REGIONS, SIZES};
 use crate::tags::{self, Retag, TAGS};
 use crate::{Digitalocean, DigitaloceanVmCustomConfig, offers};
 
 const MOST_USER_DATA: usize = 64 * 1024;
-const PERMANENT: &str =
-    "permanent: the disk grows, and can never be made smaller; the Droplet stays off";
+const PERMANENT: &str = "permanent: the disk grows, and can never be made smaller";
 
 pub(super) static DROPLET: Kind = Kind::new("droplet")
     .keys(&[
@@ -45,7 +44,8 @@ pub(super) static DROPLET: Kind = Kind::new("droplet")
         Key::new("size")
             .field("instance_type")
             .decided("resize", resize)
-            .note("a Droplet that is off is resized in place, and a running one is replaced"),
+            .note("a running Droplet is replaced, unless it has `allow_stop`"),
+        Stopping::ALLOW_STOP,
         Key::new("resize.disk")
             .decided("resize", resize)
             .one_way()
@@ -56,7 +56,7 @@ pub(super) static DROPLET: Kind = Kind::new("droplet")
             .decided("ipv6", decide::one_way_on)
             .one_way()
             .note("the guest must then be set up for IPv6"),
-        Key::new("backups").updates("backups").reset(Reset::To("false")),
+        Key::new("backups").field("backups").updates("backups").reset(Reset::To("false")),
         Key::new("backup_policy").updates("backups").read(Read::Never),
         Key::new("with_droplet_agent").read(Read::Never),
         // Droplets with a GPU have a list of their own.
@@ -68,13 +68,18 @@ pub(super) static DROPLET: Kind = Kind::new("droplet")
         Attribute::new("private_ip", Sample::Ip),
     ])
     .scope(&["gpu"])
+    .stops_for(&["resize"], is_off)
     .settle(SETTLE_LONG);
 
 impl Supports<Vm> for Digitalocean {
     type CustomConfig = DigitaloceanVmCustomConfig;
 
     fn lower(&self, vm: &Vm, parts: &mut Parts<'_>) -> Result<()> {
-        refuse_zone(parts, vm.zone);
+        refuse_zone(parts, &vm.network, vm.zone());
+        placement::check_public_ip(vm, |network, _| REGIONS.resolve(network.region()).ok(), parts);
+        refuse(parts, vm.private_ip.is_some(), "private_ip", "remove it: DigitalOcean's API always picks the address");
+        refuse(parts, vm.subnet.is_some(), "subnet", "remove it: a VPC has no subnets");
+        refuse(parts, vm.placement_group.is_some(), "placement_group", "remove it: Droplets have no such groups");
         placement::check_volumes(vm, |network| REGIONS.resolve(network.region()).ok(), parts);
         refuse(
             parts,
@@ -100,6 +105,8 @@ impl Supports<Vm> for Digitalocean {
             "security_groups": vm.security_groups.iter().map(|group| group.output("tag")).collect::<Value>(),
             "ssh_keys": vm.ssh_keys.iter().map(|key| key.output("fingerprint")).collect::<Value>(),
             "user_data": vm.user_data,
+            "backups": vm.backups.then_some(true),
+            "allow_stop": vm.allow_stop.then_some(true),
             "gpu": SIZES.resolve(&vm.instance_type)?.starts_with("gpu-").then_some(true),
         });
         // It boots only once its firewalls stand.
@@ -114,6 +121,10 @@ impl Supports<Vm> for Digitalocean {
         }
         for name in ["number", "private_ip"].into_iter().chain(vm.public.then_some("public_ip")) {
             parts.output(name, droplet.attribute(name));
+        }
+        if let Some(address) = &vm.public_ip {
+            public_ip::assign(address, droplet.attribute("number"), parts);
+            parts.output("public_ip", address.output("address"));
         }
         Ok(())
     }
@@ -136,17 +147,15 @@ fn grows_disk(config: &Json) -> bool {
 /// DigitalOcean would power a running Droplet off to resize it, so Kyku never asks it to.
 fn still_running() -> Error {
     Error::new("a resize needs the Droplet off, and it is running")
-        .help("power it off yourself, then apply again: Kyku never does")
+        .help("set `allow_stop: true`, or power it off yourself")
 }
 
 fn resize(change: &Change<'_>) -> Verdict {
-    match (is_off(change.observed), grows_disk(change.config)) {
-        (true, true) => Verdict::UpdateNoting(PERMANENT.to_owned()),
-        (true, false) => Verdict::UpdateNoting("the Droplet stays off".to_owned()),
-        (false, true) => Verdict::Refuse(still_running()),
-        (false, false) => Verdict::Replace(
-            "the Droplet is running, so it is replaced and its disk is lost; power it off first to resize it in place".to_owned(),
-        ),
+    let verdict = decide::if_stopped(change, is_off(change.observed), "the Droplet stays off");
+    match verdict {
+        _ if !grows_disk(change.config) => verdict,
+        Verdict::UpdateNoting(note) => Verdict::UpdateNoting(format!("{PERMANENT}; {note}")),
+        _ => Verdict::Refuse(still_running()),
     }
 }
 
@@ -269,6 +278,8 @@ impl Rest<Ocean> for Droplets {
             "resize" => {
                 json!({ "type": "resize", "size": text(declared, "size")?, "disk": grows_disk(declared) })
             }
+            Stopping::STOP => json!({ "type": "shutdown" }),
+            Stopping::START => json!({ "type": "power_on" }),
             "ipv6" => json!({ "type": "enable_ipv6" }),
             "backups" => match (
                 has_backups(&update.observed.config),

@@ -36,7 +36,7 @@ impl Supports<Volume> for Digitalocean {
     type CustomConfig = DigitaloceanVolumeCustomConfig;
 
     fn lower(&self, volume: &Volume, parts: &mut Parts<'_>) -> Result<()> {
-        refuse_zone(parts, volume.zone);
+        refuse_zone(parts, &volume.network, volume.zone());
         refuse(parts, volume.size_gb > MOST_GIGABYTES, "size_gb", "use 16384 or less");
         let body = value!({
             "name": slug_name(parts),

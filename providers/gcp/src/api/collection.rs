@@ -18,6 +18,9 @@ use super::patch::{self, get, set};
 use super::quirks::{NoQuirks, Quirks};
 use super::{Carrier, Google, Service, at, dialect};
 
+/// The route of a key that only says in other words where the object is. It takes no call.
+pub(crate) const RESPELL: &str = "respell";
+
 /// What holds a collection.
 #[derive(Clone, Copy)]
 pub(crate) enum Place {
@@ -351,6 +354,9 @@ impl Collection {
     }
 
     pub(super) async fn update(&self, google: &Google, update: &Update<'_>) -> ApiResult<Step> {
+        if update.route == RESPELL {
+            return Ok(Step::Done(None));
+        }
         self.quirks.update(self, google, update).await
     }
 
@@ -410,10 +416,13 @@ impl Collection {
     }
 }
 
-/// The zone that a config's `region` and `zone` index pick, or why there is none.
+/// The zone that a config's `region` and `zone` pick, or why there is none.
 pub(crate) async fn zone_of(google: &Google, config: &Json) -> ApiResult<Result<String, Error>> {
-    let index = whole(get(config, "zone")).unwrap_or_default();
-    google.zone(&text(config, "region")?, index.try_into()?).await
+    let (region, zone) = (text(config, "region")?, get(config, "zone"));
+    match zone.as_str() {
+        Some(name) => google.zone_named(&region, name).await,
+        None => google.zone(&region, whole(zone).unwrap_or_default().try_into()?).await,
+    }
 }
 
 /// A create request, for [`Quirks::prepare`] to finish.

@@ -26,6 +26,11 @@ const BUSY: &[&str] = &[
     "ABORTED",
 ];
 
+/// An organisation policy refuses with the reason of a stale fingerprint. Only its words differ.
+const BY_POLICY: &[&str] = &["constraint", "public access prevention", "permitted customer"];
+
+const CHECK_ACCESS: &str = "check the project, its quotas, and the roles of these credentials";
+
 pub(super) struct GoogleErrors;
 
 #[derive(Deserialize)]
@@ -72,6 +77,9 @@ impl Dialect for GoogleErrors {
         let refusal = Refusal::new(reasons.first().copied().unwrap_or("error"), &error.message);
         Some(match status.as_u16() {
             _ if is_any(THROTTLED) => refusal.meaning(Failure::Throttled(None)),
+            412 if BY_POLICY.iter().any(|words| error.message.contains(words)) => {
+                refusal.help("a policy of the organisation forbids this: declare it otherwise, or ask for an exception")
+            }
             400..500 if is_any(BUSY) => refusal.meaning(Failure::InUse),
             // GKE does not always give a reason for it.
             400 if error.message.contains("incompatible operation") => {
@@ -82,7 +90,9 @@ impl Dialect for GoogleErrors {
             401 => refusal.help(
                 "set a fresh GOOGLE_OAUTH_ACCESS_TOKEN, or unset it and run `gcloud auth application-default login`",
             ),
-            403 => refusal.help("check the project, its quotas, and the roles of these credentials"),
+            // IAM says this of a service account that it cannot see yet.
+            403 if error.message.contains("or it may not exist") => refusal.or_lag().help(CHECK_ACCESS),
+            403 => refusal.help(CHECK_ACCESS),
             404 => refusal.not_found(),
             _ => refusal,
         })

@@ -124,21 +124,34 @@ impl Google {
     /// The zone at `index` among those of `region`, in alphabetical order. The inner error says
     /// that the region has fewer.
     pub async fn zone(&self, region: &str, index: usize) -> ApiResult<Result<String, Error>> {
+        let zones = self.zones(region).await?;
+        Ok(zones.get(index).cloned().ok_or_else(|| {
+            Error::new(format!("{region} has no zone {index}: it has {}", zones.join(", ")))
+                .help(format!("set `zone` below {}", zones.len()))
+        }))
+    }
+
+    /// The same, by its name.
+    pub async fn zone_named(&self, region: &str, name: &str) -> ApiResult<Result<String, Error>> {
+        let zones = self.zones(region).await?;
+        Ok(zones.iter().find(|zone| *zone == name).cloned().ok_or_else(|| {
+            Error::new(format!("{region} has no zone {name}")).help(format!("use one of {}", zones.join(", ")))
+        }))
+    }
+
+    async fn zones(&self, region: &str) -> ApiResult<Vec<String>> {
         #[derive(Deserialize)]
         struct Region {
             zones: Vec<String>,
         }
+
         let mut known = self.zones.lock().await;
         if !known.contains_key(region) {
             let path = at(&self.root()).join("regions").segment(region);
             let reply: Region = self.api(Service::Compute)?.get(path).await?;
             known.insert(region.to_owned(), general_zones(&reply.zones));
         }
-        let zones = known.get(region).map(Vec::as_slice).unwrap_or_default();
-        Ok(zones.get(index).cloned().ok_or_else(|| {
-            Error::new(format!("{region} has no zone {index}: it has {}", zones.join(", ")))
-                .help(format!("set `zone` below {}", zones.len()))
-        }))
+        Ok(known.get(region).cloned().unwrap_or_default())
     }
 
     /// Like [`all`](Self::all) for a `GET`, and empty too if the API is not enabled, since the

@@ -13,7 +13,7 @@ mod operation;
 pub(crate) mod patch;
 mod quirks;
 
-pub(crate) use collection::{Collection, Insert, Place, zone_of};
+pub(crate) use collection::{Collection, Insert, Place, RESPELL, zone_of};
 pub(crate) use google::{Google, Service, at};
 use kyku::Json;
 use kyku::provider::{

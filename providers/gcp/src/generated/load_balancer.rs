@@ -59,10 +59,6 @@ impl kyku::config::ConfigType for GcpLoadBalancerCustomConfig {
 
 c::owner!(OwnedAddressType, "`addressType` is set by the portable field `public`");
 
-c::choice!(LoadBalancerIpVersion, LOAD_BALANCER_IP_VERSION, "this key takes one of \"IPV4\", \"IPV6\", \"UNSPECIFIED_VERSION\"", ["IPV4", "IPV6", "UNSPECIFIED_VERSION"]);
-
-c::choice!(LoadBalancerIpv6EndpointType, LOAD_BALANCER_IPV6_ENDPOINT_TYPE, "this key takes one of \"NETLB\", \"VM\"", ["NETLB", "VM"]);
-
 c::owner!(OwnedPurpose, "`purpose` is managed by Kyku");
 
 c::owner!(OwnedRegion2, "`region` is set by the portable field `public`");

@@ -47,6 +47,11 @@ mod managed_secret;
 pub use managed_secret::GcpManagedSecretCustomConfig;
 
 #[rustfmt::skip]
+mod public_ip;
+#[rustfmt::skip]
+pub use public_ip::GcpPublicIpCustomConfig;
+
+#[rustfmt::skip]
 mod role;
 #[rustfmt::skip]
 pub use role::GcpRoleCustomConfig;

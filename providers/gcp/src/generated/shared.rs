@@ -24,6 +24,10 @@ c::choice!(NodeAffinityOperator, NODE_AFFINITY_OPERATOR, "this key takes one of 
 
 c::owner!(OwnedSubnetwork, "`subnetwork` is set by the portable field `network`");
 
+c::choice!(LoadBalancerIpVersion, LOAD_BALANCER_IP_VERSION, "this key takes one of \"IPV4\", \"IPV6\", \"UNSPECIFIED_VERSION\"", ["IPV4", "IPV6", "UNSPECIFIED_VERSION"]);
+
+c::choice!(LoadBalancerIpv6EndpointType, LOAD_BALANCER_IPV6_ENDPOINT_TYPE, "this key takes one of \"NETLB\", \"VM\"", ["NETLB", "VM"]);
+
 c::choice!(LoadBalancerNetworkTier, LOAD_BALANCER_NETWORK_TIER, "this key takes one of \"FIXED_STANDARD\", \"PREMIUM\", \"STANDARD\", \"STANDARD_OVERRIDES_FIXED_STANDARD\"", ["FIXED_STANDARD", "PREMIUM", "STANDARD", "STANDARD_OVERRIDES_FIXED_STANDARD"]);
 
 #[non_exhaustive]

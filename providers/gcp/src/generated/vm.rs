@@ -7,6 +7,7 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct GcpVmCustomConfig {
     pub advancedMachineFeatures: c::Object<AdvancedMachineFeatures3>,
+    pub allow_stop: c::Owned<dyn OwnedAllowStop>,
     pub canIpForward: c::Bool,
     pub confidentialInstanceConfig: c::Object<ConfidentialInstanceConfig>,
     pub deletionProtection: c::Bool,
@@ -45,6 +46,7 @@ pub struct GcpVmCustomConfig {
 }
 pub static GCP_VM_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("advancedMachineFeatures", c::Shape::Object(&ADVANCED_MACHINE_FEATURES3)),
+    ("allow_stop", c::Shape::Owned(c::Owner::Field("allow_stop"))),
     ("canIpForward", c::Shape::Bool),
     ("confidentialInstanceConfig", c::Shape::Object(&CONFIDENTIAL_INSTANCE_CONFIG)),
     ("deletionProtection", c::Shape::Bool),
@@ -115,6 +117,8 @@ pub static ADVANCED_MACHINE_FEATURES3: c::Fields = c::Fields { others: None, nam
     ("turboMode", c::Shape::Text),
     ("visibleCoreCount", c::Shape::Integer),
 ] };
+
+c::owner!(OwnedAllowStop, "`allow_stop` is set by the portable field `allow_stop`");
 
 #[non_exhaustive]
 pub struct ConfidentialInstanceConfig {

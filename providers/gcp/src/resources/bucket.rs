@@ -4,7 +4,7 @@ use kyku::provider::{
     ApiResult, Key, Kind, Naming, Object, Part, Parts, Read, Removal, Step, Target, async_trait,
     forms,
 };
-use kyku::resources::Bucket;
+use kyku::resources::{Bucket, Cors};
 use kyku::{Error, Json, Result, Supports, Value, value};
 use kyku_http::rest::{items, text};
 use kyku_http::{Method, Path};
@@ -26,6 +26,8 @@ pub(super) static BUCKET: Kind = kind("bucket")
         LABELS,
         Key::new("location").field("region").replaces().canonical(forms::lower_case),
         Key::new("versioning.enabled").field("versioning"),
+        Key::new("lifecycle").read(Read::Always),
+        Key::new("cors").field("cors"),
         Key::new("hierarchicalNamespace").replaces(),
         Key::new("customPlacementConfig").replaces(),
         Key::new("acl").read(Read::Never),
@@ -65,6 +67,8 @@ impl Supports<Bucket> for Gcp {
             "location": REGIONS.pinned(&bucket.region)?,
             "versioning": { "enabled": bucket.versioning },
             "iamConfiguration": { "uniformBucketLevelAccess": { "enabled": true } },
+            "lifecycle": bucket.expire_days.map(expiry),
+            "cors": (!bucket.cors.is_empty()).then(|| bucket.cors.iter().map(cors).collect::<Value>()),
             "force_destroy": bucket.force_destroy,
         });
         let main = parts.main(Part::new(&BUCKET, body));
@@ -87,6 +91,21 @@ impl Supports<Bucket> for Gcp {
         );
         Ok(())
     }
+}
+
+/// As on S3, an old version is not touched.
+fn expiry(days: u32) -> Value {
+    value!({ "rule": [{ "action": { "type": "Delete" }, "condition": { "age": days, "isLive": true } }] })
+}
+
+/// Google's `responseHeader` also names the headers that a request may have.
+fn cors(rule: &Cors) -> Value {
+    value!({
+        "origin": rule.origins,
+        "method": rule.methods,
+        "responseHeader": (!rule.headers.is_empty()).then_some(&rule.headers),
+        "maxAgeSeconds": rule.max_age_seconds,
+    })
 }
 
 fn may_be_deleted(removal: &Removal<'_>) -> Result<()> {

@@ -37,6 +37,8 @@ impl Supports<DnsRecord> for Gcp {
     type CustomConfig = GcpDnsRecordCustomConfig;
 
     fn lower(&self, record: &DnsRecord, parts: &mut Parts<'_>) -> Result<()> {
+        let instead = "give the `host` to delegate: Google makes a zone's own NS record";
+        super::refuse(parts, record.is_zones_own(), "host", instead);
         refuse(
             parts,
             parts.explicit_name().is_some(),

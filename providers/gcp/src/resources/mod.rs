@@ -11,6 +11,7 @@ mod dns_zone;
 mod identity;
 mod offers;
 mod peering;
+mod public_ip;
 mod role;
 mod secret;
 mod security_group;
@@ -22,21 +23,21 @@ mod vpc;
 use std::time::Duration;
 
 use kyku::provider::{
-    Attribute, Key, Kind, Naming, Object, Pair, Parts, Read, Reset, Sample, Sent, decide,
+    Attribute, Change, Key, Kind, Naming, Object, Pair, Parts, Read, Reset, Sample, Sent, Verdict, decide,
 };
 use kyku::resources::{
     Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup, ExistingSshKey,
-    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, Role, SecurityGroup,
-    SshKey, Vm, Volume, Vpc,
+    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, PublicIp, Role, SecurityGroup,
+    SshKey, Vm, Volume, Vpc, Zone,
 };
 use kyku::{Error, Json, Ref, Result, ToValue, Value};
 
 use self::balancer::kinds as balancing;
 pub use self::ssh_key::GcpSshKeyCustomConfig;
 use crate::Gcp;
-use crate::api::names::same_meaning;
+use crate::api::names::{last, same_meaning};
 use crate::api::patch::get;
-use crate::api::{Collection, Setting};
+use crate::api::{Collection, RESPELL, Setting};
 use crate::catalog::REGIONS;
 
 pub(crate) static COLLECTIONS: &[&Collection] = &[
@@ -82,6 +83,7 @@ pub(crate) fn pairs() -> Vec<Pair> {
         Pair::offered::<Gcp, Vpc>(&vpc::NETWORK).part("subnetwork", &vpc::SUBNETWORK),
         Pair::offered::<Gcp, Vm>(&vm::INSTANCE).note("the first item of `disks` merges into the boot disk, and that of `networkInterfaces` into the interface"),
         Pair::offered::<Gcp, Volume>(&volume::DISK),
+        Pair::offered::<Gcp, PublicIp>(&balancing::ADDRESS),
         Pair::offered::<Gcp, SecurityGroup>(&security_group::FIREWALL).note("it is several firewalls, and `custom_config` merges into each"),
         Pair::offered::<Gcp, SshKey>(&ssh_key::SSH_KEY).note("it is a line in each machine's metadata, for the user `kyku`"),
         Pair::offered::<Gcp, LoadBalancer>(&balancing::ADDRESS)
@@ -118,7 +120,7 @@ const fn place(key: &'static str, field: &'static str) -> Key {
     Key::new(key).field(field).replaces().sent(Sent::Never).read(Read::Never)
 }
 const REGION: Key = place("region", "network");
-const ZONE: Key = place("zone", "zone");
+const ZONE: Key = place("zone", "zone").decided(RESPELL, same_zone);
 /// It holds the mark.
 const FIXED_DESCRIPTION: Key =
     Key::new("description").replaces().note("Google cannot change it once the object is made");
@@ -144,9 +146,28 @@ fn region(network: &Ref<Vpc>) -> Value {
     REGIONS.pinned(network.region()).unwrap_or_default()
 }
 
+/// Naming the zone that an object is in moves nothing.
+fn same_zone(change: &Change<'_>) -> Verdict {
+    match change.new.and_then(Json::as_str) {
+        Some(name) if name == last(fact(change.observed, "zone")) => Verdict::Update,
+        _ => Verdict::Replace("it cannot move to another zone".to_owned()),
+    }
+}
+
+/// The `zone` of what is in `network`, checked.
+fn zone(network: &Ref<Vpc>, zone: Zone<'_>, parts: &mut Parts<'_>) -> Value {
+    if let (Zone::Name(name), Ok(region)) = (zone, REGIONS.resolve(network.region()))
+        && name.rsplit_once('-').is_none_or(|(start, _)| start != region)
+    {
+        let error = Error::new(format!("{name:?} is not a zone of {region}"));
+        parts.error(error.help(format!("use an index from 0, or a name such as \"{region}-b\"")));
+    }
+    zone.to_value()
+}
+
 /// The last segment of an object's id, link or name.
 fn short_name(id: &Value) -> Value {
-    id.map(|id: String| crate::api::names::last(&id).to_owned())
+    id.map(|id: String| last(&id).to_owned())
 }
 
 /// The `selfLink` of the Compute object with this id.

@@ -2,7 +2,7 @@
 
 use kyku::provider::{
     ApiResult, Attribute, Change, Health, Key, Kind, List, Object, Part, Parts, Proposal, Read,
-    Reset, Sample, Sent, Step, Update, Verdict, async_trait, decide, placement,
+    Reset, Sample, Sent, Step, Stopping, Update, Verdict, async_trait, decide, placement,
 };
 use kyku::resources::Vm;
 use kyku::{Error, Json, Result, Supports, Value, value};
@@ -14,21 +14,24 @@ use super::offers::{self, Zonal};
 use super::volume::{DISKS, zonal};
 use super::{
     LABELS, NAME, REGION, ZONE, attachment, fact, kind, labels, name, refuse, region, self_link,
-    short_name, told, unprotected,
+    short_name, told, unprotected, zone,
 };
 use crate::api::names::{last, whole};
 use crate::api::patch::{applied, get, set};
-use crate::api::{Carrier, Collection, Google, Insert, Quirks, zone_of};
+use crate::api::{Carrier, Collection, Google, Insert, Quirks, again, zone_of};
 use crate::catalog::{IMAGES, REGIONS, SIZES};
 use crate::{Gcp, GcpVmCustomConfig};
 
 /// The identity's roles decide, not the scopes.
 const EVERY_SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
 
+const ACCESS: &str = "networkInterfaces.0.accessConfigs";
+const ADDRESS: &str = "networkInterfaces.0.accessConfigs.0.natIP";
+
 const fn while_stopped(key: &'static str, method: &'static str) -> Key {
     Key::new(key)
         .decided(method, if_stopped)
-        .note("a stopped machine is changed in place, and a running one is replaced")
+        .note("a running machine is replaced, unless it has `allow_stop`")
 }
 
 /// Each route is the name of the instance's method.
@@ -52,10 +55,12 @@ pub(super) static INSTANCE: Kind = kind("instance")
             .reset(Reset::Impossible),
         Key::new("networkInterfaces").list(List::ByPosition),
         Key::new("networkInterfaces.0.subnetwork").field("network").replaces(),
-        Key::new("networkInterfaces.0.accessConfigs")
+        Key::new(ACCESS)
             .field("public")
-            .replaces()
+            .decided("address", readdress)
             .list(List::ByPosition),
+        Key::new(ADDRESS).field("public_ip").updates("address"),
+        Stopping::ALLOW_STOP,
         Key::new("ssh_keys")
             .field("ssh_keys")
             .replaces()
@@ -77,10 +82,17 @@ pub(super) static INSTANCE: Kind = kind("instance")
         while_stopped("shieldedInstanceConfig", "updateShieldedInstanceConfig"),
     ])
     .attributes(&[
-        Attribute::new("public_ip", Sample::Ip),
+        // A machine that is stopped and started gets another, unless it has a reserved one.
+        Attribute::new("public_ip", Sample::Ip).changes_with(&[
+            ACCESS, "machineType", "serviceAccounts", "scheduling", "minCpuPlatform", "shieldedInstanceConfig",
+        ]),
         Attribute::new("private_ip", Sample::Ip),
     ])
     .identity(&["region", "zone", "name"])
+    .stops_for(
+        &["setMachineType", "setServiceAccount", "setScheduling", "setMinCpuPlatform", "updateShieldedInstanceConfig"],
+        is_stopped,
+    )
     .before_delete(|removal| unprotected(removal.observed, "deletionProtection"));
 
 pub(super) static INSTANCES: Collection =
@@ -93,6 +105,11 @@ impl Supports<Vm> for Gcp {
         refuse(parts, vm.disk_gb.is_some_and(|size| size < 10), "disk_gb", "use 10 or more");
         placement::check_volumes(vm, |network| REGIONS.resolve(network.region()).ok(), parts);
         placement::check_groups(&vm.network, &vm.security_groups, parts);
+        placement::check_public_ip(vm, |network, _| REGIONS.resolve(network.region()).ok(), parts);
+        refuse(parts, vm.subnet.is_some(), "subnet", "remove it: a machine is in its network's subnetwork");
+        refuse(parts, vm.placement_group.is_some(), "placement_group", "remove it, and give each machine another `zone`");
+        refuse(parts, vm.backups, "backups", "remove it, and give its disk a snapshot schedule");
+        let reserved = vm.public_ip.as_ref().map(|it| it.output("address"));
         let lacks_cloud_init =
             vm.user_data.is_some() && IMAGES.resolve(&vm.image)?.contains("/debian-cloud/");
         let instead = "Google's Debian has no cloud-init: use Ubuntu, or a `startup-script` in `custom_config: { metadata: { items: .. } }`";
@@ -105,13 +122,15 @@ impl Supports<Vm> for Gcp {
             "name": name(parts, 63),
             "labels": labels(parts),
             "region": region(&vm.network),
-            "zone": vm.zone,
+            "zone": zone(&vm.network, vm.zone(), parts),
+            "allow_stop": vm.allow_stop.then_some(true),
             "machineType": SIZES.pinned(&vm.instance_type)?,
             "disks": [{ "boot": true, "autoDelete": true, "initializeParams": { "sourceImage": IMAGES.pinned(&vm.image)? } }],
             "disk_gb": vm.disk_gb,
             "networkInterfaces": [{
                 "subnetwork": vm.network.output("subnetwork"),
-                "accessConfigs": vm.public.then(|| value!([{ "type": "ONE_TO_ONE_NAT" }])),
+                "accessConfigs": vm.public.then(|| value!([{ "type": "ONE_TO_ONE_NAT", "natIP": reserved }])),
+                "networkIP": vm.private_ip,
             }],
             "tags": { "items": vm.security_groups.iter().map(|group| group.output("tag")).collect::<Value>() },
             "serviceAccounts": accounts.collect::<Value>(),
@@ -133,15 +152,47 @@ impl Supports<Vm> for Gcp {
         for name in ["private_ip"].into_iter().chain(vm.public.then_some("public_ip")) {
             parts.output(name, instance.attribute(name));
         }
+        if let Some(address) = reserved {
+            parts.output("public_ip", address);
+        }
         Ok(())
     }
 }
 
+fn is_stopped(vm: &Object) -> bool {
+    fact(vm, "status") == "TERMINATED"
+}
+
 fn if_stopped(change: &Change<'_>) -> Verdict {
-    if fact(change.observed, "status") == "TERMINATED" {
-        return Verdict::UpdateNoting("the machine stays stopped".to_owned());
+    decide::if_stopped(change, is_stopped(change.observed), "the machine stays stopped")
+}
+
+/// Between the two calls of [`set_address`] a machine has no access, and it must not be replaced for that.
+fn readdress(change: &Change<'_>) -> Verdict {
+    let is_cut_off = !change.observed.facts.is_null() && items(&change.observed.facts, ACCESS).is_empty();
+    if is_cut_off && !items(change.config, ACCESS).is_empty() {
+        return Verdict::Update;
     }
-    Verdict::Replace("the machine is running, so it is replaced and its disk is lost; stop it first to change it in place".to_owned())
+    Verdict::Replace("its public access is set when it is made".to_owned())
+}
+
+/// Google cannot edit an address in place, so the access config is deleted and added again.
+async fn set_address(of: &Collection, google: &Google, update: &Update<'_>) -> ApiResult<Step> {
+    let (id, declared) = (update.target.id, update.target.config);
+    let path = |method| of.path(id).join(method).query("networkInterface", fact(update.observed, "networkInterfaces.0.name"));
+    let Some(present) = items(&update.observed.facts, ACCESS).first() else {
+        let wanted = items(declared, ACCESS).first().unwrap_or(&Json::Null);
+        return of.send(google, id, Method::POST, path("addAccessConfig"), wanted).await;
+    };
+    let is_done = match (get(declared, ADDRESS), get(present, "natIP")) {
+        (Json::Null, address) => address != get(update.previous, ADDRESS) || address.is_null(),
+        (wanted, address) => wanted == address,
+    };
+    if is_done {
+        return Ok(Step::Settling);
+    }
+    let path = path("deleteAccessConfig").query("accessConfig", text(present, "name")?);
+    of.send(google, id, Method::POST, path, &Json::Null).await.map(again)
 }
 
 /// The user's metadata, and the entries that portable fields make.
@@ -188,7 +239,7 @@ impl Quirks for Instances {
         set(&mut vm.config, "disk_gb", disk);
         for (name, keys) in [
             ("private_ip", "networkInterfaces.0.networkIP"),
-            ("public_ip", "networkInterfaces.0.accessConfigs.0.natIP"),
+            ("public_ip", ADDRESS),
         ] {
             let address = get(&vm.facts, keys).clone();
             told(&mut vm, name, address);
@@ -288,6 +339,10 @@ impl Quirks for Instances {
                     )
                     .await;
             }
+            route @ (Stopping::STOP | Stopping::START) => {
+                return of.send(google, id, Method::POST, of.path(id).join(route), &Json::Null).await;
+            }
+            "address" => return set_address(of, google, update).await,
             "setTags" => {
                 json!({ "items": items(declared, "tags.items"), "fingerprint": get(current, "tags.fingerprint") })
             }

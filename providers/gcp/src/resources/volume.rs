@@ -11,7 +11,7 @@ use kyku_http::rest::{items, pick, text};
 use serde_json::json;
 
 use super::offers::{self, Zonal};
-use super::{LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, kind, labels, name, region, self_link};
+use super::{LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, kind, labels, name, region, self_link, zone};
 use crate::api::names::{leading, same_meaning, whole};
 use crate::api::patch::{get, set};
 use crate::api::{Carrier, Collection, Google, Insert, Quirks, again, zone_of};
@@ -51,7 +51,7 @@ impl Supports<Volume> for Gcp {
             "name": name(parts, 63),
             "labels": labels(parts),
             "region": region(&volume.network),
-            "zone": volume.zone,
+            "zone": zone(&volume.network, volume.zone(), parts),
             "sizeGb": volume.size_gb.to_string(),
             "on_delete": volume.on_delete.as_str(),
         });

@@ -9,6 +9,8 @@ pub struct HetznerBucketCustomConfig {
 }
 pub static HETZNER_BUCKET_CUSTOM_CONFIG: c::Fields = c::Fields { others: Some(c::Shape::Any), named: &[
     ("Bucket", c::Shape::Owned(c::Owner::Field("name"))),
+    ("cors", c::Shape::Owned(c::Owner::Field("cors"))),
+    ("expire_days", c::Shape::Owned(c::Owner::Field("expire_days"))),
     ("force_destroy", c::Shape::Owned(c::Owner::Field("force_destroy"))),
     ("public", c::Shape::Owned(c::Owner::Field("public"))),
     ("region", c::Shape::Owned(c::Owner::Field("region"))),
@@ -32,6 +34,10 @@ impl kyku::config::ConfigType for HetznerBucketCustomConfig {
 }
 
 c::owner!(OwnedBucket, "`Bucket` is set by the portable field `name`");
+
+c::owner!(OwnedCors, "`cors` is set by the portable field `cors`");
+
+c::owner!(OwnedExpireDays, "`expire_days` is set by the portable field `expire_days`");
 
 c::owner!(OwnedForceDestroy, "`force_destroy` is set by the portable field `force_destroy`");
 

@@ -29,6 +29,11 @@ mod load_balancer;
 pub use load_balancer::HetznerLoadBalancerCustomConfig;
 
 #[rustfmt::skip]
+mod public_ip;
+#[rustfmt::skip]
+pub use public_ip::HetznerPublicIpCustomConfig;
+
+#[rustfmt::skip]
 mod security_group;
 #[rustfmt::skip]
 pub use security_group::HetznerSecurityGroupCustomConfig;

@@ -6,6 +6,6 @@ c::owner!(OwnedLabels, "`labels` is set by the portable field `tags`");
 
 c::owner!(OwnedName3, "`name` is set by the portable field `name`");
 
-c::owner!(OwnedServer, "`server` is managed by Kyku");
-
 c::owner!(OwnedLocation, "`location` is set by the portable field `zone`");
+
+c::owner!(OwnedServer, "`server` is managed by Kyku");

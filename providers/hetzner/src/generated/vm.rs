@@ -6,7 +6,9 @@ use super::shared::*;
 /// The `custom_config` of a `Vm`: the keys of `create_server` that no portable field sets.
 #[non_exhaustive]
 pub struct HetznerVmCustomConfig {
+    pub allow_stop: c::Owned<dyn OwnedAllowStop>,
     pub automount: c::Bool,
+    pub backups: c::Owned<dyn OwnedBackups>,
     pub firewalls: c::Owned<dyn OwnedFirewalls>,
     pub image: c::Owned<dyn OwnedImage>,
     pub labels: c::Owned<dyn OwnedLabels>,
@@ -14,16 +16,20 @@ pub struct HetznerVmCustomConfig {
     pub name: c::Owned<dyn OwnedName3>,
     pub networks: c::Owned<dyn OwnedNetworks>,
     pub placement_group: c::Integer,
+    pub private_ip: c::Owned<dyn OwnedPrivateIp>,
     pub public_net: c::Object<VmPublicNet>,
     pub server_type: c::Owned<dyn OwnedServerType>,
     pub ssh_keys: c::Owned<dyn OwnedSshKeys>,
+    pub start: c::Owned<dyn OwnedStart>,
     pub start_after_create: c::Bool,
     pub upgrade_disk: c::Bool,
     pub user_data: c::Owned<dyn OwnedUserData>,
     pub volumes: c::Owned<dyn OwnedVolumes>,
 }
 pub static HETZNER_VM_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
+    ("allow_stop", c::Shape::Owned(c::Owner::Field("allow_stop"))),
     ("automount", c::Shape::Bool),
+    ("backups", c::Shape::Owned(c::Owner::Field("backups"))),
     ("firewalls", c::Shape::Owned(c::Owner::Field("security_groups"))),
     ("image", c::Shape::Owned(c::Owner::Field("image"))),
     ("labels", c::Shape::Owned(c::Owner::Field("tags"))),
@@ -31,9 +37,11 @@ pub static HETZNER_VM_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named
     ("name", c::Shape::Owned(c::Owner::Field("name"))),
     ("networks", c::Shape::Owned(c::Owner::Field("network"))),
     ("placement_group", c::Shape::Integer),
+    ("private_ip", c::Shape::Owned(c::Owner::Field("private_ip"))),
     ("public_net", c::Shape::Object(&VM_PUBLIC_NET)),
     ("server_type", c::Shape::Owned(c::Owner::Field("instance_type"))),
     ("ssh_keys", c::Shape::Owned(c::Owner::Field("ssh_keys"))),
+    ("start", c::Shape::Owned(c::Owner::Kyku)),
     ("start_after_create", c::Shape::Bool),
     ("upgrade_disk", c::Shape::Bool),
     ("user_data", c::Shape::Owned(c::Owner::Field("user_data"))),
@@ -56,11 +64,17 @@ impl kyku::config::ConfigType for HetznerVmCustomConfig {
     }
 }
 
+c::owner!(OwnedAllowStop, "`allow_stop` is set by the portable field `allow_stop`");
+
+c::owner!(OwnedBackups, "`backups` is set by the portable field `backups`");
+
 c::owner!(OwnedFirewalls, "`firewalls` is set by the portable field `security_groups`");
 
 c::owner!(OwnedImage, "`image` is set by the portable field `image`");
 
 c::owner!(OwnedNetworks, "`networks` is set by the portable field `network`");
+
+c::owner!(OwnedPrivateIp, "`private_ip` is set by the portable field `private_ip`");
 
 #[non_exhaustive]
 pub struct VmPublicNet {
@@ -81,6 +95,8 @@ c::owner!(OwnedEnableIpv4, "`enable_ipv4` is set by the portable field `public`"
 c::owner!(OwnedServerType, "`server_type` is set by the portable field `instance_type`");
 
 c::owner!(OwnedSshKeys, "`ssh_keys` is set by the portable field `ssh_keys`");
+
+c::owner!(OwnedStart, "`start` is managed by Kyku");
 
 c::owner!(OwnedUserData, "`user_data` is set by the portable field `user_data`");
 

@@ -9,8 +9,8 @@ use kyku::provider::{
 };
 use kyku::resources::Volume;
 use kyku::{Json, Ref, Value, value};
-use kyku_http::rest::{Cloud, Envelope, Rest, plain, text};
-use kyku_http::{Method, Path, Request, decode};
+use kyku_http::rest::{Envelope, Rest, plain, text};
+use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -115,7 +115,6 @@ impl Rest<Hcloud> for Attachments {
         if self.find(cloud, target.config).await?.is_none() {
             return Ok(Step::Done(None));
         }
-        let request = Request::new(Method::POST, self.path(cloud, target)?.join("actions/detach"));
-        cloud.step(&cloud.client().send(request).await?.json()?)
+        cloud.trigger(self.path(cloud, target)?.join("actions/detach")).await
     }
 }

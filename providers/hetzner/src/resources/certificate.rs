@@ -5,8 +5,8 @@ use kyku::provider::{
 };
 use kyku::resources::DnsZone;
 use kyku::{Json, Ref, Value, value};
-use kyku_http::rest::{Cloud, Envelope, Rest, text, unknown_route};
-use kyku_http::{Method, Path, Request, decode};
+use kyku_http::rest::{Envelope, Rest, text, unknown_route};
+use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -90,10 +90,7 @@ impl Rest<Hcloud> for Certificates {
         let path = self.path(cloud, &update.target)?;
         match update.route {
             SETTINGS => cloud.put_settings(path, update).await,
-            "retry" => {
-                let request = Request::new(Method::POST, path.join("actions/retry"));
-                cloud.step(&cloud.client().send(request).await?.json()?)
-            }
+            "retry" => cloud.trigger(path.join("actions/retry")).await,
             _ => Err(unknown_route(update)),
         }
     }

@@ -49,7 +49,7 @@ impl Supports<DnsRecord> for Hetzner {
             let error = Error::new(format!("Hetzner cannot honour a `ttl` of {}", record.ttl));
             parts.error(error.help(format!("use {LEAST_TTL} or more")));
         }
-        if record.record_type == RecordType::Ns && record.relative_host() == "@" {
+        if record.is_zones_own() {
             let error = Error::new("Hetzner makes a zone's own NS records, and never deletes them");
             parts.error(error.help("remove this record, or give the `host` to delegate"));
         }

@@ -7,6 +7,8 @@ mod certificate;
 mod dns_record;
 mod dns_zone;
 mod load_balancer;
+mod placement_group;
+mod public_ip;
 mod rules;
 mod security_group;
 mod services;
@@ -22,7 +24,7 @@ use kyku::provider::{
 };
 use kyku::resources::{
     Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup, ExistingSshKey,
-    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, Role, SecurityGroup,
+    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, PublicIp, Role, SecurityGroup,
     SshKey, Vm, Volume, Vpc,
 };
 use kyku::{Error, Json, Ref, Value};
@@ -38,6 +40,8 @@ pub(crate) static ALL: &[&dyn Rest<Hcloud>] = &[
     &security_group::Firewalls,
     &ssh_key::Keys,
     &vm::Servers,
+    &placement_group::Groups,
+    &public_ip::PrimaryIps,
     &volume::Volumes,
     &attachment::Attachments,
     &load_balancer::Balancers,
@@ -51,6 +55,8 @@ pub(crate) fn pairs() -> Vec<Pair> {
         Pair::offered::<Hetzner, Vpc>(&vpc::NETWORK),
         Pair::offered::<Hetzner, Vm>(&vm::SERVER),
         Pair::offered::<Hetzner, Volume>(&volume::VOLUME),
+        Pair::offered::<Hetzner, PublicIp>(&public_ip::PRIMARY_IP)
+            .note("a server is made with its address, so giving it another replaces it"),
         Pair::offered::<Hetzner, SecurityGroup>(&security_group::FIREWALL).note(
             "a Hetzner firewall filters the public interface only, and belongs to no network",
         ),

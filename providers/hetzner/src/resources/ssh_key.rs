@@ -7,7 +7,7 @@ use kyku::provider::{
 };
 use kyku::resources::{ExistingSshKey, SshKey};
 use kyku::{Error, Json, Result, Supports, value};
-use kyku_http::rest::{Envelope, Rest, TAKEN, is_foreign, plain, text};
+use kyku_http::rest::{Cloud, Envelope, Rest, TAKEN, is_foreign, plain, text};
 use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
@@ -51,6 +51,12 @@ impl Supports<ExistingSshKey> for Hetzner {
         parts.output("fingerprint", key.attribute("fingerprint"));
         Ok(())
     }
+}
+
+/// What the key with this id is called now.
+pub(super) async fn name_of(cloud: &Hcloud, id: &str) -> ApiResult<String> {
+    let reply: Json = cloud.client().get(cloud.member(Path::new("ssh_keys"), id)?).await?;
+    text(&reply, "ssh_key.name")
 }
 
 pub(super) struct Keys;

@@ -1,13 +1,13 @@
 //! `Vm`: a server.
 
 use kyku::provider::{
-    ApiResult, Attribute, Change, Checked, Create, Health, Key, Kind, List, Object, Part, Parts,
-    Proposal, Read, Sample, Sent, Step, Update, Verdict, async_trait, placement,
+    ApiError, ApiResult, Attribute, Change, Checked, Create, Created, Failure, Health, Key, Kind, List, Object, Part, Parts,
+    Proposal, Read, Reset, Sample, Sent, Step, Stopping, Update, Verdict, async_trait, decide, placement,
 };
 use kyku::resources::{Vm, Vpc};
 use kyku::{Error, Json, Ref, Result, Supports, Text, Value, value};
 use kyku_http::rest::{
-    Cloud, Envelope, Rest, checked, is_among, items, missing, set, text, unknown_route,
+    Cloud, Envelope, Rest, checked, is_among, items, missing, plain, reshaped, set, text, unknown_route,
 };
 use kyku_http::{Path, decode};
 use serde::Deserialize;
@@ -15,12 +15,14 @@ use serde_json::json;
 
 use super::{
     Id, LABELS, NAME, NUMBER, Named, SETTINGS, SETTLE, attachment, name, number, observed,
-    reattach, refuse, security_group,
+    placement_group, reattach, refuse, security_group, ssh_key,
 };
 use crate::api::{Call, Hcloud};
 use crate::catalog::{self, Place};
 use crate::{Hetzner, HetznerVmCustomConfig, labels, offers};
 
+const STARTS: &str = "Hetzner starts the server afterwards";
+const PERMANENT: &str = "permanent: the disk grows too, so it can never be made smaller";
 const MOST_FIREWALLS: usize = 5;
 const MOST_USER_DATA: usize = 32 * 1024;
 
@@ -36,6 +38,22 @@ pub(super) static SERVER: Kind = Kind::new("server")
         Key::new("ssh_key_ids").local().list(List::Set),
         Key::new("public_net.enable_ipv4").field("public").replaces(),
         Key::new("networks").field("network").decided("network", reattach).satisfied_by(is_among),
+        // A create cannot choose the address, so a server that has one joins its network afterwards.
+        Key::new("private_ip")
+            .field("private_ip")
+            .decided("network", readdress)
+            .sent(Sent::AfterCreate)
+            .reset(Reset::Impossible),
+        // With no public address either, it can start only then.
+        Key::new("start").updates("boot").sent(Sent::AfterCreate).read(Read::Never),
+        Key::new("backups")
+            .field("backups")
+            .updates("backups")
+            .sent(Sent::AfterCreate)
+            .reset(Reset::To("false"))
+            .note("turning them off deletes the backups that exist"),
+        Key::new("placement_group").field("placement_group").decided("placement", regroup),
+        Stopping::ALLOW_STOP,
         // A label selector can apply further firewalls, which no call on the server takes off.
         Key::new("firewalls")
             .field("security_groups")
@@ -44,7 +62,7 @@ pub(super) static SERVER: Kind = Kind::new("server")
         Key::new("server_type")
             .field("instance_type")
             .decided("resize", resize)
-            .note("a stopped server is resized in place, and a running one is replaced"),
+            .note("a running server is replaced, unless it has `allow_stop`"),
         Key::new("upgrade_disk").local().note("with it, a resize grows the disk too, for good"),
         Key::new("automount")
             .local()
@@ -54,9 +72,11 @@ pub(super) static SERVER: Kind = Kind::new("server")
     .attributes(&[
         NUMBER,
         Attribute::new("public_ip", Sample::Ip),
+        Attribute::new("public_ipv6", Sample::Json("\"2001:db8::1\"")),
         Attribute::new("private_ip", Sample::Ip).changes_with(&["networks"]),
     ])
     .identity(&["name"])
+    .stops_for(&["resize", "placement"], is_off)
     .settle(SETTLE);
 
 impl Supports<Vm> for Hetzner {
@@ -66,12 +86,13 @@ impl Supports<Vm> for Hetzner {
         check(vm, parts);
         // A region that Hetzner lacks is the network's error.
         let Ok(place) = Place::of(vm.network.region()) else { return Ok(()) };
+        let stays_off = matches!(parts.custom_config().get("start_after_create"), Some(Value::Bool(false)));
         let firewalls =
             vm.security_groups.iter().map(|group| value!({ "firewall": number(group) }));
         let body = value!({
             "name": name(parts, labels::is_host_name, "use a host name: letters, digits, `-` and `.`"),
             "labels": labels::declared(parts),
-            "location": place.location(vm.zone)?,
+            "location": place.location(vm.zone())?,
             "server_type": place.size(&vm.instance_type)?,
             "image": catalog::image(&vm.image)?,
             "networks": [number(&vm.network)],
@@ -79,14 +100,19 @@ impl Supports<Vm> for Hetzner {
             "ssh_keys": vm.ssh_keys.iter().map(|key| key.output("fingerprint")).collect::<Value>(),
             "ssh_key_ids": vm.ssh_keys.iter().map(Ref::provider_id).collect::<Value>(),
             "user_data": vm.user_data,
-            "public_net": { "enable_ipv4": vm.public, "enable_ipv6": vm.public },
+            "public_net": { "enable_ipv4": vm.public, "enable_ipv6": vm.public, "ipv4": vm.public_ip.as_ref().map(number) },
+            "private_ip": vm.private_ip,
+            "start": (vm.private_ip.is_some() && !vm.public && !stays_off).then_some(true),
+            "backups": vm.backups.then_some(true),
+            "placement_group": placement_group::lower(vm, parts),
+            "allow_stop": vm.allow_stop.then_some(true),
         });
         let server = parts.main(Part::new(&SERVER, body));
         for volume in &vm.volumes {
             attachment::lower(volume, server.attribute(NUMBER.name), parts);
         }
-        for name in [NUMBER.name, "private_ip"].into_iter().chain(vm.public.then_some("public_ip"))
-        {
+        let public = vm.public.then_some(["public_ip", "public_ipv6"]).into_iter().flatten();
+        for name in [NUMBER.name, "private_ip"].into_iter().chain(public) {
             parts.output(name, server.attribute(name));
         }
         Ok(())
@@ -120,8 +146,10 @@ fn check(vm: &Vm, parts: &mut Parts<'_>) {
         parts.error(error.help("shorten it, or have it fetch the rest"));
     }
     let location =
-        |network: &Ref<Vpc>| Place::of(network.region()).ok()?.location_name(vm.zone).ok();
+        |network: &Ref<Vpc>| Place::of(network.region()).ok()?.location_name(vm.zone()).ok();
     placement::check_volumes(vm, location, parts);
+    placement::check_public_ip(vm, |network, zone| Place::of(network.region()).ok()?.location_name(zone).ok(), parts);
+    refuse(parts, vm.subnet.is_some(), "subnet", "remove it: `private_ip` says where in the network it is");
 }
 
 /// A system image that was declared by its id is read back by its name.
@@ -134,17 +162,37 @@ fn resize(change: &Change<'_>) -> Verdict {
     let is_arm = |size: Option<&Json>| Some(size?.as_str()?.starts_with("cax"));
     if is_arm(change.old).zip(is_arm(change.new)).is_some_and(|(old, new)| old != new) {
         Verdict::Replace("a server cannot change its architecture; its disk is lost".to_owned())
-    } else if change.observed.facts.get("status").is_none_or(|status| status != "off") {
-        Verdict::Replace(
-            "the server is running, so it is replaced and its disk is lost; stop it first to resize it in place".to_owned(),
-        )
     } else if upgrades_disk(change.config) {
-        Verdict::UpdateNoting(
-            "permanent: the disk grows too, so it can never be made smaller; Hetzner starts the server afterwards".to_owned(),
-        )
+        match decide::if_stopped(change, is_off(change.observed), STARTS) {
+            Verdict::UpdateNoting(note) => Verdict::UpdateNoting(format!("{PERMANENT}; {note}")),
+            other => other,
+        }
     } else {
-        Verdict::UpdateNoting("Hetzner starts the server afterwards".to_owned())
+        decide::if_stopped(change, is_off(change.observed), STARTS)
     }
+}
+
+fn is_off(server: &Object) -> bool {
+    server.facts.get("status").is_some_and(|status| status == "off")
+}
+
+fn regroup(change: &Change<'_>) -> Verdict {
+    decide::if_stopped(change, is_off(change.observed), "the server stays off")
+}
+
+/// A server that was cut off from its network gets its address again.
+fn readdress(change: &Change<'_>) -> Verdict {
+    match change.old {
+        Some(old @ Json::String(_)) if Some(old) != change.new => {
+            Verdict::Replace("a server keeps the private address that it was made with".to_owned())
+        }
+        _ => Verdict::Update,
+    }
+}
+
+/// A read that comes before a create leaves no doubt about that create.
+fn nothing_made(failed: ApiError) -> ApiError {
+    if failed.failure == Failure::OutcomeUnknown { failed.meaning(Failure::Unreachable) } else { failed }
 }
 
 fn upgrades_disk(config: &Json) -> bool {
@@ -160,6 +208,7 @@ struct Server {
     server_type: Named,
     image: Option<Image>,
     placement_group: Option<Id>,
+    backup_window: Option<String>,
     public_net: PublicNet,
     private_net: Vec<PrivateNet>,
 }
@@ -207,27 +256,31 @@ impl Rest<Hcloud> for Servers {
     fn object(&self, _: &Hcloud, item: &Json) -> ApiResult<Object> {
         let server: Server = decode(item)?;
         let PublicNet { ipv4, ipv6, firewalls } = server.public_net;
-        let reshaped = json!({
+        let changes = json!({
             "location": server.location.name,
             "server_type": server.server_type.name,
             "image": server.image.map(|image| image.name.unwrap_or_else(|| image.id.to_string())),
             "placement_group": server.placement_group.map(|group| group.id),
+            "backups": server.backup_window.is_some(),
+            "private_ip": server.private_net.first().map(|net| &net.ip),
             "networks": server.private_net.iter().map(|net| net.network).collect::<Json>(),
             "firewalls": firewalls.iter().map(|it| json!({ "firewall": it.id })).collect::<Json>(),
             "public_net": {
                 "enable_ipv4": ipv4.is_some(),
                 "enable_ipv6": ipv6.is_some(),
                 "ipv4": ipv4.as_ref().and_then(|address| address.id),
-                "ipv6": ipv6.and_then(|address| address.id),
+                "ipv6": ipv6.as_ref().and_then(|address| address.id),
             },
         });
         let health = match server.status.as_str() {
             "running" | "off" => Health::Ready,
             other => Health::Pending(other.to_owned()),
         };
-        let mut object = observed(item, reshaped)?;
+        let mut object = observed(item, changes)?;
         let addresses = [
             ("public_ip", ipv4.map(|address| address.ip)),
+            // It has a /64, and Hetzner's images take the first address of that.
+            ("public_ipv6", ipv6.map(|range| range.ip.replace("::/64", "::1"))),
             ("private_ip", server.private_net.into_iter().next().map(|net| net.ip)),
         ];
         for (name, address) in addresses {
@@ -242,7 +295,12 @@ impl Rest<Hcloud> for Servers {
 
     fn create_body(&self, cloud: &Hcloud, create: &Create<'_>) -> ApiResult<Json> {
         let mut body = create.body.clone();
-        set(&mut body, "ssh_keys", items(create.config, "ssh_key_ids").into());
+        if create.config.get("private_ip").is_some() {
+            set(&mut body, "networks", json!([]));
+        }
+        if create.config.get("start").is_some() {
+            set(&mut body, "start_after_create", false.into());
+        }
         cloud.put_mark(&mut body, create.mark);
         Ok(body)
     }
@@ -251,14 +309,37 @@ impl Rest<Hcloud> for Servers {
         checked(offers::check_server(cloud, proposal).await)
     }
 
+    /// Hetzner reads text in `ssh_keys` as a name, even if it is all digits.
+    async fn create(&self, cloud: &Hcloud, create: &Create<'_>) -> ApiResult<Created> {
+        let mut names = Vec::new();
+        for id in items(create.config, "ssh_key_ids").iter().filter_map(Json::as_str) {
+            names.push(ssh_key::name_of(cloud, id).await.map_err(nothing_made)?);
+        }
+        let mut body = create.body.clone();
+        set(&mut body, "ssh_keys", names.into());
+        plain::create(self, cloud, &Create::new(create.kind, create.config, &body, create.mark)).await
+    }
+
     async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {
         let (path, declared) = (self.path(cloud, &update.target)?, update.target.config);
         match update.route {
             SETTINGS => cloud.put_settings(path, update).await,
             "network" => {
-                let body = json!({ "network": items(declared, "networks").first() });
+                let network = items(declared, "networks").first();
+                if network.is_some_and(|it| items(&update.observed.config, "networks").contains(it)) {
+                    return Ok(Step::Settling);
+                }
+                let body = reshaped(&json!({ "network": network }), json!({ "ip": declared.get("private_ip") }));
                 cloud.act(path.join("actions/attach_to_network"), body).await
             }
+            Stopping::STOP => cloud.trigger(path.join("actions/shutdown")).await,
+            "boot" if !is_off(update.observed) => Ok(Step::Settling),
+            "boot" | Stopping::START => cloud.trigger(path.join("actions/poweron")).await,
+            "backups" if declared.get("backups") == Some(&Json::Bool(true)) => {
+                cloud.trigger(path.join("actions/enable_backup")).await
+            }
+            "backups" => cloud.trigger(path.join("actions/disable_backup")).await,
+            "placement" => placement_group::move_server(cloud, path, update).await,
             "firewalls" => cloud.act_in_turn(firewall_calls(update)?).await,
             "resize" => {
                 let size = text(declared, "server_type")?;

@@ -45,7 +45,7 @@ impl Supports<Volume> for Hetzner {
         let body = value!({
             "name": name(parts, |name| labels::is_word(name, 64), rule),
             "labels": labels::declared(parts),
-            "location": place.location(volume.zone)?,
+            "location": place.location(volume.zone())?,
             "size": volume.size_gb,
             "on_delete": volume.on_delete.as_str(),
         });

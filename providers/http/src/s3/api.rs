@@ -11,9 +11,9 @@ use serde_json::json;
 
 use super::policy::Policy;
 use super::sign::Signer;
-use super::{Service, create, may_be_emptied, not_empty, objects, xml};
+use super::{Service, create, may_be_emptied, not_empty, objects, rules, xml};
 use crate::reply::unexpected;
-use crate::rest::{pick, text, unknown_route};
+use crate::rest::{pick, set, text, unknown_route};
 use crate::{Client, Method, Path, Request};
 
 const HOLDS_OBJECTS: &str = "holds_objects";
@@ -87,7 +87,7 @@ impl Bucket {
     }
 
     /// Only its owner may read a bucket's versioning, so another's public bucket is never taken for ours.
-    async fn read(&self) -> ApiResult<Option<Object>> {
+    async fn read(&self, declared: &Json) -> ApiResult<Option<Object>> {
         let reply = self.client.send(self.request(Method::GET, "versioning")).await?;
         if reply.is_not_found() {
             return Ok(None);
@@ -96,10 +96,39 @@ impl Bucket {
         let versioning = xml::parse(&body, "VersioningConfiguration")
             .map(|document| xml::text(document.root_element(), "Status") == Some("Enabled"))?;
         let public = self.policy().await?.is_public();
-        let config = json!({ "Bucket": self.name, "versioning": versioning, "public": public });
+        let mut config = json!({ "Bucket": self.name, "versioning": versioning, "public": public });
+        if declared.get("expire_days").is_some()
+            && let Some(body) = self.lifecycle().await?
+            && let Some(days) = rules::expiry(&body)?
+        {
+            set(&mut config, "expire_days", days.into());
+        }
+        if declared.get("cors").is_some()
+            && let Some(body) = self.document("cors", "NoSuchCORSConfiguration").await?
+        {
+            set(&mut config, "cors", rules::cors(&body)?);
+        }
         let facts = json!({ HOLDS_OBJECTS: objects::any(&self.client, &self.path).await? });
         let object = Object::new(&self.name, config).facts(facts);
         Ok(Some(object.attribute("name", &*self.name).attribute("endpoint", &*self.url)))
+    }
+
+    /// `None` if the service answers with the code `absent`.
+    async fn document(&self, setting: &'static str, absent: &str) -> ApiResult<Option<Vec<u8>>> {
+        let reply = self.client.send(self.request(Method::GET, setting)).await?;
+        if reply.code() == Some(absent) { Ok(None) } else { reply.bytes().map(Some) }
+    }
+
+    async fn lifecycle(&self) -> ApiResult<Option<Vec<u8>>> {
+        self.document("lifecycle", "NoSuchLifecycleConfiguration").await
+    }
+
+    /// A document cannot be without rules, so it is then deleted.
+    async fn set_rules(&self, setting: &'static str, root: &str, rules: &str) -> ApiResult<()> {
+        if rules.is_empty() {
+            return self.send(self.request(Method::DELETE, setting)).await;
+        }
+        self.send(xml::with_document(self.request(Method::PUT, setting), root, rules)).await
     }
 
     async fn policy(&self) -> ApiResult<Policy> {
@@ -137,11 +166,11 @@ impl Api for Buckets {
     }
 
     async fn read(&self, target: &Target<'_>) -> ApiResult<Option<Object>> {
-        self.bucket(target.id, target.config)?.read().await
+        self.bucket(target.id, target.config)?.read(target.config).await
     }
 
     async fn find(&self, _kind: &'static Kind, config: &Json) -> ApiResult<Option<Object>> {
-        self.bucket(&text(config, "Bucket")?, config)?.read().await
+        self.bucket(&text(config, "Bucket")?, config)?.read(config).await
     }
 
     async fn create(&self, create: &Create<'_>) -> ApiResult<Created> {
@@ -162,6 +191,12 @@ impl Api for Buckets {
             "versioning" | "public" if is_on(config) == is_on(&update.observed.config) => {}
             "versioning" => bucket.set_versioning(is_on(config)).await?,
             "public" => bucket.set_public(is_on(config)).await?,
+            "expiry" => {
+                let days = config.get("expire_days").and_then(Json::as_u64);
+                let all = rules::with_expiry(bucket.lifecycle().await?.as_deref(), days)?;
+                bucket.set_rules("lifecycle", rules::LIFECYCLE, &all).await?;
+            }
+            "cors" => bucket.set_rules("cors", rules::CORS, &rules::cors_rules(config)).await?,
             "acl" => {
                 let parts = create::request_parts(&pick(config, &["ACL"]), None)?;
                 bucket.send(parts.added_to(bucket.request(Method::PUT, "acl"))).await?;

@@ -10,6 +10,7 @@ mod api;
 mod create;
 mod objects;
 mod policy;
+mod rules;
 mod sign;
 mod xml;
 
@@ -29,6 +30,12 @@ pub static BUCKET: Kind = Kind::new("bucket")
         Key::new("region").field("region").replaces().sent(Sent::Never).read(Read::Never),
         Key::new("versioning").field("versioning").updates("versioning").sent(Sent::AfterCreate),
         Key::new("public").field("public").updates("public").sent(Sent::AfterCreate),
+        Key::new("expire_days")
+            .field("expire_days")
+            .updates("expiry")
+            .sent(Sent::AfterCreate)
+            .note("it applies to the objects that exist too"),
+        Key::new("cors").field("cors").updates("cors").sent(Sent::AfterCreate),
         Key::new("force_destroy").field("force_destroy").local(),
         Key::new("ACL").updates("acl").reset(Reset::To("\"private\"")).read(Read::Never),
     ])
@@ -88,6 +95,8 @@ impl Service {
             "region": region,
             "versioning": bucket.versioning,
             "public": bucket.public,
+            "expire_days": bucket.expire_days,
+            "cors": (!bucket.cors.is_empty()).then_some(&bucket.cors),
             "force_destroy": bucket.force_destroy,
         });
         let main = parts.main(Part::new(&BUCKET, body));

@@ -31,7 +31,7 @@ pub(crate) struct Session {
     pub server: String,
     /// The bearer token, unless a plugin or a file supplies it.
     pub token: Option<String>,
-    expires: Option<SystemTime>,
+    pub expires: Option<SystemTime>,
 }
 
 impl Session {

@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::process::Stdio;
+use std::time::{Duration, SystemTime};
 use std::{env, fmt};
 
 use kyku::provider::{ApiError, ApiResult};
@@ -19,11 +20,12 @@ pub(super) struct Helm {
     flags: Vec<String>,
     operands: Vec<OsString>,
     input: String,
+    timeout: Option<Duration>,
 }
 
 impl Helm {
     pub(super) fn new(action: &'static str, namespace: &str, release: &str) -> Self {
-        let helm = Self { action, flags: Vec::new(), operands: Vec::new(), input: String::new() };
+        let helm = Self { action, flags: Vec::new(), operands: Vec::new(), input: String::new(), timeout: None };
         helm.option("namespace", namespace).operand(release)
     }
 
@@ -35,6 +37,10 @@ impl Helm {
     pub(super) fn option(mut self, name: &'static str, value: impl fmt::Display) -> Self {
         self.flags.push(format!("--{name}={value}"));
         self
+    }
+
+    pub(super) fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
     }
 
     pub(super) fn operand(mut self, operand: impl AsRef<OsStr>) -> Self {
@@ -56,7 +62,11 @@ impl Helm {
     pub(super) async fn output(self, client: &Client) -> ApiResult<Result<String, Error>> {
         let mut command = Command::new("helm");
         command.arg(self.action).args(&self.flags);
-        let _kubeconfig = aim(&mut command, client).await?;
+        let aimed = aim(&mut command, client).await?;
+        if let Some(timeout) = self.timeout {
+            let timeout = within_token(timeout, aimed.token_ends, SystemTime::now());
+            command.arg(format!("--timeout={}ms", timeout.as_millis()));
+        }
         command.arg("--").args(&self.operands);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.kill_on_drop(true).spawn().map_err(not_started)?;
@@ -80,8 +90,22 @@ impl Helm {
     }
 }
 
-/// Points `command` at the cluster. The file that it returns must outlive the command.
-async fn aim(command: &mut Command, client: &Client) -> ApiResult<Option<NamedTempFile>> {
+/// Helm needs its token to record that it gave up. Without that record the release stays pending,
+/// and refuses every later upgrade.
+fn within_token(timeout: Duration, token_ends: Option<SystemTime>, now: SystemTime) -> Duration {
+    let left = token_ends.and_then(|end| end.duration_since(now).ok());
+    left.map_or(timeout, |left| timeout.min(left.mul_f64(0.9)))
+}
+
+/// What a command was aimed with. It must outlive the command.
+#[derive(Default)]
+struct Aimed {
+    _kubeconfig: Option<NamedTempFile>,
+    token_ends: Option<SystemTime>,
+}
+
+/// Points `command` at the cluster.
+async fn aim(command: &mut Command, client: &Client) -> ApiResult<Aimed> {
     for (name, _) in env::vars_os() {
         if name.to_str().is_some_and(|it| it.starts_with("HELM_KUBE") || it.starts_with("KYKU_")) {
             command.env_remove(name);
@@ -90,11 +114,11 @@ async fn aim(command: &mut Command, client: &Client) -> ApiResult<Option<NamedTe
     // Debug output holds the rendered Secrets.
     command.env_remove("HELM_DEBUG").env("HELM_DRIVER", "secret");
     match &client.source {
-        Source::InCluster => Ok(None),
+        Source::InCluster => Ok(Aimed::default()),
         Source::Kubeconfig { files, context } => {
             command.env("KUBECONFIG", env::join_paths(files)?);
             command.arg(format!("--kube-context={context}"));
-            Ok(None)
+            Ok(Aimed::default())
         }
         Source::Connection(connection, _) => {
             let mut file = NamedTempFile::new()?;
@@ -103,7 +127,7 @@ async fn aim(command: &mut Command, client: &Client) -> ApiResult<Option<NamedTe
             // Helm cannot renew a token, so it gets one with all its life ahead, and never on disk.
             let session = client.fresh_session().await?;
             command.envs(session.token.iter().map(|token| ("HELM_KUBETOKEN", token)));
-            Ok(Some(file))
+            Ok(Aimed { _kubeconfig: Some(file), token_ends: session.expires })
         }
     }
 }
@@ -122,5 +146,18 @@ fn complaint(stderr: &str, status: impl fmt::Display) -> Error {
     match lines.join("\n").strip_prefix("Error: ") {
         Some(message) => Error::new(message.trim()),
         None => Error::new(status.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn helm_gives_up_while_its_token_still_works() {
+        let (now, minutes) = (SystemTime::UNIX_EPOCH, |count: u64| Duration::from_secs(count * 60));
+        assert_eq!(within_token(minutes(30), Some(now + minutes(10)), now), minutes(9));
+        assert_eq!(within_token(minutes(5), Some(now + minutes(10)), now), minutes(5));
+        assert_eq!(within_token(minutes(30), None, now), minutes(30));
     }
 }

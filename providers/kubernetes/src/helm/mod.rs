@@ -81,8 +81,8 @@ impl<'a> Name<'a> {
     /// Helm gives up a little before the engine would, so that it records why.
     fn helm(self, action: &'static str, timeout_seconds: Option<u64>) -> Helm {
         let seconds = timeout_seconds.unwrap_or(kinds::TIMEOUT.as_secs());
-        let timeout = format!("{}ms", seconds.max(1).saturating_mul(900));
-        Helm::new(action, self.namespace, self.release).option("timeout", timeout)
+        let timeout = std::time::Duration::from_millis(seconds.max(1).saturating_mul(900));
+        Helm::new(action, self.namespace, self.release).timeout(timeout)
     }
 }
 

@@ -1,9 +1,9 @@
 //! The lifecycle of an instance's keys.
 
 use kyku::Json;
-use kyku::provider::decide::grows_only;
+use kyku::provider::decide::{grows_only, if_stopped};
 use kyku::provider::{
-    Attribute, Change, Key, Kind, List, Read, Removal, Reset, Sample, Sent, Verdict,
+    Attribute, Change, Key, Kind, List, Object, Read, Removal, Reset, Sample, Sent, Stopping, Verdict,
 };
 
 use super::NAME_TAG;
@@ -13,7 +13,7 @@ use crate::tags::TAGS;
 const fn needs_a_stop(key: &'static str) -> Key {
     Key::new(key)
         .replaces()
-        .note("AWS changes this only on a stopped instance, and Kyku never stops one")
+        .note("AWS changes this only on a stopped instance, and Kyku stops one only to resize it")
 }
 
 const fn attribute(key: &'static str, default: &'static str) -> Key {
@@ -31,6 +31,7 @@ pub(crate) static INSTANCE: Kind = Kind::new("instance")
         Key::new("KeyName").field("ssh_keys").replaces(),
         needs_a_stop("UserData").field("user_data").read(Read::Directly),
         Key::new("InstanceType").field("instance_type").decided("type", resizes_if_stopped),
+        Stopping::ALLOW_STOP,
         Key::new("SecurityGroupIds").field("security_groups").updates("groups").list(List::Set),
         Key::new("IamInstanceProfile").field("identity").updates("profile"),
         Key::new("RootVolumeSize")
@@ -67,11 +68,13 @@ pub(crate) static INSTANCE: Kind = Kind::new("instance")
     ])
     .attributes(&[
         ARN,
-        Attribute::new("public_ip", Sample::Ip),
+        // An instance that is stopped and started gets another.
+        Attribute::new("public_ip", Sample::Ip).changes_with(&["InstanceType"]),
         Attribute::new("private_ip", Sample::Ip),
         Attribute::new("image_id", Sample::Text),
     ])
     .scope(&["Region"])
+    .stops_for(&["type"], is_stopped)
     .before_delete(may_be_terminated)
     .settle(SETTLE);
 
@@ -80,15 +83,12 @@ fn is_portable_image(declared: &Json, _observed: &Json) -> bool {
     declared.as_str().is_some_and(|image| !image.starts_with("ami-"))
 }
 
+fn is_stopped(instance: &Object) -> bool {
+    instance.facts["State"]["Name"] == "stopped"
+}
+
 fn resizes_if_stopped(change: &Change<'_>) -> Verdict {
-    if change.observed.facts["State"]["Name"] == "stopped" {
-        return Verdict::UpdateNoting("the instance is stopped, and stays so".to_owned());
-    }
-    Verdict::Replace(
-        "AWS resizes only a stopped instance, and Kyku never stops one. Its disk is lost: \
-         stop it first to resize it in place"
-            .to_owned(),
-    )
+    if_stopped(change, is_stopped(change.observed), "the instance is stopped, and stays so")
 }
 
 fn may_be_terminated(removal: &Removal<'_>) -> kyku::Result<()> {

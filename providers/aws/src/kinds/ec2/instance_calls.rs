@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use kyku::provider::{
-    ApiError, ApiResult, Create, Health, Kind, Object, Proposal, Step, Update, async_trait,
+    ApiError, ApiResult, Create, Health, Kind, Object, Proposal, Step, Stopping, Update, async_trait,
 };
 use kyku::{Error, Json};
 use serde::Deserialize;
@@ -245,6 +245,8 @@ impl Particulars for Instances {
                 let input = json!({ "InstanceType": { "Value": config["InstanceType"] } });
                 (&MODIFY_INSTANCE_ATTRIBUTE, on_instance(input))
             }
+            Stopping::STOP => (&STOP_INSTANCES, json!({ "InstanceIds": [id] })),
+            Stopping::START => (&START_INSTANCES, json!({ "InstanceIds": [id] })),
             "groups" => {
                 let input = json!({ "Groups": groups(aws, update).await? });
                 (&MODIFY_INSTANCE_ATTRIBUTE, on_instance(input))

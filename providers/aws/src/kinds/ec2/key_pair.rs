@@ -6,7 +6,7 @@ use kyku::provider::{ApiResult, Attribute, Key, Kind, Object, Read, Sample, asyn
 use serde_json::json;
 
 use super::{Calls, Particulars, amended, filter};
-use crate::kinds::{ARN, SETTLE};
+use crate::kinds::{ARN, HOME, SETTLE};
 use crate::tags::TAGS;
 use crate::wire::tables::ec2::{DELETE_KEY_PAIR, DESCRIBE_KEY_PAIRS, IMPORT_KEY_PAIR};
 
@@ -23,6 +23,7 @@ pub(crate) static KEY_PAIR: Kind = Kind::new("key_pair")
     ])
     .attributes(&[
         ARN,
+        HOME,
         Attribute::new("name", Sample::Copy("KeyName")),
         Attribute::new("fingerprint", Sample::Text),
     ])

@@ -1,5 +1,6 @@
 //! What EC2's objects share: tags in the create, filters on the describe, and a delete by id.
 
+pub(crate) mod address;
 pub(crate) mod group;
 mod image;
 pub(crate) mod instance;
@@ -31,7 +32,8 @@ pub(super) const DRIVERS: &[&dyn Driver] = &[
     &Ec2(&network::Subnets),
     &Ec2(&routing::InternetGateways),
     &Ec2(&routing::RouteTables),
-    &Ec2(&routing::Addresses),
+    &Ec2(&address::Addresses),
+    &address::Associations,
     &Ec2(&routing::NatGateways),
     &Ec2(&group::Groups),
     &group::Rules,
@@ -78,6 +80,11 @@ trait Particulars: Sync {
     /// The filters that find it without a mark.
     fn filters(&self, _config: &Json) -> Option<Vec<Json>> {
         None
+    }
+
+    /// The filters found nothing. An error says what stands in its place.
+    async fn check_room(&self, _aws: &Session, _config: &Json) -> ApiResult<()> {
+        Ok(())
     }
 
     /// Why AWS would refuse this, if it can be asked and would.
@@ -202,7 +209,7 @@ impl Driver for Ec2 {
         }
         match found.pop() {
             Some(object) => Ok(Some(self.0.complete(aws, object, config).await?)),
-            None => Ok(None),
+            None => self.0.check_room(aws, config).await.map(|()| None),
         }
     }
 

@@ -1,7 +1,8 @@
 //! VPCs and subnets.
 
+use ipnet::Ipv4Net;
 use kyku::provider::{
-    ApiResult, Attribute, Create, Key, Kind, Object, Proposal, Read, Reset, Sample, Sent, Step,
+    ApiError, ApiResult, Attribute, Create, Key, Kind, Object, Proposal, Read, Reset, Sample, Sent, Step,
     Update, async_trait,
 };
 use kyku::{Error, Json};
@@ -75,13 +76,20 @@ pub(crate) struct FoundSubnet {
     pub id: String,
     pub zone: String,
     pub is_public: bool,
+    /// Whether its zone lacks EKS and current instance types.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_limited: bool,
 }
+
+/// The id of the one zone that does.
+const LIMITED_ZONE: &str = "use1-az3";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Subnet {
     subnet_id: String,
     availability_zone: String,
+    availability_zone_id: Option<String>,
 }
 
 pub(super) struct Vpcs;
@@ -159,7 +167,8 @@ async fn subnets_of(aws: &Session, vpc: &str) -> ApiResult<Vec<FoundSubnet>> {
     for object in Ec2(&Subnets).all(aws, &inside).await? {
         let subnet: Subnet = typed(&object.config)?;
         let is_public = is_public(&subnet);
-        found.push(FoundSubnet { id: subnet.subnet_id, zone: subnet.availability_zone, is_public });
+        let is_limited = subnet.availability_zone_id.as_deref() == Some(LIMITED_ZONE);
+        found.push(FoundSubnet { id: subnet.subnet_id, zone: subnet.availability_zone, is_public, is_limited });
     }
     Ok(found)
 }
@@ -176,8 +185,7 @@ async fn zone_at(aws: &Session, position: &Json) -> ApiResult<Result<String, Err
     let input = json!({ "Filters": [filter("zone-type", &"availability-zone".into())] });
     let reply = aws.call(&DESCRIBE_AVAILABILITY_ZONES, input).await?;
     let mut zones: Vec<AvailabilityZone> = typed(&reply["AvailabilityZones"])?;
-    // This one zone has neither EKS nor current instance types.
-    zones.retain(|zone| zone.zone_id.as_deref() != Some("use1-az3"));
+    zones.retain(|zone| zone.zone_id.as_deref() != Some(LIMITED_ZONE));
     zones.sort_by(|a, b| a.zone_name.cmp(&b.zone_name));
     let position: usize = typed(position)?;
     Ok(zones.get(position).map(|zone| zone.zone_name.clone()).ok_or_else(|| {
@@ -214,6 +222,20 @@ impl Particulars for Subnets {
 
     fn filters(&self, config: &Json) -> Option<Vec<Json>> {
         Some(vec![filter("vpc-id", &config["VpcId"]), filter("cidr-block", &config["CidrBlock"])])
+    }
+
+    /// A network that was cut up otherwise cannot be imported: its apply would fail halfway.
+    async fn check_room(&self, aws: &Session, config: &Json) -> ApiResult<()> {
+        let range = |config: &Json| config["CidrBlock"].as_str()?.parse::<Ipv4Net>().ok();
+        let Some(wanted) = range(config) else { return Ok(()) };
+        for other in Ec2(&Subnets).all(aws, &[filter("vpc-id", &config["VpcId"])]).await? {
+            if let Some(taken) = range(&other.config).filter(|it| it.contains(&wanted) || wanted.contains(it)) {
+                let message = format!("a `Vpc` has the subnet {wanted}, and this network's {} has {taken}", other.id);
+                return Err(ApiError::fatal(message)
+                    .help("look the network up with `ExistingVpc`, which takes its subnets as they are"));
+            }
+        }
+        Ok(())
     }
 
     async fn objection(&self, aws: &Session, proposal: &Proposal<'_>) -> ApiResult<Option<Error>> {

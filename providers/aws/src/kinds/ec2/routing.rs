@@ -41,9 +41,6 @@ pub(crate) static ROUTE_TABLE: Kind = Kind::new("route_table")
     .scope(&["Region"])
     .settle(SETTLE);
 
-pub(crate) static ADDRESS: Kind =
-    Kind::new("elastic_ip").keys(&[REGION, TAGS]).scope(&["Region"]).settle(SETTLE);
-
 pub(crate) static NAT_GATEWAY: Kind =
     Kind::new("nat_gateway").keys(&[REGION, TAGS]).scope(&["Region"]).settle(SETTLE);
 
@@ -220,32 +217,6 @@ impl Particulars for RouteTables {
 
     async fn release(&self, aws: &Session, table: &Object) -> ApiResult<()> {
         typed::<RouteTable>(&table.config)?.keep_only(aws, &[]).await
-    }
-}
-
-pub(super) struct Addresses;
-
-#[async_trait]
-impl Particulars for Addresses {
-    fn kind(&self) -> &'static Kind {
-        &ADDRESS
-    }
-
-    fn calls(&self) -> Calls {
-        Calls {
-            resource_type: "elastic-ip",
-            id: "AllocationId",
-            create: &ALLOCATE_ADDRESS,
-            created: "/AllocationId",
-            describe: &DESCRIBE_ADDRESSES,
-            list: "Addresses",
-            page_size: None,
-            delete: &RELEASE_ADDRESS,
-        }
-    }
-
-    fn observe(&self, object: Object) -> ApiResult<Option<Object>> {
-        Ok(Some(object))
     }
 }
 

@@ -171,7 +171,10 @@ impl Driver for Clusters {
 
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {
         let marks = json!({ "Tags": null, "tags": tags::for_create(create), "clientRequestToken": create.mark.uuid() });
-        let reply = aws.call(&CREATE_CLUSTER, with(create.body, marks)).await?;
+        // Under the API's default, `CONFIG_MAP`, nodes whose role has a path may fail to join.
+        let access = json!({ "authenticationMode": "API_AND_CONFIG_MAP" });
+        let access = json!({ "accessConfig": with(&access, create.body["accessConfig"].clone()) });
+        let reply = aws.call(&CREATE_CLUSTER, with(&with(create.body, access), marks)).await?;
         Ok(Created::new(text_at(&reply, "/cluster/name")?, Step::Settling))
     }
 

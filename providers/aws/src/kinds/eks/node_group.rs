@@ -80,6 +80,15 @@ fn settings(update: &Update<'_>) -> Json {
     json!({ "scalingConfig": scaling, "labels": labels })
 }
 
+/// EKS's default image is for x86, whatever the nodes are. A launch template may bring its own.
+async fn image_type(aws: &Session, body: &Json) -> ApiResult<Json> {
+    if body.get("amiType").is_some() || body.get("launchTemplate").is_some() {
+        return Ok(body["amiType"].clone());
+    }
+    let architectures = instance_type::architectures(aws, text_at(body, "/instanceTypes/0")?).await??;
+    Ok(json!(architectures.iter().any(|it| it == "arm64").then_some("AL2023_ARM_64_STANDARD")))
+}
+
 pub(super) struct NodeGroups;
 
 #[async_trait]
@@ -128,6 +137,7 @@ impl Driver for NodeGroups {
             "Tags": null,
             "tags": tags::for_create(create),
             "clientRequestToken": create.mark.uuid(),
+            "amiType": image_type(aws, create.body).await?,
             "scalingConfig": scaling(&create.body["scalingConfig"], &Json::Null),
         });
         aws.call(&CREATE_NODEGROUP, with(create.body, additions)).await?;

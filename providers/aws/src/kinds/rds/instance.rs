@@ -18,6 +18,10 @@ use crate::wire::tables::rds::*;
 
 /// The least storage that RDS gives, which is what a declaration without `storage_gb` gets.
 pub(crate) const LEAST_STORAGE_GB: u32 = 20;
+/// From this size on, gp3 storage is striped and its speed is set. Below it, the speed is fixed.
+pub(crate) const STRIPED_GB: u64 = 400;
+/// What striped storage gives at the least.
+const STRIPED_SPEED: [(&str, u64); 2] = [("Iops", 12_000), ("StorageThroughput", 500)];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -120,8 +124,15 @@ fn modification(update: &Update<'_>) -> Json {
     // Storage may have grown past what is declared.
     let storage = "AllocatedStorage";
     let size = config[storage].as_u64().max(current[storage].as_u64());
+    let mut changes = only(config, |key| MODIFY_DB_INSTANCE.takes(key) && is_sent(key));
+    // RDS refuses to change striped storage unless it is told the speed too.
+    if is_sent(storage) && config["StorageType"] == "gp3" && size >= Some(STRIPED_GB) {
+        for (key, least) in STRIPED_SPEED.into_iter().filter(|(key, _)| config.get(key).is_none()) {
+            changes = with(&changes, json!({ key: current[key].as_u64().max(Some(least)) }));
+        }
+    }
     with(
-        &only(config, |key| MODIFY_DB_INSTANCE.takes(key) && is_sent(key)),
+        &changes,
         json!({
             storage: size.filter(|_| is_sent(storage)),
             "DBInstanceIdentifier": update.target.id,

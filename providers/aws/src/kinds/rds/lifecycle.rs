@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use kyku::provider::decide::{grows_only, never_lower, on_delete, size_suffices, version_matches};
+use kyku::provider::decide::{grows_only, minor_suffices, never_lower, on_delete, size_suffices};
 use kyku::provider::forms::lower_case;
 use kyku::provider::{Attribute, Key, Kind, List, Read, Removal, Reset, Sample};
 
@@ -29,7 +29,7 @@ const KEYS: &[Key] = &[
     Key::new("EngineVersion")
         .field("version")
         .decided(MODIFY, never_lower)
-        .satisfied_by(version_matches)
+        .satisfied_by(minor_suffices)
         .one_way()
         .note(RESTARTS),
     Key::new("DBInstanceClass").field("instance_type").note(RESTARTS),

@@ -1,5 +1,6 @@
 //! Route 53.
 
+mod proof;
 pub(crate) mod record;
 pub(crate) mod zone;
 

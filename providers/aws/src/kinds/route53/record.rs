@@ -11,6 +11,7 @@ use kyku::provider::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::proof::{is_needed, is_same_proof, proved_domain};
 use crate::json::{column, items, text_at, texts, typed, with};
 use crate::kinds::{Driver, SETTLE, only_answer};
 use crate::session::Session;
@@ -31,6 +32,7 @@ pub(crate) static RECORD: Kind = Kind::new("record_set")
     .marking(Marking::Name)
     .scope(&["HostedZoneId"])
     .identity(&["HostedZoneId", "Name", "Type", "SetIdentifier"])
+    .takes_up(is_same_proof)
     .settle(SETTLE);
 
 /// Where a list starts.
@@ -138,9 +140,10 @@ impl Driver for Records {
     async fn create(&self, aws: &Session, create: &Create<'_>) -> ApiResult<Created> {
         let body = create.body;
         let id = id_of(text_at(body, "/HostedZoneId")?, body)?;
+        let action = if proved_domain(body).is_some() { "UPSERT" } else { "CREATE" };
         aws.call(
             &CHANGE_RESOURCE_RECORD_SETS,
-            change(&body["HostedZoneId"], "CREATE", &record_set(body)),
+            change(&body["HostedZoneId"], action, &record_set(body)),
         )
         .await?;
         Ok(Created::new(id, Step::Settling))
@@ -155,6 +158,11 @@ impl Driver for Records {
 
     /// A delete must repeat the set exactly as Route 53 has it now.
     async fn delete(&self, aws: &Session, config: &Json, record: &Object) -> ApiResult<Step> {
+        if let Some(domain) = proved_domain(&record.config)
+            && is_needed(aws, domain).await?
+        {
+            return Ok(Step::Done(None));
+        }
         if let Some(current) = self.read(aws, &record.id, config).await? {
             let records = current.facts.get("ResourceRecords").filter(|it| !items(it).is_empty());
             let set = with(&current.facts, json!({ "ResourceRecords": records }));

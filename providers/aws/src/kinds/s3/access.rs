@@ -1,7 +1,7 @@
 //! Opening a bucket to the public, with one statement of its policy. Other statements are kept.
 
 use kyku::Json;
-use kyku::provider::{ApiResult, parse_json_reply};
+use kyku::provider::{ApiError, ApiResult, Failure, parse_json_reply};
 use serde_json::json;
 
 use crate::catalog::partition;
@@ -85,5 +85,16 @@ pub(super) async fn set_public(aws: &Session, bucket: &str, public: bool) -> Api
         return aws.call(&DELETE_BUCKET_POLICY, json!({ "Bucket": bucket })).await.map(drop);
     }
     let policy = with(&policy, json!({ "Statement": statements })).to_string();
-    aws.call(&PUT_BUCKET_POLICY, json!({ "Bucket": bucket, "Policy": policy })).await.map(drop)
+    match aws.attempt(&PUT_BUCKET_POLICY, json!({ "Bucket": bucket, "Policy": policy })).await {
+        // The block that was just lifted holds for a moment more. One on the account holds for good.
+        Err(refusal) if public && refusal.code == "AccessDenied" && is_by_block(&refusal.error) => {
+            let help = "check that the account's own Block Public Access is off";
+            Err(refusal.error.meaning(Failure::InUse).help(help))
+        }
+        outcome => Ok(outcome.map(drop)?),
+    }
+}
+
+fn is_by_block(denial: &ApiError) -> bool {
+    denial.error.message().to_lowercase().contains("blockpublicpolicy")
 }

@@ -1,6 +1,7 @@
 //! S3 buckets.
 
 mod access;
+mod rules;
 
 use kyku::provider::decide::one_way_on;
 use kyku::provider::{
@@ -33,6 +34,12 @@ pub(crate) static BUCKET: Kind = Kind::new("bucket")
         Key::new("Bucket").field("name").replaces(),
         Key::new("Versioning").field("versioning").updates("versioning").sent(Sent::AfterCreate),
         Key::new("Public").field("public").updates("public").sent(Sent::AfterCreate),
+        Key::new("expire_days")
+            .field("expire_days")
+            .updates("expiry")
+            .sent(Sent::AfterCreate)
+            .note("it applies to the objects that exist too"),
+        Key::new("cors").field("cors").updates("cors").sent(Sent::AfterCreate),
         Key::new("ObjectOwnership")
             .updates("ownership")
             .reset(Reset::To(r#""BucketOwnerEnforced""#)),
@@ -160,6 +167,13 @@ impl Driver for Buckets {
             Some(_) => aws.if_found(&GET_BUCKET_OWNERSHIP_CONTROLS, bucket()).await?,
             None => None,
         };
+        let mut declared = serde_json::Map::new();
+        if config.get("expire_days").is_some() {
+            declared.insert("expire_days".to_owned(), rules::expiry(aws, id).await?);
+        }
+        if config.get("cors").is_some() {
+            declared.insert("cors".to_owned(), rules::cors(aws, id).await?);
+        }
         let settings = json!({
             "Bucket": id,
             "Versioning": versioning["Status"] == "Enabled",
@@ -167,7 +181,7 @@ impl Driver for Buckets {
             "ObjectOwnership": ownership.unwrap_or_default()["OwnershipControls"]["Rules"][0]["ObjectOwnership"],
         });
         let facts = json!({ "has_objects": !versions(aws, id, 1).await?.is_empty() });
-        Ok(Some(tags::object(id, &settings, tags).facts(facts)))
+        Ok(Some(tags::object(id, &with(&settings, declared.into()), tags).facts(facts)))
     }
 
     async fn find(&self, aws: &Session, config: &Json) -> ApiResult<Option<Object>> {
@@ -210,6 +224,14 @@ impl Driver for Buckets {
             }
             "public" => {
                 access::set_public(aws, bucket, is_on("Public")).await?;
+                return Ok(Step::Settling);
+            }
+            "expiry" => {
+                rules::set_expiry(aws, bucket, &config["expire_days"]).await?;
+                return Ok(Step::Settling);
+            }
+            "cors" => {
+                rules::set_cors(aws, bucket, &config["cors"]).await?;
                 return Ok(Step::Settling);
             }
             // Versioning that was never on stays so: once set, it can only be suspended.

@@ -1,132 +1,74 @@
-//! For generated inputs, the request that Kyku sends equals the one that the SDK builds.
+//! What Kyku sends, and how it reads what comes back.
 
-mod capture;
+#[cfg(feature = "ec2-sdk")]
+mod ec2_sdk;
+#[cfg(feature = "ec2-sdk")]
 mod inputs;
+mod recorded;
+mod sent;
 
 use serde_json::json;
 
-use self::capture::{Capture, Sent};
-use self::inputs::{Inputs, fill};
-use super::decode::decode;
-use super::tables::{acm, ec2, eks, elbv2, iam, rds, route53, s3, secretsmanager};
+use self::sent::{Sent, config, signing};
+use super::tables::{ec2, eks, rds, route53, s3, sts};
+use super::{ServiceError, decode, request};
 
-const CASES: u64 = 64;
-
-/// A test that sends each generated input both ways. Members after `always` are those without
-/// which the SDK builds no request, or makes up a value of its own.
-macro_rules! agrees {
-    ($($sdk:ident::$call:ident, $operation:expr, $inputs:ident { $($members:tt)* })*) => {$(
-        #[tokio::test]
-        async fn $call() {
-            let capture = Capture::new();
-            let config = $sdk::config::Builder::from(&capture.config).build();
-            let client = $sdk::Client::from_conf(config);
-            for seed in 0..CASES {
-                let inputs = &mut Inputs::$inputs(seed);
-                let (request, input) = fill!(inputs, client.$call(); $($members)*);
-                let _ = request.send().await;
-                let theirs = capture.take();
-                assert_eq!(capture.send(&$operation, &input).await, theirs, "seed {seed}: {input}");
-            }
-        }
-    )*};
-}
-
-agrees! {
-    aws_sdk_ec2::create_vpc, ec2::CREATE_VPC, pascal_case {
-        set_amazon_provided_ipv6_cidr_block, set_cidr_block, set_instance_tenancy,
-        set_ipv4_ipam_pool_id, set_ipv4_netmask_length, set_ipv6_cidr_block, set_ipv6_pool,
-        set_tag_specifications;
-    }
-    aws_sdk_ec2::run_instances, ec2::RUN_INSTANCES, pascal_case {
-        set_additional_info, set_block_device_mappings, set_cpu_options, set_credit_specification,
-        set_disable_api_stop, set_disable_api_termination, set_ebs_optimized, set_enclave_options,
-        set_iam_instance_profile, set_image_id, set_instance_initiated_shutdown_behavior,
-        set_instance_type, set_ipv6_address_count, set_ipv6_addresses, set_kernel_id, set_key_name,
-        set_license_specifications, set_maintenance_options, set_max_count, set_metadata_options,
-        set_min_count, set_monitoring, set_network_interfaces, set_placement,
-        set_private_dns_name_options, set_private_ip_address, set_ramdisk_id,
-        set_security_group_ids, set_security_groups, set_subnet_id, set_tag_specifications,
-        set_user_data;
-        always set_client_token
-    }
-    aws_sdk_ec2::import_key_pair, ec2::IMPORT_KEY_PAIR, pascal_case {
-        set_key_name, set_public_key_material, set_tag_specifications;
-    }
-    aws_sdk_ec2::create_volume, ec2::CREATE_VOLUME, pascal_case {
-        set_availability_zone, set_encrypted, set_iops, set_kms_key_id, set_multi_attach_enabled,
-        set_size, set_snapshot_id, set_throughput, set_volume_type;
-        always set_client_token
-    }
-    aws_sdk_ec2::authorize_security_group_ingress, ec2::AUTHORIZE_SECURITY_GROUP_INGRESS, pascal_case {
-        set_group_id, set_ip_permissions;
-    }
-    aws_sdk_rds::create_db_instance, rds::CREATE_DB_INSTANCE, pascal_case {
-        set_allocated_storage, set_backup_retention_period, set_db_name = "DBName",
-        set_db_security_groups = "DBSecurityGroups", set_deletion_protection, set_domain_dns_ips,
-        set_enable_cloudwatch_logs_exports, set_engine, set_master_user_password,
-        set_multi_az = "MultiAZ", set_processor_features, set_tags, set_vpc_security_group_ids;
-    }
-    aws_sdk_iam::create_role, iam::CREATE_ROLE, pascal_case {
-        set_assume_role_policy_document, set_description, set_max_session_duration, set_path,
-        set_permissions_boundary, set_role_name, set_tags;
-    }
-    aws_sdk_elasticloadbalancingv2::create_listener, elbv2::CREATE_LISTENER, pascal_case {
-        set_alpn_policy, set_certificates, set_default_actions, set_load_balancer_arn, set_port,
-        set_protocol, set_ssl_policy;
-    }
-    aws_sdk_acm::request_certificate, acm::REQUEST_CERTIFICATE, pascal_case {
-        set_domain_name, set_idempotency_token, set_subject_alternative_names;
-    }
-    aws_sdk_secretsmanager::create_secret, secretsmanager::CREATE_SECRET, pascal_case {
-        set_add_replica_regions, set_description, set_force_overwrite_replica_secret,
-        set_kms_key_id, set_name, set_secret_string;
-        always set_client_request_token
-    }
-    aws_sdk_eks::create_nodegroup, eks::CREATE_NODEGROUP, camel_case {
-        set_capacity_type, set_disk_size, set_instance_types, set_labels, set_nodegroup_name,
-        set_scaling_config, set_taints;
-        always set_cluster_name, set_client_request_token
-    }
-    aws_sdk_eks::describe_update, eks::DESCRIBE_UPDATE, camel_case {
-        set_nodegroup_name;
-        always set_name, set_update_id
-    }
-    aws_sdk_route53::change_resource_record_sets, route53::CHANGE_RESOURCE_RECORD_SETS, pascal_case {
-        ;
-        always set_hosted_zone_id, set_change_batch
-    }
-    aws_sdk_route53::list_resource_record_sets, route53::LIST_RESOURCE_RECORD_SETS, pascal_case {
-        set_start_record_name, set_start_record_type, set_start_record_identifier;
-        always set_hosted_zone_id
-    }
-    aws_sdk_s3::create_bucket, s3::CREATE_BUCKET, plain_text {
-        set_acl = "ACL", set_create_bucket_configuration, set_grant_read,
-        set_grant_read_acp = "GrantReadACP", set_object_lock_enabled_for_bucket,
-        set_object_ownership;
-        always set_bucket
-    }
-    aws_sdk_s3::delete_objects, s3::DELETE_OBJECTS, pascal_case {
-        set_bypass_governance_retention;
-        always set_bucket, set_delete
+/// moto checks no signature.
+#[test]
+fn a_signature_is_the_one_that_botocore_makes() {
+    let config = config("", None);
+    for (operation, input, signature) in [
+        (&eks::UNTAG_RESOURCE, json!({ "resourceArn": "a:b/c d", "tagKeys": ["x y"] }), "490bfbd3fc912dbe9d58e37dcdc32c9c94da2b51d131d9ba098e76a3ef8eadbf"),
+        (&s3::LIST_OBJECT_VERSIONS, json!({ "Bucket": "assets", "MaxKeys": 1 }), "400fc2ce875973bdd1bd4ecce754c246d5de5093677b3958230c0ab8d601f01e"),
+        (&sts::GET_CALLER_IDENTITY, json!({}), "410dfb985416e0bb4fbe76d3b4ad5ae8355f94d88fc608bb3575b22126d7e5e7"),
+    ] {
+        let request = request(&signing(&config, "eu-west-1"), operation, &input).unwrap();
+        let header = request.headers()["authorization"].to_str().unwrap();
+        assert_eq!(header.rsplit('=').next(), Some(signature), "{}", operation.name);
     }
 }
 
-#[tokio::test]
-async fn a_key_that_the_model_lacks_is_sent_under_its_own_name() {
-    let capture = Capture::new();
+#[test]
+fn a_key_that_the_model_lacks_is_sent_under_its_own_name() {
     let input = json!({ "Brand&New": { "Items": ["a=b"] }, "Placement": { "Rack": 7 } });
-    let Sent { body, .. } = capture.send(&ec2::RUN_INSTANCES, &input).await;
+    let body = Sent::of(&ec2::RUN_INSTANCES, &input).body;
     assert_eq!(body["Brand&New.Items.1"], "a=b");
     assert_eq!(body["Placement.Rack"], "7");
 
-    let Sent { body, .. } = capture.send(&rds::CREATE_DB_INSTANCE, &input).await;
-    assert_eq!(body["Brand&New.Items.member.1"], "a=b");
-    let Sent { body, .. } = capture.send(&eks::CREATE_CLUSTER, &input).await;
-    assert_eq!(body["Brand&New"], input["Brand&New"]);
+    assert_eq!(Sent::of(&rds::CREATE_DB_INSTANCE, &input).body["Brand&New.Items.member.1"], "a=b");
+    assert_eq!(Sent::of(&eks::CREATE_CLUSTER, &input).body["Brand&New"], input["Brand&New"]);
     let input = json!({ "Name": "example.com", "BrandNew": "<x>" });
-    let Sent { body, .. } = capture.send(&route53::CREATE_HOSTED_ZONE, &input).await;
+    let body = Sent::of(&route53::CREATE_HOSTED_ZONE, &input).body;
     assert!(body.as_str().unwrap().contains("</Name><BrandNew>&lt;x&gt;</BrandNew>"), "{body}");
+}
+
+#[test]
+fn text_never_turns_a_request_into_another() {
+    let body = Sent::of(&ec2::CREATE_VPC, &json!({ "Action": "DeleteVpc" })).body;
+    assert_eq!(body["Action"], "CreateVpc");
+
+    let config = config("", None);
+    for name in ["", ".", ".."] {
+        let input = json!({ "clusterName": "web", "nodegroupName": name });
+        assert!(request(&signing(&config, "eu-west-1"), &eks::DELETE_NODEGROUP, &input).is_err());
+    }
+    assert!(request(&signing(&config, "example.com/#"), &eks::LIST_CLUSTERS, &json!({})).is_err());
+    let input = json!({ "Bucket": "example.com/#" });
+    let sent = Sent::from(request(&signing(&config, "eu-west-1"), &s3::DELETE_BUCKET, &input).unwrap());
+    assert_eq!(sent.address, "https://s3.eu-west-1.amazonaws.com/example.com%2F%23/");
+}
+
+#[test]
+fn only_a_services_own_error_has_a_code() {
+    let code = |operation, body: &str| ServiceError::read(operation, &http::Response::new(body.into())).code;
+    let ec2 = "<Response><Errors><Error><Code>A.NotFound</Code></Error></Errors></Response>";
+    assert_eq!(code(&ec2::DESCRIBE_VPCS, ec2).as_deref(), Some("A.NotFound"));
+    let batch = "<InvalidChangeBatch><Messages><Message>it exists</Message></Messages></InvalidChangeBatch>";
+    assert_eq!(code(&route53::CHANGE_RESOURCE_RECORD_SETS, batch).as_deref(), Some("InvalidChangeBatch"));
+    for page in ["", "<html><Code>NoSuchBucket</Code></html>", "[]"] {
+        assert_eq!(code(&s3::GET_BUCKET_TAGGING, page), None);
+        assert_eq!(code(&eks::DESCRIBE_CLUSTER, page), None);
+    }
 }
 
 #[test]

@@ -13,7 +13,7 @@ use kinds::{
     HTTPS_PROXY, TCP_PROXY, URL_MAP,
 };
 use kyku::provider::{Part, PartRef, Parts};
-use kyku::resources::{Listener, ListenerProtocol, LoadBalancer, Tls};
+use kyku::resources::{Listener, ListenerProtocol, LoadBalancer, Tls, Zone};
 use kyku::{Result, Supports, ToValue, Value, value};
 
 use super::security_group::FIREWALL;
@@ -124,9 +124,10 @@ impl Chain<'_, '_> {
 
     /// An instance group for each zone that has targets.
     fn groups(&mut self) -> Vec<PartRef> {
-        let mut zones: BTreeMap<u8, Vec<Value>> = BTreeMap::new();
+        let mut zones: BTreeMap<Zone<'_>, Vec<Value>> = BTreeMap::new();
         for vm in &self.balancer.targets {
-            zones.entry(vm.declared().map_or(0, |vm| vm.zone)).or_default().push(vm.provider_id());
+            self.parts.reserve(vm.id(), "balancer", "Google puts a machine behind one balancer only: give that one all the listeners");
+            zones.entry(vm.declared().map_or(Zone::Index(0), |vm| vm.zone())).or_default().push(vm.provider_id());
         }
         let ports: Value = self
             .target_ports()

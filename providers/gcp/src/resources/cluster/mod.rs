@@ -38,7 +38,7 @@ pub(super) static CLUSTER: Kind = kind("cluster")
         Key::new("initialClusterVersion")
             .field("version")
             .decided("upgrade", never_lower)
-            .satisfied_by(version_matches)
+            .satisfied_by(kyku::provider::decide::minor_suffices)
             .one_way()
             .note("the nodes are replaced one by one"),
         Key::new("nodePools").field("node_pools").updates("pools").list(List::Keyed("name")),
