@@ -185,10 +185,15 @@ fn hand_over(
             let error = Error::new(format!(
                 "`{owner}` is used by `{first}` already, and can have only one user"
             ));
-            problems
-                .errors
-                .push(error.help(part.reservation.unwrap_or("declare one for each")).on(&asker.id).at(asker.location));
-        } else if part.reservation.is_none() && resources[owner].parts.iter().all(|(taken, _)| *taken != address) {
+            problems.errors.push(
+                error
+                    .help(part.reservation.unwrap_or("declare one for each"))
+                    .on(&asker.id)
+                    .at(asker.location),
+            );
+        } else if part.reservation.is_none()
+            && resources[owner].parts.iter().all(|(taken, _)| *taken != address)
+        {
             resources[owner].parts.push((address, part));
         }
     }

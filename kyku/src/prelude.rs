@@ -4,8 +4,8 @@ pub use crate::config::{CustomConfig, PartConfig, raw};
 pub use crate::resources::{
     Bucket, Cidr, Cors, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup,
     ExistingSshKey, ExistingVpc, Grant, Identity, Image, KubernetesCluster, Listener, LoadBalancer,
-    ManagedSecret, NodePool, Peer, PublicIp, Region, Role, Rule, SecurityGroup, Size, SshKey, Statement, Tls, Vm,
-    Volume, Vpc,
+    ManagedSecret, NodePool, Peer, PublicIp, Region, Role, Rule, SecurityGroup, Size, SshKey,
+    Statement, Tls, Vm, Volume, Vpc,
 };
 pub use crate::{
     Checks, Error, Handle, Handler, Instance, Module, Output, Outputs, Report, Resource, Result,

@@ -3,7 +3,8 @@
 //! A case is a stack that declares the resource under the id `subject`, with whatever it needs, at
 //! three stages: `base`, `update` (an in-place edit) and `replace` (a replacing edit on top of
 //! that). The suite creates it, lets it drift, forgets and imports it, edits it twice and destroys
-//! it. Then it creates it again, killing the process at each mutating request.
+//! it. Then it creates it again, killing the process at each mutating request. All the while, a
+//! fake is slow to show new objects, and lists those of other owners.
 //!
 //! ```ignore
 //! kyku_tests::conformance! {
@@ -15,6 +16,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use kyku::Provider;
 
@@ -39,6 +41,9 @@ pub trait Backend {
 
     /// Sets the hook, or removes it.
     fn after_mutation(&self, hook: Option<MutationHook>);
+
+    /// Makes it as awkward as a real account: slow to show what is new, and shared with others.
+    fn roughen(&self) {}
 
     /// Panics if any request broke the API's description.
     fn assert_valid(&self) {}
@@ -69,6 +74,12 @@ impl Backend for Fake {
             Moment::Before => Flow::Continue,
             Moment::After => hook(&format!("{} {}", request.method, request.path)),
         });
+    }
+
+    fn roughen(&self) {
+        self.add_strangers();
+        // The tests shorten the 30 seconds that Kyku allows for this to 300 milliseconds.
+        self.hide_new_objects(2, Duration::from_millis(150));
     }
 
     fn assert_valid(&self) {
@@ -154,6 +165,7 @@ impl<B: Backend> Case<B> {
 
     /// Runs every step, for the resource type of this name.
     pub fn run(&self, backend: &B, resource: &str) {
+        backend.roughen();
         let before = backend.live();
         let mut project = self.project(backend);
         create(&project, resource);

@@ -35,7 +35,8 @@ impl<'a> Input<'a> {
         let provider = provider(syntax, &attrs.role).map_err(|error| errors.push(error)).ok()?;
         let mut fields: Vec<_> =
             fields.filter_map(|field| Field::read(field, &attrs.role, errors)).collect();
-        let holders: Vec<_> = fields.iter().filter_map(|it| Some(it.attrs.holder.as_ref()?.field.clone())).collect();
+        let holders: Vec<_> =
+            fields.iter().filter_map(|it| Some(it.attrs.holder.as_ref()?.field.clone())).collect();
         fields.retain(|field| !holders.contains(field.ident));
         if let (Some(outputs), Role::Nested | Role::Finds(_)) = (&attrs.outputs, &attrs.role) {
             errors

@@ -85,8 +85,10 @@ pub(super) fn default(
             quote_spanned!(ty.span()=> <#ty as ::core::default::Default>::default())
         }
         Some(Fallback::Given(value)) => {
-            let (takes, shape) =
-                (format_ident!("takes_{ident}", span = value.span()), shape::of_field(field, ty, kyku));
+            let (takes, shape) = (
+                format_ident!("takes_{ident}", span = value.span()),
+                shape::of_field(field, ty, kyku),
+            );
             let value = crate::infra::value(quote!(#value), kyku);
             quote!(#takes::<#shape, #provider, _>::take(#value, #faults))
         }

@@ -9,7 +9,8 @@ use crate::tokens::{
 };
 
 /// The nested types that need no `resource` in front: those of the crates that come with Kyku.
-const NESTED: &[&str] = &["Rule", "Listener", "NodePool", "K8sPort", "K8sRoute", "K8sStorage"];
+const NESTED: &[&str] =
+    &["Rule", "Listener", "NodePool", "Cors", "Statement", "K8sPort", "K8sRoute", "K8sStorage"];
 /// The words that can follow a variable named `resource` in ordinary Rust.
 const KEYWORDS: &[&str] = &["as", "else", "if", "in", "where"];
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use kyku::resources::KubernetesCluster;
 use kyku::__private::{Address, Expr, Lowered, Source};
+use kyku::resources::KubernetesCluster;
 use kyku::{Error, ResourceId, Result, Value};
 
 use super::Program;

@@ -42,7 +42,8 @@ async fn outputs_of(context: &Context<'_>, source: &Source) -> Result<BTreeMap<S
         (Location::parse(&source.state_dir, &project_dir())?, EnvName::parse(&source.env)?);
     // A rehearsal reads the other stack's rehearsal, where there is one.
     let is_rehearsed = context.settings.sandbox && matches!(location, Location::Directory(_));
-    let mut text = if is_rehearsed { location.open(&env, true, None)?.read_state().await? } else { None };
+    let mut text =
+        if is_rehearsed { location.open(&env, true, None)?.read_state().await? } else { None };
     if text.is_none() {
         text = location.open(&env, false, context.program.s3_access())?.read_state().await?;
     }
@@ -75,8 +76,13 @@ async fn outputs_of(context: &Context<'_>, source: &Source) -> Result<BTreeMap<S
     Ok(outputs)
 }
 
-async fn terraform_outputs(context: &Context<'_>, source: &Source) -> Result<BTreeMap<String, Data>> {
-    let bytes = Location::parse(&source.state_dir, &project_dir())?.read_file(context.program.s3_access()).await?;
+async fn terraform_outputs(
+    context: &Context<'_>,
+    source: &Source,
+) -> Result<BTreeMap<String, Data>> {
+    let bytes = Location::parse(&source.state_dir, &project_dir())?
+        .read_file(context.program.s3_access())
+        .await?;
     let bytes = bytes.ok_or_else(|| {
         Error::new("there is no such file").help("name the file that Terraform keeps its state in")
     })?;

@@ -19,7 +19,8 @@ pub fn version_matches(declared: &Json, observed: &Json) -> bool {
 /// Like [`version_matches`], for a cloud that raises the minor version by itself too.
 pub fn minor_suffices(declared: &Json, observed: &Json) -> bool {
     let (wanted, found) = (version(declared), version(observed));
-    version_matches(declared, observed) || !wanted.is_empty() && wanted.first() == found.first() && wanted <= found
+    version_matches(declared, observed)
+        || !wanted.is_empty() && wanted.first() == found.first() && wanted <= found
 }
 
 /// For a change that needs the machine stopped. One that runs is replaced, unless it has

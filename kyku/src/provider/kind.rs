@@ -266,7 +266,11 @@ impl Kind {
     /// It is a machine that these routes need stopped. Their keys are decided with
     /// [`if_stopped`](super::decide::if_stopped). The engine stops one that runs, and starts it
     /// afterwards, by the routes [`Stopping::STOP`] and [`Stopping::START`].
-    pub const fn stops_for(mut self, routes: &'static [&'static str], is_stopped: fn(&Object) -> bool) -> Self {
+    pub const fn stops_for(
+        mut self,
+        routes: &'static [&'static str],
+        is_stopped: fn(&Object) -> bool,
+    ) -> Self {
         self.stopping = Some(Stopping { routes, is_stopped });
         self
     }

@@ -55,10 +55,11 @@ impl Naming {
 
     pub(super) fn default_name(&self, words: &str) -> DefaultName {
         let usual = self.spelt(words);
-        let avoiding = |name: String, other: fn(DefaultName) -> String| match self.reserved_in(&name) {
-            Some(_) => other(self.spelt(&format!("k-{words}"))),
-            None => name,
-        };
+        let avoiding =
+            |name: String, other: fn(DefaultName) -> String| match self.reserved_in(&name) {
+                Some(_) => other(self.spelt(&format!("k-{words}"))),
+                None => name,
+            };
         DefaultName {
             plain: avoiding(usual.plain, |it| it.plain),
             stem: avoiding(usual.stem, |it| it.stem),

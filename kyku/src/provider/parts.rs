@@ -183,7 +183,8 @@ impl<'a> Parts<'a> {
     /// Reports the user's `name` if it starts with what `naming` reserves.
     pub fn check_name(&mut self, naming: Naming) {
         if let Some(prefix) = self.explicit_name().and_then(|name| naming.reserved_in(name)) {
-            let error = Error::new(format!("the cloud refuses a `name` that starts with `{prefix}`"));
+            let error =
+                Error::new(format!("the cloud refuses a `name` that starts with `{prefix}`"));
             self.error(error.help("choose another, or leave it to Kyku"));
         }
     }

@@ -85,7 +85,10 @@ impl Cors {
         }
         // A browser sends its origin with no path, so one with a final slash would never match.
         let is_origin = |text: &str| {
-            text == "*" || text.split_once("://").is_some_and(|(_, host)| !host.is_empty() && !host.contains('/'))
+            text == "*"
+                || text
+                    .split_once("://")
+                    .is_some_and(|(_, host)| !host.is_empty() && !host.contains('/'))
         };
         for origin in self.origins.iter().filter(|it| !is_origin(it)) {
             let error = Error::new(format!("`origins`: {origin:?} is not an origin"));

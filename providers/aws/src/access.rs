@@ -39,7 +39,8 @@ impl AwsAccess {
     }
 
     pub(crate) async fn load(&self, transport: Arc<Transport>) -> Result<SdkConfig> {
-        let mut loader = aws_config::defaults(BehaviorVersion::latest()).http_client(http_client(transport));
+        let mut loader =
+            aws_config::defaults(BehaviorVersion::latest()).http_client(http_client(transport));
         if let Some(region) = self.home()? {
             loader = loader.region(Region::new(region.to_owned()));
         }

@@ -66,8 +66,10 @@ impl CredentialCache {
         // Both go into headers.
         let sent = [credentials.access_key_id(), credentials.session_token().unwrap_or_default()];
         if !sent.iter().all(|text| text.chars().all(|c| c.is_ascii_graphic())) {
-            return Err(ApiError::fatal("the AWS access key or session token holds a space or a control character")
-                .help("copy it again, as one word"));
+            return Err(ApiError::fatal(
+                "the AWS access key or session token holds a space or a control character",
+            )
+            .help("copy it again, as one word"));
         }
         Ok(credentials)
     }

@@ -97,14 +97,21 @@ fn bytes(base64: &Json) -> Option<Vec<u8>> {
     STANDARD.decode(base64.as_str()?).ok().filter(|bytes| !bytes.is_empty())
 }
 
-async fn call(aws: &Session, operation: &Operation, wrapping: Wrapping<'_>, input: Json) -> Result<Json> {
+async fn call(
+    aws: &Session,
+    operation: &Operation,
+    wrapping: Wrapping<'_>,
+    input: Json,
+) -> Result<Json> {
     // A key's policy can set conditions on these, and CloudTrail records them.
     let context = json!({ "kyku:stack": wrapping.stack, "kyku:environment": wrapping.environment });
     let input = with(&input, json!({ "KeyId": wrapping.recipient, "EncryptionContext": context }));
     let tries = async {
         for pause in PAUSES {
             match aws.attempt(operation, input.clone()).await {
-                Err(refusal) if refusal.error.failure != Failure::Fatal => tokio::time::sleep(pause).await,
+                Err(refusal) if refusal.error.failure != Failure::Fatal => {
+                    tokio::time::sleep(pause).await
+                }
                 outcome => return outcome,
             }
         }

@@ -15,7 +15,9 @@ pub(crate) struct Partition {
     pub home: &'static str,
 }
 
-const fn partition([name, prefix, domain, dual_stack_domain, home]: [&'static str; 5]) -> Partition {
+const fn partition(
+    [name, prefix, domain, dual_stack_domain, home]: [&'static str; 5],
+) -> Partition {
     Partition { name, prefix, domain, dual_stack_domain, home }
 }
 
@@ -27,7 +29,13 @@ static OTHERS: [Partition; 7] = [
     partition(["aws-eusc", "eusc-", "amazonaws.eu", "api.amazonwebservices.eu", "eusc-de-east-1"]),
     partition(["aws-iso", "us-iso-", "c2s.ic.gov", "api.aws.ic.gov", "us-iso-east-1"]),
     partition(["aws-iso-b", "us-isob-", "sc2s.sgov.gov", "api.aws.scloud", "us-isob-east-1"]),
-    partition(["aws-iso-e", "eu-isoe-", "cloud.adc-e.uk", "api.cloud-aws.adc-e.uk", "eu-isoe-west-1"]),
+    partition([
+        "aws-iso-e",
+        "eu-isoe-",
+        "cloud.adc-e.uk",
+        "api.cloud-aws.adc-e.uk",
+        "eu-isoe-west-1",
+    ]),
     partition(["aws-iso-f", "us-isof-", "csp.hci.ic.gov", "api.aws.hci.ic.gov", "us-isof-south-1"]),
 ];
 

@@ -78,7 +78,13 @@ impl From<Refusal> for ApiError {
 
 impl Refusal {
     /// `lagging` says that something was created a moment ago, and may not be visible everywhere.
-    pub fn new(operation: &str, region: &str, status: u16, said: ServiceError, lagging: bool) -> Self {
+    pub fn new(
+        operation: &str,
+        region: &str,
+        status: u16,
+        said: ServiceError,
+        lagging: bool,
+    ) -> Self {
         let code = said.code.unwrap_or_else(|| format!("HTTP {status}"));
         let message = said.message.as_deref().unwrap_or("the reply gave no reason");
         let failure = meaning(status, &code, &message.to_lowercase(), lagging);
@@ -228,7 +234,11 @@ mod tests {
             ("NoSuchEntity", "DeleteRole", true),
             ("ResourceNotFoundException", "DeleteCluster", true),
         ] {
-            assert_eq!(is_about_request(code, operation, &address), expected, "{operation}: {code}");
+            assert_eq!(
+                is_about_request(code, operation, &address),
+                expected,
+                "{operation}: {code}"
+            );
         }
     }
 

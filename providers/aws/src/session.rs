@@ -62,9 +62,15 @@ impl Connection {
         self.config.region().map(Region::as_ref)
     }
 
-    async fn request(&self, region: &str, operation: &Operation, input: &Json) -> ApiResult<Request> {
+    async fn request(
+        &self,
+        region: &str,
+        operation: &Operation,
+        input: &Json,
+    ) -> ApiResult<Request> {
         let credentials = self.credentials.get().await?;
-        let signing = Signing { config: &self.config, region, credentials, time: SystemTime::now() };
+        let signing =
+            Signing { config: &self.config, region, credentials, time: SystemTime::now() };
         #[cfg(feature = "ec2-sdk")]
         if self.uses_sdk && wire::sdk::makes(operation) {
             return Ok(wire::sdk::request(&signing, operation, input).await?);

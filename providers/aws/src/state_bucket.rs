@@ -30,11 +30,15 @@ impl StateBucket {
 impl S3Access for StateBucket {
     async fn place(&self) -> Result<S3Place> {
         let connection = self.connection().await?;
-        Ok(S3Place { region: connection.home().map(str::to_owned), endpoint: connection.s3_endpoint() })
+        Ok(S3Place {
+            region: connection.home().map(str::to_owned),
+            endpoint: connection.s3_endpoint(),
+        })
     }
 
     async fn keys(&self) -> Result<S3Keys> {
-        let found = self.connection().await?.credentials.get().await.map_err(|failed| failed.error)?;
+        let found =
+            self.connection().await?.credentials.get().await.map_err(|failed| failed.error)?;
         Ok(S3Keys {
             id: found.access_key_id().to_owned(),
             secret: found.secret_access_key().to_owned(),

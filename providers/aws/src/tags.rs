@@ -37,10 +37,14 @@ pub(crate) fn declared(parts: &mut Parts<'_>) -> Value {
 
 /// The same, for every service but EC2 that is known to limit a tag's characters.
 pub(crate) fn declared_plainly(parts: &mut Parts<'_>) -> Value {
-    let is_plain = |c: char| c.is_alphanumeric() || c.is_whitespace() && !c.is_control() || "_.:/=+-@".contains(c);
+    let is_plain = |c: char| {
+        c.is_alphanumeric() || c.is_whitespace() && !c.is_control() || "_.:/=+-@".contains(c)
+    };
     for (key, value) in parts.tags().clone() {
         if let Some(refused) = key.chars().chain(value.chars()).find(|c| !is_plain(*c)) {
-            let error = Error::new(format!("AWS does not take {refused:?} in the tag `{key}` of this resource"));
+            let error = Error::new(format!(
+                "AWS does not take {refused:?} in the tag `{key}` of this resource"
+            ));
             parts.error(error.help("use letters, digits, spaces and `_.:/=+-@`"));
         }
     }

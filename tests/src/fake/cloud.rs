@@ -24,6 +24,11 @@ pub(super) trait Cloud: Sync {
     /// The cloud's usual error for an HTTP status.
     fn error(&self, status: u16, message: &str) -> Reply;
 
+    /// Its answer about an object of `collection` that is too new to be seen.
+    fn unseen(&self, _collection: &str) -> Reply {
+        self.error(404, "it could not be found")
+    }
+
     /// Its refusal of a request that the description forbids.
     fn invalid(&self, message: &str) -> Reply;
 

@@ -160,6 +160,12 @@ impl Fake {
         self.state.lock().world.list_lag = lag;
     }
 
+    /// Makes each object from now on unseen by the first `requests` that list it or have it in their
+    /// path, as long as those come within `limit` of its create.
+    pub fn hide_new_objects(&self, requests: u32, limit: Duration) {
+        self.state.lock().world.unseen_for = (requests, limit);
+    }
+
     /// Ends [`Fake::lag_lists`], for the objects that exist too.
     pub fn catch_up_lists(&self) {
         let world = &mut self.state.lock().world;

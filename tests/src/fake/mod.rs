@@ -27,6 +27,7 @@ mod jobs;
 mod json;
 mod pipeline;
 mod server;
+mod strangers;
 mod values;
 mod world;
 
@@ -72,6 +73,7 @@ impl Vendor {
 
 /// A fake cloud, served on loopback from a thread of its own until it is dropped.
 pub struct Fake {
+    vendor: Vendor,
     state: Shared,
     _server: Loopback,
 }
@@ -128,7 +130,12 @@ impl Fake {
         let origin = format!("http://{}", listener.local_addr()?);
         let state = Shared(Arc::new(Mutex::new(State::new(vendor.cloud(), origin)?)));
         let server = server::start(listener, state.clone())?;
-        Ok(Self { state, _server: server })
+        Ok(Self { vendor, state, _server: server })
+    }
+
+    /// Whose API it is.
+    pub fn vendor(&self) -> Vendor {
+        self.vendor
     }
 
     /// `http://127.0.0.1:<port>`.

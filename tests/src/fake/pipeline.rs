@@ -159,7 +159,11 @@ impl State {
             content_type: "application/json".to_owned(),
             body: if body.is_null() { Vec::new() } else { body.to_string().into_bytes() },
         });
-        self.carry_out_whole(&checked)
+        self.world.see_all();
+        let unseen_for = std::mem::take(&mut self.world.unseen_for);
+        let reply = self.carry_out_whole(&checked);
+        self.world.unseen_for = unseen_for;
+        reply
     }
 
     /// Carries out the delayed requests that wait for no request after number `last`, to their end.
@@ -268,6 +272,9 @@ impl State {
             return self.cloud.error(400, &message);
         };
         self.world.tick();
+        if let Some(collection) = self.world.unseen_in(&call.path) {
+            return self.cloud.unseen(collection);
+        }
         let doomed = request.fault == Some(Fault::OperationFails);
         let work = AssertUnwindSafe(|| self.world.transact(doomed, |world| handler(world, call)));
         let Ok(Ok(reply) | Err(reply)) = panic::catch_unwind(work) else {

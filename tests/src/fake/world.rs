@@ -1,5 +1,6 @@
 //! The objects of one account.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,8 @@ pub(super) struct World {
     pub page_limit: Option<usize>,
     /// How long objects made from now on are missing from lists.
     pub list_lag: Duration,
+    /// For how many requests, and how long at most, objects made from now on are not seen at all.
+    pub unseen_for: (u32, Duration),
     pub lists_are_empty: bool,
     pub cluster_access: Option<ClusterAccess>,
     /// Whether the token lacks the scopes that a client can do without.
@@ -39,6 +42,17 @@ struct Object {
     counted: bool,
     serial: u64,
     listed_from: Instant,
+    unseen_requests: Cell<u32>,
+    seen_from: Instant,
+}
+
+impl Object {
+    /// Asking counts as a request.
+    fn is_unseen(&self) -> bool {
+        let left = self.unseen_requests.get();
+        self.unseen_requests.set(left.saturating_sub(1));
+        left > 0 && Instant::now() < self.seen_from
+    }
 }
 
 /// Objects as they were before a change, oldest first.
@@ -52,6 +66,7 @@ impl World {
             jobs: Jobs::default(),
             page_limit: None,
             list_lag: Duration::ZERO,
+            unseen_for: (0, Duration::ZERO),
             lists_are_empty: false,
             cluster_access: None,
             narrow_scopes: false,
@@ -189,7 +204,23 @@ impl World {
     /// What a list call sees: ids and objects, oldest first, less those that are too new.
     pub fn listed(&self, collection: &str) -> Vec<(&str, &Value)> {
         let now = Instant::now();
-        self.oldest_first(collection, |object| object.listed_from <= now && !self.lists_are_empty)
+        self.oldest_first(collection, |object| {
+            !object.is_unseen() && object.listed_from <= now && !self.lists_are_empty
+        })
+    }
+
+    /// The collection of an object that this path names, if the request is not to see it.
+    pub fn unseen_in(&self, path: &str) -> Option<&str> {
+        let path = format!("{}/", path.to_lowercase());
+        let hides = |(id, object): (&String, &Object)| {
+            object.unseen_requests.get() > 0
+                && path.contains(&format!("/{}/", id.to_lowercase()))
+                && object.is_unseen()
+        };
+        self.collections
+            .iter()
+            .find(|(_, objects)| objects.iter().any(hides))
+            .map(|(name, _)| name.as_str())
     }
 
     /// The ids and objects that clients made, oldest first.
@@ -210,6 +241,11 @@ impl World {
     pub fn list_all(&mut self) {
         let now = Instant::now();
         self.each_object().for_each(|object| object.listed_from = now);
+    }
+
+    /// Lets every request see everything that exists.
+    pub fn see_all(&mut self) {
+        self.each_object().for_each(|object| object.unseen_requests.set(0));
     }
 
     /// The size of a page, given what the client asked for and the cloud's default and maximum.
@@ -237,6 +273,8 @@ impl World {
             counted,
             serial: self.next_id(),
             listed_from: Instant::now() + lag,
+            unseen_requests: Cell::new(if counted { self.unseen_for.0 } else { 0 }),
+            seen_from: Instant::now() + self.unseen_for.1,
         };
         self.collections.entry(collection.to_owned()).or_default().insert(id, object);
     }

@@ -20,7 +20,7 @@ pub use cluster::Cluster;
 pub use gate::Gate;
 pub use key_tools::KeyTools;
 pub use loopback::Loopback;
-pub use moto::Moto;
+pub use moto::{Moto, run_python};
 pub use postgres::Postgres;
 pub use relay::Relay;
 pub use storage::WithStorage;

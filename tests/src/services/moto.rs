@@ -156,6 +156,19 @@ impl Drop for Moto {
     }
 }
 
+/// Runs a program with moto's Python, which also has the clouds' own clients, and these variables.
+/// If that is not installed, [`skip`](crate::specs::skip)s and returns `None`.
+pub fn run_python(program: &str, variables: Vec<(&str, String)>) -> Option<std::process::Output> {
+    if !dir().join("moto/bin/python").is_file() {
+        crate::specs::skip(
+            "the clouds' Python clients are not installed: run `.ci/services install`",
+        );
+        return None;
+    }
+    let scratch = TempDir::new().unwrap();
+    Some(python(&scratch, program).envs(variables).output().unwrap())
+}
+
 fn python(scratch: &TempDir, program: &str) -> Command {
     let mut command = Command::new(dir().join("moto/bin/python"));
     command

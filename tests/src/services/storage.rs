@@ -47,6 +47,10 @@ impl Backend for WithStorage {
         self.storage.after_mutation(hook);
     }
 
+    fn roughen(&self) {
+        self.fake.roughen();
+    }
+
     fn assert_valid(&self) {
         self.fake.assert_valid();
     }

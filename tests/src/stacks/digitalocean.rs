@@ -15,6 +15,9 @@ pub const STACKS: &[Entry] = &[
     }),
     ("digitalocean/vm", |stack, stage| pairs::vm(&cloud(stack), stage)),
     ("digitalocean/volume", |stack, stage| pairs::volume(&cloud(stack), stage, ("eu-west", 0))),
+    ("digitalocean/public_ip", |stack, stage| {
+        pairs::public_ip(&cloud(stack), stage, ("eu-central", "us-east"))
+    }),
     ("digitalocean/security_group", |stack, stage| pairs::security_group(&cloud(stack), stage)),
     ("digitalocean/ssh_key", |stack, stage| pairs::ssh_key(&cloud(stack), stage)),
     ("digitalocean/load_balancer", |stack, stage| pairs::load_balancer(&cloud(stack), stage)),

@@ -2,13 +2,14 @@
 
 use kyku::prelude::*;
 
+use super::options::{bucket_rules, machines, managed};
 use super::{Entry, PUBLIC_KEY, pairs, variable};
 
 /// Calls a function that is generic over the cloud, with the one that the test chose.
 macro_rules! on_cloud {
     ($function:ident) => {
         |stack, stage| match variable("CLOUD").as_str() {
-            "aws" => $function(stack, &stack.provider(kyku_aws::Aws::from_env()), stage),
+            "aws" => $function(stack, &super::aws::provider(stack), stage),
             "digitalocean" => $function(stack, &super::digitalocean::cloud(stack), stage),
             "gcp" => $function(stack, &super::gcp::cloud(stack), stage),
             _ => $function(stack, &super::hetzner::cloud(stack), stage),
@@ -24,6 +25,9 @@ pub const STACKS: &[Entry] = &[
     ("any/lookups", on_cloud!(lookups)),
     ("any/record", on_cloud!(record)),
     ("any/mistakes", on_cloud!(mistakes)),
+    ("any/machines", on_cloud!(machines)),
+    ("any/bucket_rules", on_cloud!(bucket_rules)),
+    ("any/managed", managed),
     ("any/providers", providers),
 ];
 

@@ -15,6 +15,9 @@ pub const STACKS: &[Entry] = &[
     }),
     ("gcp/vm", |stack, stage| pairs::vm(&cloud(stack), stage)),
     ("gcp/volume", |stack, stage| pairs::volume(&cloud(stack), stage, ("eu-central", 1))),
+    ("gcp/public_ip", |stack, stage| {
+        pairs::public_ip(&cloud(stack), stage, ("eu-central", "us-east"))
+    }),
     ("gcp/security_group", |stack, stage| pairs::security_group(&cloud(stack), stage)),
     ("gcp/ssh_key", |stack, stage| pairs::ssh_key(&cloud(stack), stage)),
     ("gcp/load_balancer", |stack, stage| pairs::load_balancer(&cloud(stack), stage)),

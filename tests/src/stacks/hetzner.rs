@@ -15,6 +15,9 @@ pub const STACKS: &[Entry] = &[
     }),
     ("hetzner/vm", |stack, stage| pairs::vm(&cloud(stack), stage)),
     ("hetzner/volume", |stack, stage| pairs::volume(&cloud(stack), stage, ("eu-central", 1))),
+    ("hetzner/public_ip", |stack, stage| {
+        pairs::public_ip(&cloud(stack), stage, ("eu-central", "us-east"))
+    }),
     ("hetzner/security_group", |stack, stage| pairs::security_group(&cloud(stack), stage)),
     ("hetzner/ssh_key", |stack, stage| pairs::ssh_key(&cloud(stack), stage)),
     ("hetzner/load_balancer", |stack, stage| pairs::load_balancer(&cloud(stack), stage)),

@@ -25,6 +25,8 @@ mod kubernetes;
 mod lifecycle;
 mod local;
 mod mixing;
+#[cfg(feature = "everything")]
+mod options;
 mod pairs;
 #[cfg(feature = "hetzner")]
 mod reviewed;

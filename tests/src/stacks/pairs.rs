@@ -65,6 +65,20 @@ pub fn volume<P: Supports<Vpc> + Supports<Volume>>(
     Ok(())
 }
 
+/// The replacing edit moves its network from the first region to the second.
+pub fn public_ip<P: Supports<Vpc> + Supports<Vm> + Supports<PublicIp>>(
+    cloud: &Scope<P>,
+    stage: &str,
+    (region, moved): (&str, &str),
+) -> Result<()> {
+    infra! { cloud =>
+        let network = &resource Vpc { id: "network", cidr: "10.0.0.0/16", region: replaced(stage, region, moved) };
+        let address = resource PublicIp { id: "subject", network, tags: { "team": updated(stage, "web", "data") } };
+        resource Vm { id: "server", network, instance_type: "small", image: "ubuntu-24.04", public_ip: &address };
+    }
+    Ok(())
+}
+
 pub fn security_group<P: Supports<Vpc> + Supports<SecurityGroup>>(
     cloud: &Scope<P>,
     stage: &str,

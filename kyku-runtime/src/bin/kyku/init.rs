@@ -174,7 +174,11 @@ fn dependency(flags: &Flags, folder: &str) -> Result<String> {
     }
     let Some(checkout) = &flags.path else {
         let version = Json::from(env!("CARGO_PKG_VERSION")).to_string();
-        return Ok(if features.is_empty() { version } else { format!("{{ version = {version}{features} }}") });
+        return Ok(if features.is_empty() {
+            version
+        } else {
+            format!("{{ version = {version}{features} }}")
+        });
     };
     let path = std::path::absolute(checkout.join(folder))?;
     let text = path.to_str().filter(|_| path.join("Cargo.toml").is_file()).ok_or_else(|| {

@@ -91,7 +91,8 @@ impl Driver for Native<'_> {
         let _turn = self.turns.take(job.step, node, &record).await?;
         let watch = self.watch(job, &cloud, node.kind, &body.config);
         let seen = self.refreshed.observed.objects.get(&job.step.key);
-        let outcome = watch.over(self.work(job, &watch).update(node, record, body.clone(), seen)).await;
+        let outcome =
+            watch.over(self.work(job, &watch).update(node, record, body.clone(), seen)).await;
         if job.ledger.state.borrow().current(&node.address).is_some_and(|record| record.stopped) {
             self.turns.note_left_stopped(&job.step.key);
         }

@@ -30,18 +30,24 @@ pub(super) struct Turns {
 
 impl Turns {
     /// Waits for the step's turn, if it may stop its machine.
-    pub async fn take(&self, step: &Step, node: &Node, record: &Record) -> Result<Option<MutexGuard<'_, ()>>> {
+    pub async fn take(
+        &self,
+        step: &Step,
+        node: &Node,
+        record: &Record,
+    ) -> Result<Option<MutexGuard<'_, ()>>> {
         let routes = node.kind.stopping.map_or(&[][..], |it| it.routes);
-        let needs_stop = |effect: &Effect| matches!(effect, Effect::Update(route) if routes.contains(route));
+        let needs_stop =
+            |effect: &Effect| matches!(effect, Effect::Update(route) if routes.contains(route));
         if !record.stopped && !step.differences.iter().any(|it| needs_stop(&it.effect)) {
             return Ok(None);
         }
         let turn = self.turn.lock().await;
         match &*self.left_stopped.borrow() {
-            Some(other) if !record.stopped => {
-                Err(Error::new(format!("it was not stopped, as `{other}` is not running again yet"))
-                    .help("mend that machine, and apply again"))
-            }
+            Some(other) if !record.stopped => Err(Error::new(format!(
+                "it was not stopped, as `{other}` is not running again yet"
+            ))
+            .help("mend that machine, and apply again")),
             _ => Ok(Some(turn)),
         }
     }
@@ -59,7 +65,12 @@ pub(super) struct Machine<'a> {
 }
 
 impl Work<'_, '_> {
-    pub(super) async fn stop(&self, machine: &Machine<'_>, record: &mut Record, observed: &mut Object) -> ApiResult<()> {
+    pub(super) async fn stop(
+        &self,
+        machine: &Machine<'_>,
+        record: &mut Record,
+        observed: &mut Object,
+    ) -> ApiResult<()> {
         if (machine.stopping.is_stopped)(observed) {
             return Ok(());
         }
@@ -82,7 +93,12 @@ impl Work<'_, '_> {
     }
 
     /// Starts the machine, if Kyku stopped it.
-    pub(super) async fn start(&self, machine: &Machine<'_>, record: &mut Record, observed: &mut Object) -> ApiResult<()> {
+    pub(super) async fn start(
+        &self,
+        machine: &Machine<'_>,
+        record: &mut Record,
+        observed: &mut Object,
+    ) -> ApiResult<()> {
         if !record.stopped {
             return Ok(());
         }
@@ -119,7 +135,11 @@ impl Work<'_, '_> {
         let reply = sender.until_taken(&target, observed.clone(), call, has_switched).await?;
         retry.finish(reply.ok_or_else(|| vanished(&target))?).await?;
 
-        let state = if is_stop { "the machine has not shut down yet" } else { "the machine has not started yet" };
+        let state = if is_stop {
+            "the machine has not shut down yet"
+        } else {
+            "the machine has not started yet"
+        };
         let mut backoff = Backoff::polls();
         loop {
             *observed = until_ready(retry, &target, None, |_| true).await?;

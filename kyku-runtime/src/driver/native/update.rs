@@ -146,9 +146,15 @@ impl Work<'_, '_> {
     }
 
     /// Sends the routes, with the machine stopped if one of them needs that.
-    async fn send_change(&self, change: &Change<'_>, record: &mut Record, observed: &mut Object) -> ApiResult<()> {
+    async fn send_change(
+        &self,
+        change: &Change<'_>,
+        record: &mut Record,
+        observed: &mut Object,
+    ) -> ApiResult<()> {
         let Change { node, routes, sent, .. } = *change;
-        let Some(stopping) = node.kind.stopping.filter(|_| !self.sender.retry.cloud.is_simulated) else {
+        let Some(stopping) = node.kind.stopping.filter(|_| !self.sender.retry.cloud.is_simulated)
+        else {
             return self.send_routes(change, record, observed).await;
         };
         let machine = Machine { node, stopping, config: &sent.reveal_known() };

@@ -87,11 +87,9 @@ impl<'a> Import<'a> {
             }
         }
         if is_strict && !found.unfixable.is_empty() {
-            let each = found
-                .unfixable
-                .iter()
-                .map(|it| FieldChange::new(kind, it))
-                .map(|it| format!("`{}` is {}, and Kyku would make it {}", it.name, it.old, it.new));
+            let each = found.unfixable.iter().map(|it| FieldChange::new(kind, it)).map(|it| {
+                format!("`{}` is {}, and Kyku would make it {}", it.name, it.old, it.new)
+            });
             return Err(Error::new(format!(
                 "only a replace could make it match its declaration: {}",
                 each.collect::<Vec<_>>().join("; ")

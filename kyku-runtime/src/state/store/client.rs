@@ -23,14 +23,23 @@ const SOURCES: [&str; 4] = [
     "AWS_CONTAINER_CREDENTIALS_FULL_URI",
 ];
 
-pub(super) async fn connect(scheme: &str, bucket: &str, access: &Access) -> Result<Arc<dyn ObjectStore>> {
+pub(super) async fn connect(
+    scheme: &str,
+    bucket: &str,
+    access: &Access,
+) -> Result<Arc<dyn ObjectStore>> {
     #[allow(
         deprecated,
         reason = "ring lacks post-quantum key exchange, and is the one provider linked"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut retry = RetryConfig { max_retries: 6, retry_timeout: Duration::from_secs(60), ..RetryConfig::default() };
-    retry.backoff.init_backoff = clock::scaled(retry.backoff.init_backoff).max(Duration::from_millis(1));
+    let mut retry = RetryConfig {
+        max_retries: 6,
+        retry_timeout: Duration::from_secs(60),
+        ..RetryConfig::default()
+    };
+    retry.backoff.init_backoff =
+        clock::scaled(retry.backoff.init_backoff).max(Duration::from_millis(1));
     if scheme == "gs" {
         let builder = GoogleCloudStorageBuilder::from_env().with_bucket_name(bucket);
         return Ok(Arc::new(builder.with_retry(retry).build()?));
@@ -49,16 +58,22 @@ pub(super) async fn connect(scheme: &str, bucket: &str, access: &Access) -> Resu
             mask::remember_strong(&secret);
         }
     }
-    let endpoint = setting(AmazonS3ConfigKey::S3Endpoint).or_else(|| setting(AmazonS3ConfigKey::Endpoint));
+    let endpoint =
+        setting(AmazonS3ConfigKey::S3Endpoint).or_else(|| setting(AmazonS3ConfigKey::Endpoint));
     let is_plain = endpoint.is_some_and(|endpoint| endpoint.starts_with("http://"));
     Ok(Arc::new(builder.with_allow_http(is_plain).build()?))
 }
 
-async fn as_the_provider_does(mut builder: AmazonS3Builder, access: &Arc<dyn S3Access>) -> Result<AmazonS3Builder> {
+async fn as_the_provider_does(
+    mut builder: AmazonS3Builder,
+    access: &Arc<dyn S3Access>,
+) -> Result<AmazonS3Builder> {
     // Missing credentials are told here in the provider's words, and not inside a failed request.
     access.keys().await?;
     let S3Place { region, endpoint } = access.place().await?;
-    for (key, value) in [(AmazonS3ConfigKey::Region, region), (AmazonS3ConfigKey::Endpoint, endpoint)] {
+    for (key, value) in
+        [(AmazonS3ConfigKey::Region, region), (AmazonS3ConfigKey::Endpoint, endpoint)]
+    {
         if let (None, Some(value)) = (builder.get_config_value(&key), value) {
             builder = builder.with_config(key, value);
         }
@@ -68,7 +83,8 @@ async fn as_the_provider_does(mut builder: AmazonS3Builder, access: &Arc<dyn S3A
 
 /// With nothing in the environment, the client asks the machine's metadata service.
 fn check_metadata_is_meant() -> Result<()> {
-    let is_disabled = std::env::var("AWS_EC2_METADATA_DISABLED").is_ok_and(|flag| flag.eq_ignore_ascii_case("true"));
+    let is_disabled = std::env::var("AWS_EC2_METADATA_DISABLED")
+        .is_ok_and(|flag| flag.eq_ignore_ascii_case("true"));
     if !is_disabled && std::env::var_os("AWS_PROFILE").is_none() {
         return Ok(());
     }
@@ -84,7 +100,10 @@ impl CredentialProvider for ProvidersKeys {
     type Credential = AwsCredential;
 
     async fn get_credential(&self) -> object_store::Result<Arc<AwsCredential>> {
-        let unloaded = |error: Error| object_store::Error::Generic { store: "S3", source: error.message().into() };
+        let unloaded = |error: Error| object_store::Error::Generic {
+            store: "S3",
+            source: error.message().into(),
+        };
         let S3Keys { id, secret, token } = self.0.keys().await.map_err(unloaded)?;
         token.iter().chain([&secret]).for_each(|secret| mask::remember_strong(secret));
         Ok(Arc::new(AwsCredential { key_id: id, secret_key: secret, token }))

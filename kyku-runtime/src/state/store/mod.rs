@@ -112,7 +112,9 @@ impl Location {
         match self {
             Self::Directory(path) => read_bounded(path),
             #[cfg(feature = "shared-state")]
-            Self::Bucket(url) => object::Bucket::new(url, access, &EnvName::default())?.read_root().await,
+            Self::Bucket(url) => {
+                object::Bucket::new(url, access, &EnvName::default())?.read_root().await
+            }
             #[cfg(not(feature = "shared-state"))]
             Self::Bucket(url) => Err(without_shared_state(url)),
         }

@@ -77,7 +77,8 @@ impl Bucket {
 
     async fn client(&self) -> Result<&Arc<dyn ObjectStore>> {
         let (scheme, bucket) = self.origin.split_once("://").unwrap_or_default();
-        let client = self.client.get_or_try_init(|| super::client::connect(scheme, bucket, &self.access));
+        let client =
+            self.client.get_or_try_init(|| super::client::connect(scheme, bucket, &self.access));
         client.await.map_err(|error| error.context(format!("cannot use {}", self.url)))
     }
 
@@ -129,7 +130,10 @@ impl Bucket {
             let mode = over.clone().map_or(PutMode::Create, PutMode::Update);
             match self.client().await?.put_opts(path, bytes.to_vec().into(), mode.into()).await {
                 Ok(written) => return Ok(Some(written.into())),
-                Err(object_store::Error::AlreadyExists { .. } | object_store::Error::Precondition { .. }) => {}
+                Err(
+                    object_store::Error::AlreadyExists { .. }
+                    | object_store::Error::Precondition { .. },
+                ) => {}
                 Err(error) => return Err(self.failed("write", path)(error)),
             }
             let Some(stored) = self.get(path).await? else { return Ok(None) };
@@ -161,8 +165,12 @@ impl Bucket {
 
     /// The journal's pieces, in order.
     async fn pieces(&self) -> Result<Vec<Path>> {
-        let listed =
-            self.client().await?.list(Some(&self.journal)).map_ok(|piece| piece.location).try_collect();
+        let listed = self
+            .client()
+            .await?
+            .list(Some(&self.journal))
+            .map_ok(|piece| piece.location)
+            .try_collect();
         let mut pieces: Vec<Path> = listed.await.map_err(self.failed("list", &self.journal))?;
         pieces.sort();
         Ok(pieces)
@@ -222,7 +230,8 @@ impl Store for Bucket {
         self.check_held().await?;
         let mut last = self.last_state.lock().await;
         if let Some(previous) = &*last {
-            self.client().await?
+            self.client()
+                .await?
                 .put(&self.backup(), previous.bytes.clone().into())
                 .await
                 .map_err(self.failed("write", &self.backup()))?;
@@ -352,7 +361,8 @@ impl Store for Bucket {
 
     async fn environments(&self) -> Result<Vec<String>> {
         let listed = self
-            .client().await?
+            .client()
+            .await?
             .list_with_delimiter(Some(&self.root))
             .await
             .map_err(self.failed("list", &self.root))?;

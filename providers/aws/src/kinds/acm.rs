@@ -69,8 +69,15 @@ async fn describe(aws: &Session, arn: &str) -> ApiResult<Option<Json>> {
 }
 
 /// A list holds only certificates with the first two, unless it is told.
-const KEY_TYPES: [&str; 7] =
-    ["RSA_1024", "RSA_2048", "RSA_3072", "RSA_4096", "EC_prime256v1", "EC_secp384r1", "EC_secp521r1"];
+const KEY_TYPES: [&str; 7] = [
+    "RSA_1024",
+    "RSA_2048",
+    "RSA_3072",
+    "RSA_4096",
+    "EC_prime256v1",
+    "EC_secp384r1",
+    "EC_secp521r1",
+];
 
 /// Whether a certificate of the session's region needs the proof of `domain`. One of Kyku's that
 /// nothing uses does not: it is on its way out, or its stack makes the record again.
@@ -84,7 +91,8 @@ pub(super) async fn needs_proof(aws: &Session, domain: &str) -> ApiResult<bool> 
         let others = texts(&summary["SubjectAlternativeNameSummaries"]);
         let mut names = others.into_iter().chain(summary["DomainName"].as_str());
         if names.any(|name| name.trim_start_matches("*.") == domain)
-            && let Some(found) = Certificates.read(aws, text_at(&summary, "/CertificateArn")?, &Json::Null).await?
+            && let Some(found) =
+                Certificates.read(aws, text_at(&summary, "/CertificateArn")?, &Json::Null).await?
             && found.config["Type"] == "AMAZON_ISSUED"
             && (found.mark.is_none() || !items(&found.config["InUseBy"]).is_empty())
         {

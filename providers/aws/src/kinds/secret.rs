@@ -37,7 +37,10 @@ pub(crate) static SECRET: Kind = Kind::new("secret")
             .list(List::Keyed("Region")),
         Key::new("AddReplicaRegions.*.KmsKeyId").read(Read::Never),
     ])
-    .attributes(&[super::HOME, Attribute::new("version", Sample::Text).changes_with(&["SecretString"])])
+    .attributes(&[
+        super::HOME,
+        Attribute::new("version", Sample::Text).changes_with(&["SecretString"]),
+    ])
     .identity(&["Name"])
     .revives()
     .holds_data()

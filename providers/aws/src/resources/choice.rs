@@ -121,7 +121,8 @@ pub(super) fn named_subnet(found: &Value, id: &Text, public: bool, zone: Option<
                     .help("set `public: false`, or choose another `subnet`")
             }
             Some(subnet) if zone.as_ref().is_some_and(|zone| *zone != subnet.zone) => {
-                Error::new(format!("the subnet {id} is in {}", subnet.zone)).help("give that as the `zone`")
+                Error::new(format!("the subnet {id} is in {}", subnet.zone))
+                    .help("give that as the `zone`")
             }
             Some(_) => return Ok(id),
         };
@@ -146,6 +147,7 @@ mod tests {
     fn the_lowest_id_is_picked_in_each_zone_in_the_order_of_their_names() {
         let found = [("4", "b", true), ("3", "a", false), ("2", "b", true), ("1", "c", false)];
         let found = found.map(|(id, zone, is_public)| FoundSubnet {
+            is_limited: false,
             id: id.into(),
             zone: zone.into(),
             is_public,

@@ -41,8 +41,12 @@ impl<'a> Network<'a> {
 
     pub fn subnet(&self, zone: Zone<'_>, public: bool) -> Result<Value> {
         match (zone, self.found()) {
-            (Zone::Name(name), Some(found)) => Ok(choice::subnet_in(&found, self.own_zone(name)?, public)),
-            (Zone::Name(name), None) => Ok(self.declared_subnet_in(self.own_zone(name)?.to_owned(), public)),
+            (Zone::Name(name), Some(found)) => {
+                Ok(choice::subnet_in(&found, self.own_zone(name)?, public))
+            }
+            (Zone::Name(name), None) => {
+                Ok(self.declared_subnet_in(self.own_zone(name)?.to_owned(), public))
+            }
             (Zone::Index(position), Some(found)) => Ok(choice::subnet(&found, position, public)),
             (Zone::Index(position), None) => self.in_zone(position, side(public)),
         }
@@ -61,7 +65,8 @@ impl<'a> Network<'a> {
     fn declared_subnet_in(&self, name: String, public: bool) -> Value {
         let both = value!([self.vpc.output("availability_zones"), self.subnets(public)]);
         both.try_map(move |[zones, ids]: [Vec<String>; 2]| {
-            let found = zones.iter().zip(ids).find(|(zone, _)| **zone == name || choice::is_made_up(zone));
+            let found =
+                zones.iter().zip(ids).find(|(zone, _)| **zone == name || choice::is_made_up(zone));
             found.map(|(_, id)| id).ok_or_else(|| {
                 Error::new(format!("the network has no subnet in {name}"))
                     .help(format!("use one of {}", zones.join(", ")))
@@ -87,7 +92,9 @@ impl<'a> Network<'a> {
     /// The same, for what has no public address.
     pub fn inner_subnets(&self) -> Value {
         match self.found() {
-            Some(found) => choice::subnets(&found, "private_subnet_ids", |all: Subnets| all.spread_privately()),
+            Some(found) => {
+                choice::subnets(&found, "private_subnet_ids", |all: Subnets| all.spread_privately())
+            }
             None => self.subnets(false),
         }
     }

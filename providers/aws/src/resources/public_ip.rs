@@ -26,7 +26,13 @@ impl Supports<PublicIp> for Aws {
 }
 
 /// The association is a part of the address, so a move to another machine replaces that one part.
-pub(super) fn associate(address: &Ref<PublicIp>, region: &str, instance: &PartRef, parts: &mut Parts<'_>) {
-    let body = value!({ "Region": region, "AllocationId": address.provider_id(), "InstanceId": instance });
+pub(super) fn associate(
+    address: &Ref<PublicIp>,
+    region: &str,
+    instance: &PartRef,
+    parts: &mut Parts<'_>,
+) {
+    let body =
+        value!({ "Region": region, "AllocationId": address.provider_id(), "InstanceId": instance });
     parts.shared(address.id(), "association", Part::new(&ASSOCIATION, body));
 }

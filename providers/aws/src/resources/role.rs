@@ -38,15 +38,23 @@ impl Supports<Role> for Aws {
     type CustomConfig = AwsRoleCustomConfig;
 
     fn lower(&self, role: &Role, parts: &mut Parts<'_>) -> Result<()> {
-        for arn in role.managed_policies.iter().filter(|it| !it.starts_with("arn:") || !it.contains(":policy/")) {
-            let error = Error::new(format!("`managed_policies`: {arn:?} is not the ARN of a policy"));
-            parts.error(error.help("write it in full, as \"arn:aws:iam::aws:policy/ReadOnlyAccess\""));
+        for arn in role
+            .managed_policies
+            .iter()
+            .filter(|it| !it.starts_with("arn:") || !it.contains(":policy/"))
+        {
+            let error =
+                Error::new(format!("`managed_policies`: {arn:?} is not the ARN of a policy"));
+            parts.error(
+                error.help("write it in full, as \"arn:aws:iam::aws:policy/ReadOnlyAccess\""),
+            );
         }
         let everywhere =
             (!role.permissions.is_empty()).then(|| allow(&role.permissions, value!(["*"])));
         let limited = role.statements.iter().map(|it| allow(&it.actions, value!(it.resources)));
         // A policy must have a statement, and everyone may make this call anyway.
-        let nothing = (!role.has_own_rules()).then(|| allow(&["sts:GetCallerIdentity"], value!(["*"])));
+        let nothing =
+            (!role.has_own_rules()).then(|| allow(&["sts:GetCallerIdentity"], value!(["*"])));
         let granted = role.grants.iter().map(statement);
         let statements: Value = granted.chain(everywhere).chain(limited).chain(nothing).collect();
         let document = value!({ "Version": "2012-10-17", "Statement": statements });

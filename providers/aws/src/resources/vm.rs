@@ -40,10 +40,18 @@ fn check(aws: &Aws, vm: &Vm, region: &str, parts: &mut Parts<'_>) {
     placement::check_groups(&vm.network, &vm.security_groups, parts);
     placement::check_public_ip(vm, |network, _| Some(Network::of(network).region), parts);
     if vm.placement_group.is_some() {
-        parts.error(unsupported("AWS", "placement_group", "remove it, and give each machine another `zone`"));
+        parts.error(unsupported(
+            "AWS",
+            "placement_group",
+            "remove it, and give each machine another `zone`",
+        ));
     }
     if vm.backups {
-        parts.error(unsupported("AWS", "backups", "remove it, and use AWS Backup through a Terraform provider"));
+        parts.error(unsupported(
+            "AWS",
+            "backups",
+            "remove it, and use AWS Backup through a Terraform provider",
+        ));
     }
     if let Some(error) = outside_subnet(vm) {
         parts.error(error);
@@ -71,7 +79,8 @@ fn subnet(vm: &Vm, network: &Network<'_>) -> Result<Value> {
         // The subnet decides the zone, and a volume's would be picked apart from it.
         Zone::Index(0) if vm.volumes.is_empty() => None,
         Zone::Index(_) => {
-            let instead = "with `subnet`, give the name of its zone, to the machine and to its volumes";
+            let instead =
+                "with `subnet`, give the name of its zone, to the machine and to its volumes";
             return Err(unsupported("AWS", "zone", instead));
         }
     };

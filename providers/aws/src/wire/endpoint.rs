@@ -43,8 +43,12 @@ pub(super) fn resolve<'a>(
     if let Some(url) = configured(config, service.id) {
         // Nothing says that such an address keeps the promise. ACM alone takes it on trust.
         if (variant.is_fips || variant.is_dual_stack) && service.prefix != "acm" {
-            return Err(Error::new("an endpoint of your own cannot be combined with FIPS or dual-stack")
-                .help("unset AWS_ENDPOINT_URL, or AWS_USE_FIPS_ENDPOINT and AWS_USE_DUALSTACK_ENDPOINT"));
+            return Err(Error::new(
+                "an endpoint of your own cannot be combined with FIPS or dual-stack",
+            )
+            .help(
+                "unset AWS_ENDPOINT_URL, or AWS_USE_FIPS_ENDPOINT and AWS_USE_DUALSTACK_ENDPOINT",
+            ));
         }
         let url = url.trim().trim_end_matches('/').to_owned();
         return Ok(Endpoint { url, signing_region: region, is_custom: true });
@@ -53,7 +57,9 @@ pub(super) fn resolve<'a>(
         ("route53", "aws-cn") => (variant.global_host("route53"), "cn-northwest-1"),
         (prefix @ ("iam" | "route53"), _) => (variant.global_host(prefix), variant.partition.home),
         ("s3", "aws-cn") if variant.is_fips => {
-            return Err(Error::new("S3 has no FIPS endpoint in China").help("unset AWS_USE_FIPS_ENDPOINT"));
+            return Err(
+                Error::new("S3 has no FIPS endpoint in China").help("unset AWS_USE_FIPS_ENDPOINT")
+            );
         }
         (prefix, _) => (variant.regional_host(prefix, region), region),
     };

@@ -28,7 +28,11 @@ pub(crate) struct Signing<'a> {
     pub time: SystemTime,
 }
 
-pub(crate) fn request(signing: &Signing<'_>, operation: &Operation, input: &Json) -> Result<Request> {
+pub(crate) fn request(
+    signing: &Signing<'_>,
+    operation: &Operation,
+    input: &Json,
+) -> Result<Request> {
     let endpoint = endpoint::resolve(signing.config, operation.service, signing.region)?;
     let encoded = encode(operation, input);
     let address = address(&endpoint, operation, &encoded)?;
@@ -61,7 +65,8 @@ fn address(endpoint: &Endpoint<'_>, operation: &Operation, encoded: &Encoded) ->
         _ => endpoint.url.clone() + &filled(path, encoded)?,
     };
     let fixed_query = (!fixed_query.is_empty()).then_some(fixed_query);
-    let query: Vec<_> = fixed_query.into_iter().chain(encoded.query.iter().map(String::as_str)).collect();
+    let query: Vec<_> =
+        fixed_query.into_iter().chain(encoded.query.iter().map(String::as_str)).collect();
     if !query.is_empty() {
         address = format!("{address}?{}", query.join("&"));
     }
@@ -108,7 +113,12 @@ fn bucket_address(endpoint: &Endpoint<'_>, bucket: &str) -> String {
     }
 }
 
-fn authorize(request: &mut Request, signing: &Signing<'_>, service: &Service, region: &str) -> Result<()> {
+fn authorize(
+    request: &mut Request,
+    signing: &Signing<'_>,
+    service: &Service,
+    region: &str,
+) -> Result<()> {
     let mut settings = SigningSettings::default();
     if service.is_s3() {
         settings.percent_encoding_mode = PercentEncodingMode::Single;

@@ -44,12 +44,17 @@ pub(crate) fn makes(operation: &Operation) -> bool {
     operation.protocol == Protocol::Ec2
 }
 
-pub(crate) async fn request(signing: &Signing<'_>, operation: &Operation, input: &Json) -> Result<Request> {
+pub(crate) async fn request(
+    signing: &Signing<'_>,
+    operation: &Operation,
+    input: &Json,
+) -> Result<Request> {
     let body = encode(operation, input).body.map(|body| body.text).unwrap_or_default();
     let handover = Handover::default();
     let config = handover.config(signing).interceptor(WithBody(body));
     let client = aws_sdk_ec2::Client::from_conf(config.build());
-    let sending = start(&client, operation.name).ok_or_else(|| Error::new("EC2 has no such call"))?;
+    let sending =
+        start(&client, operation.name).ok_or_else(|| Error::new("EC2 has no such call"))?;
     let failure = sending.await;
     handover.take().ok_or_else(|| Error::new(failure.unwrap_or_default()))
 }

@@ -54,7 +54,8 @@ pub(super) fn sdk_calls(sdk: &str, operations: &[String]) -> String {
          Some(match operation {{\n"
     );
     for name in operations {
-        source += &format!("        {name:?} => sending(client.{}().send()),\n", name.to_snake_case());
+        source +=
+            &format!("        {name:?} => sending(client.{}().send()),\n", name.to_snake_case());
     }
     source + "        _ => return None,\n    })\n}\n"
 }

@@ -171,12 +171,18 @@ fn with_storage(body: &Json, config: &Json) -> Json {
 /// Storage that is not being changed goes along as it is now, which may be more than was declared.
 /// If the new size starts above that, DigitalOcean refuses it, and then picks the storage itself.
 async fn resize(cloud: &Ocean, path: Path, update: &Update<'_>) -> ApiResult<Step> {
-    let (declared, layout) = (update.target.config, pick(update.target.config, &["size", "num_nodes"]));
+    let (declared, layout) =
+        (update.target.config, pick(update.target.config, &["size", "num_nodes"]));
     if update.changes("storage_gb") || declared.get("storage_gb").is_none() {
         return cloud.change(Method::PUT, path, &with_storage(&layout, declared)).await;
     }
-    match cloud.change(Method::PUT, path.clone(), &with_storage(&layout, &update.observed.config)).await {
-        Err(failed) if failed.failure == Failure::Fatal && failed.error.message().contains("storage") => {
+    match cloud
+        .change(Method::PUT, path.clone(), &with_storage(&layout, &update.observed.config))
+        .await
+    {
+        Err(failed)
+            if failed.failure == Failure::Fatal && failed.error.message().contains("storage") =>
+        {
             cloud.change(Method::PUT, path, &layout).await
         }
         outcome => outcome,
@@ -266,7 +272,9 @@ impl Rest<Ocean> for Databases {
         let (path, declared) = (self.path(cloud, &update.target)?, update.target.config);
         let inside = |key| declared.get(key).cloned().unwrap_or_default();
         let body = match update.route {
-            tags::ROUTE => return Retag::of(update).send(cloud, "database", update.target.id).await,
+            tags::ROUTE => {
+                return Retag::of(update).send(cloud, "database", update.target.id).await;
+            }
             "resize" => return resize(cloud, path.join("resize"), update).await,
             "reset_auth" => {
                 let user = path

@@ -1,8 +1,8 @@
 //! `PublicIp`: a reserved IP, and its assignment to a Droplet.
 
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Created, Failure, Health, Key, Kind, Marking, Object, Part,
-    Parts, Sample, Sent, Step, Target, async_trait,
+    ApiError, ApiResult, Attribute, Create, Created, Failure, Health, Key, Kind, Marking, Object,
+    Part, Parts, Sample, Sent, Step, Target, async_trait,
 };
 use kyku::resources::PublicIp;
 use kyku::{Json, Ref, Result, Supports, Value, value};
@@ -35,7 +35,8 @@ impl Supports<PublicIp> for Digitalocean {
     fn lower(&self, address: &PublicIp, parts: &mut Parts<'_>) -> Result<()> {
         refuse_zone(parts, &address.network, address.zone());
         refuse(parts, parts.explicit_name().is_some(), "name", "remove it: a reserved IP has none");
-        let main = parts.main(Part::new(&RESERVED_IP, value!({ "region": region(&address.network) })));
+        let main =
+            parts.main(Part::new(&RESERVED_IP, value!({ "region": region(&address.network) })));
         parts.output("address", main.attribute("address"));
         Ok(())
     }
@@ -140,13 +141,23 @@ impl Rest<Ocean> for Assignments {
     /// DigitalOcean would take the address from another Droplet without a word.
     async fn create(&self, cloud: &Ocean, create: &Create<'_>) -> ApiResult<Created> {
         let (config, address) = (create.config, text(create.config, "address")?);
-        let holder = self.address(cloud, config).await?.and_then(|it| text(&it.config, "droplet_id").ok());
+        let holder =
+            self.address(cloud, config).await?.and_then(|it| text(&it.config, "droplet_id").ok());
         let step = match holder {
-            None => act(cloud, config, json!({ "type": "assign", "droplet_id": config.get("droplet_id") })).await?,
+            None => {
+                act(
+                    cloud,
+                    config,
+                    json!({ "type": "assign", "droplet_id": config.get("droplet_id") }),
+                )
+                .await?
+            }
             Some(holder) if holder == text(config, "droplet_id")? => Step::Settling,
             Some(holder) => {
-                return Err(ApiError::fatal(format!("{address} is assigned to the Droplet {holder}"))
-                    .help("unassign it there, then apply again"));
+                return Err(ApiError::fatal(format!(
+                    "{address} is assigned to the Droplet {holder}"
+                ))
+                .help("unassign it there, then apply again"));
             }
         };
         Ok(Created::new(address, step))

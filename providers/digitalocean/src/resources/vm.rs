@@ -2,8 +2,8 @@
 
 use kyku::provider::{
     ApiError, ApiResult, Attribute, Change, Checked, Create, Created, Health, Key, Kind, List,
-    Listing, Mark, Object, Page, Part, Parts, Proposal, Read, Reset, Sample, Search, Sent, Step, Stopping,
-    Target, Update, Verdict, async_trait, decide, placement,
+    Listing, Mark, Object, Page, Part, Parts, Proposal, Read, Reset, Sample, Search, Sent, Step,
+    Stopping, Target, Update, Verdict, async_trait, decide, placement,
 };
 use kyku::resources::Vm;
 use kyku::{Error, Json, Ref, Result, Supports, Text, Value, value};
@@ -12,7 +12,9 @@ use kyku_http::{Path, decode};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{REGION, SETTLE_LONG, attachment, host_name, public_ip, refuse, refuse_zone, region, told};
+use super::{
+    REGION, SETTLE_LONG, attachment, host_name, public_ip, refuse, refuse_zone, region, told,
+};
 use crate::api::Ocean;
 use crate::catalog::{IMAGES, REGIONS, SIZES};
 use crate::tags::{self, Retag, TAGS};
@@ -77,9 +79,19 @@ impl Supports<Vm> for Digitalocean {
     fn lower(&self, vm: &Vm, parts: &mut Parts<'_>) -> Result<()> {
         refuse_zone(parts, &vm.network, vm.zone());
         placement::check_public_ip(vm, |network, _| REGIONS.resolve(network.region()).ok(), parts);
-        refuse(parts, vm.private_ip.is_some(), "private_ip", "remove it: DigitalOcean's API always picks the address");
+        refuse(
+            parts,
+            vm.private_ip.is_some(),
+            "private_ip",
+            "remove it: DigitalOcean's API always picks the address",
+        );
         refuse(parts, vm.subnet.is_some(), "subnet", "remove it: a VPC has no subnets");
-        refuse(parts, vm.placement_group.is_some(), "placement_group", "remove it: Droplets have no such groups");
+        refuse(
+            parts,
+            vm.placement_group.is_some(),
+            "placement_group",
+            "remove it: Droplets have no such groups",
+        );
         placement::check_volumes(vm, |network| REGIONS.resolve(network.region()).ok(), parts);
         refuse(
             parts,

@@ -20,6 +20,8 @@ const BUSY: &[&str] = &[
     "resourceNotReady",
     "resourceInUseByAnotherResource",
     "operationInProgress",
+    // A machine that moves to another balancer has yet to leave the first.
+    "instanceInMultipleLoadBalancedIgs",
     "CLUSTER_ALREADY_HAS_OPERATION",
     "conditionNotMet",
     "staleData",
@@ -85,6 +87,8 @@ impl Dialect for GoogleErrors {
             400 if error.message.contains("incompatible operation") => {
                 refusal.meaning(Failure::InUse)
             }
+            // The same for an address that moves to another machine.
+            400 if error.message.contains("already in-use") => refusal.meaning(Failure::InUse),
             // A new service account takes a while to be seen by other APIs.
             400 if error.message.starts_with("Service account") && error.message.contains("does not exist") => refusal.meaning(Failure::InUse),
             401 => refusal.help(

@@ -135,7 +135,8 @@ impl Google {
     pub async fn zone_named(&self, region: &str, name: &str) -> ApiResult<Result<String, Error>> {
         let zones = self.zones(region).await?;
         Ok(zones.iter().find(|zone| *zone == name).cloned().ok_or_else(|| {
-            Error::new(format!("{region} has no zone {name}")).help(format!("use one of {}", zones.join(", ")))
+            Error::new(format!("{region} has no zone {name}"))
+                .help(format!("use one of {}", zones.join(", ")))
         }))
     }
 

@@ -23,12 +23,13 @@ mod vpc;
 use std::time::Duration;
 
 use kyku::provider::{
-    Attribute, Change, Key, Kind, Naming, Object, Pair, Parts, Read, Reset, Sample, Sent, Verdict, decide,
+    Attribute, Change, Key, Kind, Naming, Object, Pair, Parts, Read, Reset, Sample, Sent, Verdict,
+    decide,
 };
 use kyku::resources::{
     Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup, ExistingSshKey,
-    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, PublicIp, Role, SecurityGroup,
-    SshKey, Vm, Volume, Vpc, Zone,
+    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, PublicIp, Role,
+    SecurityGroup, SshKey, Vm, Volume, Vpc, Zone,
 };
 use kyku::{Error, Json, Ref, Result, ToValue, Value};
 

@@ -50,8 +50,18 @@ impl Supports<Role> for Gcp {
             "permissions",
             "give Google's own, in full, such as \"storage.buckets.list\"",
         );
-        refuse(parts, !role.statements.is_empty(), "statements", "use `grants`, or `permissions` for the whole project");
-        refuse(parts, !role.managed_policies.is_empty(), "managed_policies", "list what they allow in `permissions`");
+        refuse(
+            parts,
+            !role.statements.is_empty(),
+            "statements",
+            "use `grants`, or `permissions` for the whole project",
+        );
+        refuse(
+            parts,
+            !role.managed_policies.is_empty(),
+            "managed_policies",
+            "list what they allow in `permissions`",
+        );
         // A deleted role holds its name for weeks, so a default one is always fresh.
         let name = parts.name(Naming::up_to(64).separator('_').random_suffix());
         parts.main(Part::new(

@@ -55,10 +55,7 @@ pub(super) static INSTANCE: Kind = kind("instance")
             .reset(Reset::Impossible),
         Key::new("networkInterfaces").list(List::ByPosition),
         Key::new("networkInterfaces.0.subnetwork").field("network").replaces(),
-        Key::new(ACCESS)
-            .field("public")
-            .decided("address", readdress)
-            .list(List::ByPosition),
+        Key::new(ACCESS).field("public").decided("address", readdress).list(List::ByPosition),
         Key::new(ADDRESS).field("public_ip").updates("address"),
         Stopping::ALLOW_STOP,
         Key::new("ssh_keys")
@@ -84,13 +81,24 @@ pub(super) static INSTANCE: Kind = kind("instance")
     .attributes(&[
         // A machine that is stopped and started gets another, unless it has a reserved one.
         Attribute::new("public_ip", Sample::Ip).changes_with(&[
-            ACCESS, "machineType", "serviceAccounts", "scheduling", "minCpuPlatform", "shieldedInstanceConfig",
+            ACCESS,
+            "machineType",
+            "serviceAccounts",
+            "scheduling",
+            "minCpuPlatform",
+            "shieldedInstanceConfig",
         ]),
         Attribute::new("private_ip", Sample::Ip),
     ])
     .identity(&["region", "zone", "name"])
     .stops_for(
-        &["setMachineType", "setServiceAccount", "setScheduling", "setMinCpuPlatform", "updateShieldedInstanceConfig"],
+        &[
+            "setMachineType",
+            "setServiceAccount",
+            "setScheduling",
+            "setMinCpuPlatform",
+            "updateShieldedInstanceConfig",
+        ],
         is_stopped,
     )
     .before_delete(|removal| unprotected(removal.observed, "deletionProtection"));
@@ -106,8 +114,18 @@ impl Supports<Vm> for Gcp {
         placement::check_volumes(vm, |network| REGIONS.resolve(network.region()).ok(), parts);
         placement::check_groups(&vm.network, &vm.security_groups, parts);
         placement::check_public_ip(vm, |network, _| REGIONS.resolve(network.region()).ok(), parts);
-        refuse(parts, vm.subnet.is_some(), "subnet", "remove it: a machine is in its network's subnetwork");
-        refuse(parts, vm.placement_group.is_some(), "placement_group", "remove it, and give each machine another `zone`");
+        refuse(
+            parts,
+            vm.subnet.is_some(),
+            "subnet",
+            "remove it: a machine is in its network's subnetwork",
+        );
+        refuse(
+            parts,
+            vm.placement_group.is_some(),
+            "placement_group",
+            "remove it, and give each machine another `zone`",
+        );
         refuse(parts, vm.backups, "backups", "remove it, and give its disk a snapshot schedule");
         let reserved = vm.public_ip.as_ref().map(|it| it.output("address"));
         let lacks_cloud_init =
@@ -169,7 +187,8 @@ fn if_stopped(change: &Change<'_>) -> Verdict {
 
 /// Between the two calls of [`set_address`] a machine has no access, and it must not be replaced for that.
 fn readdress(change: &Change<'_>) -> Verdict {
-    let is_cut_off = !change.observed.facts.is_null() && items(&change.observed.facts, ACCESS).is_empty();
+    let is_cut_off =
+        !change.observed.facts.is_null() && items(&change.observed.facts, ACCESS).is_empty();
     if is_cut_off && !items(change.config, ACCESS).is_empty() {
         return Verdict::Update;
     }
@@ -179,7 +198,11 @@ fn readdress(change: &Change<'_>) -> Verdict {
 /// Google cannot edit an address in place, so the access config is deleted and added again.
 async fn set_address(of: &Collection, google: &Google, update: &Update<'_>) -> ApiResult<Step> {
     let (id, declared) = (update.target.id, update.target.config);
-    let path = |method| of.path(id).join(method).query("networkInterface", fact(update.observed, "networkInterfaces.0.name"));
+    let path = |method| {
+        of.path(id)
+            .join(method)
+            .query("networkInterface", fact(update.observed, "networkInterfaces.0.name"))
+    };
     let Some(present) = items(&update.observed.facts, ACCESS).first() else {
         let wanted = items(declared, ACCESS).first().unwrap_or(&Json::Null);
         return of.send(google, id, Method::POST, path("addAccessConfig"), wanted).await;
@@ -237,10 +260,9 @@ impl Quirks for Instances {
         );
         set(&mut vm.config, "machineType", size);
         set(&mut vm.config, "disk_gb", disk);
-        for (name, keys) in [
-            ("private_ip", "networkInterfaces.0.networkIP"),
-            ("public_ip", ADDRESS),
-        ] {
+        for (name, keys) in
+            [("private_ip", "networkInterfaces.0.networkIP"), ("public_ip", ADDRESS)]
+        {
             let address = get(&vm.facts, keys).clone();
             told(&mut vm, name, address);
         }
@@ -340,7 +362,9 @@ impl Quirks for Instances {
                     .await;
             }
             route @ (Stopping::STOP | Stopping::START) => {
-                return of.send(google, id, Method::POST, of.path(id).join(route), &Json::Null).await;
+                return of
+                    .send(google, id, Method::POST, of.path(id).join(route), &Json::Null)
+                    .await;
             }
             "address" => return set_address(of, google, update).await,
             "setTags" => {

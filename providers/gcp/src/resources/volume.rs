@@ -11,7 +11,9 @@ use kyku_http::rest::{items, pick, text};
 use serde_json::json;
 
 use super::offers::{self, Zonal};
-use super::{LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, kind, labels, name, region, self_link, zone};
+use super::{
+    LABELS, NAME, REGION, SHORT_NAME, ZONE, fact, kind, labels, name, region, self_link, zone,
+};
 use crate::api::names::{leading, same_meaning, whole};
 use crate::api::patch::{get, set};
 use crate::api::{Carrier, Collection, Google, Insert, Quirks, again, zone_of};

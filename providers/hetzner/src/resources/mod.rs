@@ -24,8 +24,8 @@ use kyku::provider::{
 };
 use kyku::resources::{
     Bucket, Database, DnsRecord, DnsZone, ExistingDnsZone, ExistingSecurityGroup, ExistingSshKey,
-    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, PublicIp, Role, SecurityGroup,
-    SshKey, Vm, Volume, Vpc,
+    ExistingVpc, Identity, KubernetesCluster, LoadBalancer, ManagedSecret, PublicIp, Role,
+    SecurityGroup, SshKey, Vm, Volume, Vpc,
 };
 use kyku::{Error, Json, Ref, Value};
 use kyku_http::decode;

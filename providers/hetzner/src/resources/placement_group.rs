@@ -22,7 +22,8 @@ static GROUP: Kind = Kind::new("placement_group")
 pub(super) fn lower(vm: &Vm, parts: &mut Parts<'_>) -> Option<Value> {
     let group = vm.placement_group.clone()?;
     if !labels::is_word(&group, 63) {
-        let error = Error::new(format!("`placement_group`: Hetzner cannot take the name {group:?}"));
+        let error =
+            Error::new(format!("`placement_group`: Hetzner cannot take the name {group:?}"));
         parts.error(error.help("use up to 63 letters, digits, `-`, `_` and `.`"));
         return None;
     }
@@ -34,15 +35,29 @@ pub(super) fn lower(vm: &Vm, parts: &mut Parts<'_>) -> Option<Value> {
 }
 
 /// Takes the server at `path` out of its group, and then puts it in the declared one.
-pub(super) async fn move_server(cloud: &Hcloud, path: Path, update: &Update<'_>) -> ApiResult<Step> {
-    let [wanted, present] = [update.target.config, &update.observed.config].map(|it| it.get("placement_group"));
+pub(super) async fn move_server(
+    cloud: &Hcloud,
+    path: Path,
+    update: &Update<'_>,
+) -> ApiResult<Step> {
+    let [wanted, present] =
+        [update.target.config, &update.observed.config].map(|it| it.get("placement_group"));
     match (present, wanted) {
         _ if present == wanted => Ok(Step::Settling),
-        (None, _) => cloud.act(path.join("actions/add_to_placement_group"), json!({ "placement_group": wanted })).await,
-        (Some(_), _) => Ok(match cloud.trigger(path.join("actions/remove_from_placement_group")).await? {
-            Step::Pending(operation) => Step::Again(Some(operation)),
-            _ => Step::Again(None),
-        }),
+        (None, _) => {
+            cloud
+                .act(
+                    path.join("actions/add_to_placement_group"),
+                    json!({ "placement_group": wanted }),
+                )
+                .await
+        }
+        (Some(_), _) => {
+            Ok(match cloud.trigger(path.join("actions/remove_from_placement_group")).await? {
+                Step::Pending(operation) => Step::Again(Some(operation)),
+                _ => Step::Again(None),
+            })
+        }
     }
 }
 

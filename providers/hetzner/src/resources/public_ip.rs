@@ -1,6 +1,8 @@
 //! `PublicIp`: a Primary IP.
 
-use kyku::provider::{ApiResult, Attribute, Key, Kind, Object, Part, Parts, Sample, Step, Update, async_trait};
+use kyku::provider::{
+    ApiResult, Attribute, Key, Kind, Object, Part, Parts, Sample, Step, Update, async_trait,
+};
 use kyku::resources::PublicIp;
 use kyku::{Json, Result, Supports, value};
 use kyku_http::rest::{Envelope, Rest, text};

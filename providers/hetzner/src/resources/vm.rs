@@ -1,13 +1,15 @@
 //! `Vm`: a server.
 
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Change, Checked, Create, Created, Failure, Health, Key, Kind, List, Object, Part, Parts,
-    Proposal, Read, Reset, Sample, Sent, Step, Stopping, Update, Verdict, async_trait, decide, placement,
+    ApiError, ApiResult, Attribute, Change, Checked, Create, Created, Failure, Health, Key, Kind,
+    List, Object, Part, Parts, Proposal, Read, Reset, Sample, Sent, Step, Stopping, Update,
+    Verdict, async_trait, decide, placement,
 };
 use kyku::resources::{Vm, Vpc};
 use kyku::{Error, Json, Ref, Result, Supports, Text, Value, value};
 use kyku_http::rest::{
-    Cloud, Envelope, Rest, checked, is_among, items, missing, plain, reshaped, set, text, unknown_route,
+    Cloud, Envelope, Rest, checked, is_among, items, missing, plain, reshaped, set, text,
+    unknown_route,
 };
 use kyku_http::{Path, decode};
 use serde::Deserialize;
@@ -86,7 +88,8 @@ impl Supports<Vm> for Hetzner {
         check(vm, parts);
         // A region that Hetzner lacks is the network's error.
         let Ok(place) = Place::of(vm.network.region()) else { return Ok(()) };
-        let stays_off = matches!(parts.custom_config().get("start_after_create"), Some(Value::Bool(false)));
+        let stays_off =
+            matches!(parts.custom_config().get("start_after_create"), Some(Value::Bool(false)));
         let firewalls =
             vm.security_groups.iter().map(|group| value!({ "firewall": number(group) }));
         let body = value!({
@@ -148,8 +151,17 @@ fn check(vm: &Vm, parts: &mut Parts<'_>) {
     let location =
         |network: &Ref<Vpc>| Place::of(network.region()).ok()?.location_name(vm.zone()).ok();
     placement::check_volumes(vm, location, parts);
-    placement::check_public_ip(vm, |network, zone| Place::of(network.region()).ok()?.location_name(zone).ok(), parts);
-    refuse(parts, vm.subnet.is_some(), "subnet", "remove it: `private_ip` says where in the network it is");
+    placement::check_public_ip(
+        vm,
+        |network, zone| Place::of(network.region()).ok()?.location_name(zone).ok(),
+        parts,
+    );
+    refuse(
+        parts,
+        vm.subnet.is_some(),
+        "subnet",
+        "remove it: `private_ip` says where in the network it is",
+    );
 }
 
 /// A system image that was declared by its id is read back by its name.
@@ -192,7 +204,11 @@ fn readdress(change: &Change<'_>) -> Verdict {
 
 /// A read that comes before a create leaves no doubt about that create.
 fn nothing_made(failed: ApiError) -> ApiError {
-    if failed.failure == Failure::OutcomeUnknown { failed.meaning(Failure::Unreachable) } else { failed }
+    if failed.failure == Failure::OutcomeUnknown {
+        failed.meaning(Failure::Unreachable)
+    } else {
+        failed
+    }
 }
 
 fn upgrades_disk(config: &Json) -> bool {
@@ -317,7 +333,8 @@ impl Rest<Hcloud> for Servers {
         }
         let mut body = create.body.clone();
         set(&mut body, "ssh_keys", names.into());
-        plain::create(self, cloud, &Create::new(create.kind, create.config, &body, create.mark)).await
+        plain::create(self, cloud, &Create::new(create.kind, create.config, &body, create.mark))
+            .await
     }
 
     async fn update(&self, cloud: &Hcloud, update: &Update<'_>) -> ApiResult<Step> {
@@ -326,10 +343,14 @@ impl Rest<Hcloud> for Servers {
             SETTINGS => cloud.put_settings(path, update).await,
             "network" => {
                 let network = items(declared, "networks").first();
-                if network.is_some_and(|it| items(&update.observed.config, "networks").contains(it)) {
+                if network.is_some_and(|it| items(&update.observed.config, "networks").contains(it))
+                {
                     return Ok(Step::Settling);
                 }
-                let body = reshaped(&json!({ "network": network }), json!({ "ip": declared.get("private_ip") }));
+                let body = reshaped(
+                    &json!({ "network": network }),
+                    json!({ "ip": declared.get("private_ip") }),
+                );
                 cloud.act(path.join("actions/attach_to_network"), body).await
             }
             Stopping::STOP => cloud.trigger(path.join("actions/shutdown")).await,

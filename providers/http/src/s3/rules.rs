@@ -68,9 +68,13 @@ pub(super) fn cors_rules(config: &Json) -> String {
     for rule in items(config, "cors") {
         rules += "<CORSRule>";
         for (key, name) in CORS_LISTS {
-            rules.extend(items(rule, key).iter().filter_map(Json::as_str).map(|it| element(name, it)));
+            rules.extend(
+                items(rule, key).iter().filter_map(Json::as_str).map(|it| element(name, it)),
+            );
         }
-        rules.extend(rule.get("max_age_seconds").map(|age| element("MaxAgeSeconds", &age.to_string())));
+        rules.extend(
+            rule.get("max_age_seconds").map(|age| element("MaxAgeSeconds", &age.to_string())),
+        );
         rules += "</CORSRule>";
     }
     rules

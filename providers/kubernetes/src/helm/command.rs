@@ -25,7 +25,13 @@ pub(super) struct Helm {
 
 impl Helm {
     pub(super) fn new(action: &'static str, namespace: &str, release: &str) -> Self {
-        let helm = Self { action, flags: Vec::new(), operands: Vec::new(), input: String::new(), timeout: None };
+        let helm = Self {
+            action,
+            flags: Vec::new(),
+            operands: Vec::new(),
+            input: String::new(),
+            timeout: None,
+        };
         helm.option("namespace", namespace).operand(release)
     }
 

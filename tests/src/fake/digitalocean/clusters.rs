@@ -18,7 +18,8 @@ use crate::fake::world::World;
 const CLUSTERS: &str = "kubernetes_clusters";
 
 /// Oldest first, one for each minor version.
-const VERSIONS: [&str; 4] = ["1.32.10-do.2", "1.33.6-do.2", "1.34.3-do.1", "1.35.1-do.0"];
+const VERSIONS: [&str; 5] =
+    ["1.32.10-do.2", "1.33.6-do.2", "1.34.3-do.1", "1.35.1-do.0", "1.36.0-do.0"];
 
 const TOKEN_SECONDS: usize = 7 * 24 * 3600;
 
@@ -98,7 +99,7 @@ fn create(world: &mut World, call: &Call) -> Answer {
     let defaults = json!({
         "cluster_subnet": "10.244.0.0/16", "service_subnet": "10.245.0.0/16",
         "maintenance_policy": { "start_time": "00:00", "duration": "4h0m0s", "day": "any" },
-        "auto_upgrade": false, "surge_upgrade": false, "ha": false, "registry_enabled": false,
+        "auto_upgrade": false, "surge_upgrade": false, "ha": body["version"].text() >= "1.36", "registry_enabled": false,
     });
     let mut cluster = defaults.merged(body).merged(&json!({
         "id": id,

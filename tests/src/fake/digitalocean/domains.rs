@@ -151,6 +151,9 @@ fn canonical(kind: &str, data: &str) -> Answer<String> {
         "CNAME" | "MX" | "NS" | "SRV" if data != "@" => {
             (data.strip_suffix('.').map(str::to_owned), "end with a dot (.)")
         }
+        "CAA" if !data.contains([':', ';']) => {
+            (data.strip_suffix('.').map(str::to_owned), "end with a dot (.)")
+        }
         _ => (Some(data.to_owned()), ""),
     };
     canonical.ok_or_else(|| invalid(&format!("Data needs to {rule}")))

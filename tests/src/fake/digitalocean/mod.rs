@@ -11,6 +11,7 @@ mod databases;
 mod domains;
 mod droplets;
 mod firewalls;
+mod reserved_ips;
 mod tags;
 mod volumes;
 mod vpcs;
@@ -53,6 +54,7 @@ impl Cloud for DigitalOcean {
             domains::route,
             droplets::route,
             firewalls::route,
+            reserved_ips::route,
             tags::route,
             volumes::route,
             vpcs::route,
@@ -95,6 +97,7 @@ impl Cloud for DigitalOcean {
             "droplets" => droplets::derive(world, &mut view),
             "kubernetes_clusters" => clusters::derive(world, &mut view),
             "load_balancers" => balancers::derive(world, &mut view),
+            "reserved_ips" => reserved_ips::derive(world, &mut view),
             "tags" => tags::derive(world, &mut view),
             _ => {}
         }

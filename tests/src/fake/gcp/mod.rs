@@ -83,6 +83,16 @@ impl Cloud for Gcp {
         common::error(status, reason, message)
     }
 
+    fn unseen(&self, collection: &str) -> Reply {
+        match collection {
+            "serviceAccounts" => self.error(
+                403,
+                "Permission 'iam.serviceAccounts.get' denied on resource (or it may not exist).",
+            ),
+            _ => self.error(404, "The resource was not found"),
+        }
+    }
+
     fn invalid(&self, message: &str) -> Reply {
         common::invalid(message)
     }

@@ -175,7 +175,7 @@ pub(super) fn update(world: &mut World, call: &Call) -> Answer {
     let mut object = addressed(world, call)?;
     check_name(world, call, &object["id"])?;
     labels::check(&call.body["labels"])?;
-    object.copy_from(&call.body, &["name", "labels", "expose_routes_to_vswitch"]);
+    object.copy_from(&call.body, &["name", "labels", "auto_delete", "expose_routes_to_vswitch"]);
     world.save(collection(call), &object["id"], &object);
     reply(200, wrapped(world, collection(call), &object["id"])?)
 }

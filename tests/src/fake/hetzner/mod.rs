@@ -8,6 +8,8 @@ mod common;
 mod firewalls;
 mod labels;
 mod networks;
+mod placement_groups;
+mod primary_ips;
 mod rrsets;
 mod servers;
 mod ssh_keys;
@@ -46,6 +48,8 @@ impl Cloud for Hetzner {
             certificates::route,
             firewalls::route,
             networks::route,
+            placement_groups::route,
+            primary_ips::route,
             rrsets::route,
             servers::route,
             ssh_keys::route,
@@ -101,6 +105,7 @@ impl Cloud for Hetzner {
             "firewalls" => firewalls::derive(world, &mut view),
             "load_balancers" => balancers::derive(world, &mut view),
             "networks" => networks::derive(world, &mut view),
+            "placement_groups" => placement_groups::derive(world, &mut view),
             "servers" => servers::derive(world, &mut view),
             "zones" => zones::derive(world, &mut view),
             _ => {}

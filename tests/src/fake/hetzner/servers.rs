@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::common::{self, act, error, idle, invalid, named, new_object, refusal, wrapped};
-use super::{actions, catalog, firewalls, networks, volumes};
+use super::{actions, catalog, firewalls, networks, placement_groups, primary_ips, volumes};
 use crate::fake::cloud::{Answer, Call, Handler, ensure, reply};
 use crate::fake::json::Json;
 use crate::fake::values::{public_ipv4, public_ipv6_prefix};
@@ -50,6 +50,7 @@ pub(super) fn derive(world: &World, server: &mut Value) {
 
 /// Frees what a deleted server held.
 pub(super) fn release(world: &mut World, id: &Value) {
+    primary_ips::release(world, id);
     firewalls::release(world, &firewalls::server_target(id));
     world.edit_where(
         "volumes",
@@ -72,7 +73,16 @@ fn create(world: &mut World, call: &Call) -> Answer {
         invalid("user_data", "is longer than 32 KiB")
     })?;
     for key in body["ssh_keys"].items() {
-        named(world, "ssh_keys", "ssh_keys", key)?;
+        // Text is a name, even if it is all digits.
+        let found = if key.is_string() {
+            world.find("ssh_keys", "name", key)
+        } else {
+            world.get("ssh_keys", key)
+        };
+        ensure(found.is_some(), || error(404, "not_found", "SSH key not found"))?;
+    }
+    if let Some(address) = body["public_net"].get("ipv4").filter(|it| !it.is_null()) {
+        server["public_net"]["ipv4"] = primary_ips::assign(world, address, &server)?;
     }
     for network in body["networks"].items() {
         attach(world, &mut server, &json!({ "network": network }))?;
@@ -113,9 +123,6 @@ fn new_server(world: &mut World, call: &Call) -> Answer<Value> {
     let common = new_object(world, call)?;
     let location = named(world, "locations", "location", &body["location"].or("fsn1"))?;
     let server_type = catalog::server_type(world, &body["server_type"], &location)?;
-    ensure(body["placement_group"].is_null(), || {
-        invalid("placement_group", "unknown placement group")
-    })?;
     let server = json!({
         "status": "initializing",
         "public_net": public_net(world, &body["public_net"])?,
@@ -125,7 +132,7 @@ fn new_server(world: &mut World, call: &Call) -> Answer<Value> {
         "server_type": server_type,
         "location": location,
         "iso": null,
-        "placement_group": null,
+        "placement_group": placement_groups::named_by(world, body)?,
         "rescue_enabled": false,
         "backup_window": null,
         "outgoing_traffic": 0,
@@ -137,9 +144,7 @@ fn new_server(world: &mut World, call: &Call) -> Answer<Value> {
 }
 
 fn public_net(world: &mut World, wanted: &Value) -> Answer<Value> {
-    ensure(wanted["ipv4"].is_null() && wanted["ipv6"].is_null(), || {
-        invalid("public_net", "unknown primary IP")
-    })?;
+    ensure(wanted["ipv6"].is_null(), || invalid("public_net", "unknown primary IP"))?;
     let (v4, v6) = (world.next_id(), world.next_id());
     let ipv4 = json!({ "id": v4, "ip": public_ipv4(v4), "blocked": false, "dns_ptr": format!("static-{v4}.example") });
     let ipv6 = json!({ "id": v6, "ip": format!("{}::/64", public_ipv6_prefix(v6)), "blocked": false, "dns_ptr": [] });

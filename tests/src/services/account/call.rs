@@ -18,6 +18,8 @@ pub struct Call {
     pub action: String,
     /// The parameters of its query and its form.
     pub params: BTreeMap<String, String>,
+    /// Its `If-Match` header, or nothing.
+    pub if_match: String,
     /// Its body.
     pub body: String,
 }
@@ -71,6 +73,7 @@ impl Call {
             service: scope[3].to_owned(),
             action,
             params,
+            if_match: header("if-match").to_owned(),
             body: String::from_utf8_lossy(body).into_owned(),
         }
     }

@@ -2,6 +2,8 @@
 
 mod estate;
 mod pairs;
+#[cfg(feature = "kubernetes")]
+mod real;
 mod situations;
 mod steps;
 
@@ -14,6 +16,9 @@ pub const STACKS: &[Entry] = &[
     ("aws/vpc", pairs::vpc),
     ("aws/vm", pairs::vm),
     ("aws/volume", pairs::volume),
+    ("aws/public_ip", |stack, stage| {
+        super::pairs::public_ip(&provider(stack), stage, ("us-east", "us-west"))
+    }),
     ("aws/security_group", pairs::security_group),
     ("aws/ssh_key", pairs::ssh_key),
     ("aws/load_balancer", pairs::load_balancer),
@@ -43,11 +48,15 @@ pub const STACKS: &[Entry] = &[
     ("aws/steps/targets", steps::targets),
     ("aws/steps/access", steps::access),
     ("aws/steps/dns_settings", steps::dns_settings),
+    #[cfg(feature = "kubernetes")]
+    ("aws/real", real::stack),
     ("aws/mistakes", situations::mistakes),
 ];
 
-fn provider(stack: &Stack) -> Scope<Aws> {
-    stack.provider(Aws::from_env())
+/// It calls EC2 as `kyku init` has it, unless the test sets `EC2_SDK`.
+pub fn provider(stack: &Stack) -> Scope<Aws> {
+    let aws = Aws::from_env();
+    stack.provider(if super::variable("EC2_SDK").is_empty() { aws.without_sdk() } else { aws })
 }
 
 fn network(aws: &Scope<Aws>) -> Handle<Vpc, Aws> {

@@ -1,7 +1,7 @@
 //! The conformance suite, over all that AWS offers.
 
 use kyku_aws::Aws;
-use kyku_tests::conformance::Case;
+use kyku_tests::conformance::{Case, Step};
 use kyku_tests::services::account::Account;
 
 use super::{networked, with_network};
@@ -13,18 +13,46 @@ fn case(stack: &'static str, tamper: &'static str) -> Case<Account> {
     })
 }
 
+fn vpc_case() -> Case<Account> {
+    case("aws/vpc",
+        "table = ec2.describe_route_tables(Filters=[{'Name': 'tag:Name', 'Values': ['subject-public-routes']}])
+ec2.delete_route(RouteTableId=table['RouteTables'][0]['RouteTableId'], DestinationCidrBlock='0.0.0.0/0')")
+}
+
+fn vm_case() -> Case<Account> {
+    case("aws/vm",
+        "groups = ec2.describe_security_groups(Filters=[{'Name': 'group-name', 'Values': ['second']}])
+ec2.modify_instance_attribute(InstanceId=id, Groups=[groups['SecurityGroups'][0]['GroupId']])")
+}
+
+fn volume_case() -> Case<Account> {
+    case("aws/volume", "ec2.modify_volume(VolumeId=id, VolumeType='gp2')")
+}
+
+fn security_group_case() -> Case<Account> {
+    case(
+        "aws/security_group",
+        "ec2.authorize_security_group_ingress(GroupId=id, IpProtocol='tcp', FromPort=1, ToPort=9, CidrIp='0.0.0.0/0')",
+    )
+}
+
+fn ssh_key_case() -> Case<Account> {
+    case("aws/ssh_key", "ec2.delete_key_pair(KeyName='subject')")
+}
+
+fn public_ip_case() -> Case<Account> {
+    case("aws/public_ip", "ec2.delete_tags(Resources=[id], Tags=[{'Key': 'team'}])")
+        .without(Step::Replace, "that takes another region, and an account is inspected in one")
+}
+
 kyku_tests::conformance! {
     provider: Aws::from_env();
-    vpc("Vpc"): Account::open() => case("aws/vpc",
-        "table = ec2.describe_route_tables(Filters=[{'Name': 'tag:Name', 'Values': ['subject-public-routes']}])
-ec2.delete_route(RouteTableId=table['RouteTables'][0]['RouteTableId'], DestinationCidrBlock='0.0.0.0/0')");
-    vm("Vm"): networked() => case("aws/vm",
-        "groups = ec2.describe_security_groups(Filters=[{'Name': 'group-name', 'Values': ['second']}])
-ec2.modify_instance_attribute(InstanceId=id, Groups=[groups['SecurityGroups'][0]['GroupId']])");
-    volume("Volume"): networked() => case("aws/volume", "ec2.modify_volume(VolumeId=id, VolumeType='gp2')");
-    security_group("SecurityGroup"): networked() => case("aws/security_group",
-        "ec2.authorize_security_group_ingress(GroupId=id, IpProtocol='tcp', FromPort=1, ToPort=9, CidrIp='0.0.0.0/0')");
-    ssh_key("SshKey"): Account::open() => case("aws/ssh_key", "ec2.delete_key_pair(KeyName='subject')");
+    vpc("Vpc"): Account::open() => vpc_case();
+    vm("Vm"): networked() => vm_case();
+    volume("Volume"): networked() => volume_case();
+    security_group("SecurityGroup"): networked() => security_group_case();
+    ssh_key("SshKey"): Account::open() => ssh_key_case();
+    public_ip("PublicIp"): Account::open() => public_ip_case();
     load_balancer("LoadBalancer"): networked() => case("aws/load_balancer",
         "group = elbv2.describe_target_groups()['TargetGroups'][0]['TargetGroupArn']
 elbv2.modify_target_group(TargetGroupArn=group, HealthCheckPath='/elsewhere')");
@@ -46,4 +74,45 @@ iam.detach_role_policy(RoleName=id, PolicyArn=policy['PolicyArn'])");
     role("Role"): Account::open() => case("aws/role",
         "document = {'Version': '2012-10-17', 'Statement': [{'Effect': 'Allow', 'Action': '*', 'Resource': '*'}]}
 iam.create_policy_version(PolicyArn=id, PolicyDocument=json.dumps(document), SetAsDefault=True)");
+}
+
+/// EC2's cases again, with its SDK making the requests.
+mod through_the_sdk {
+    use super::*;
+
+    #[test]
+    fn vpc() {
+        let Some(account) = Account::open() else { return };
+        vpc_case().env("EC2_SDK", "on").run(&account, "Vpc");
+    }
+
+    #[test]
+    fn vm() {
+        let Some(account) = networked() else { return };
+        vm_case().env("EC2_SDK", "on").run(&account, "Vm");
+    }
+
+    #[test]
+    fn volume() {
+        let Some(account) = networked() else { return };
+        volume_case().env("EC2_SDK", "on").run(&account, "Volume");
+    }
+
+    #[test]
+    fn security_group() {
+        let Some(account) = networked() else { return };
+        security_group_case().env("EC2_SDK", "on").run(&account, "SecurityGroup");
+    }
+
+    #[test]
+    fn ssh_key() {
+        let Some(account) = Account::open() else { return };
+        ssh_key_case().env("EC2_SDK", "on").run(&account, "SshKey");
+    }
+
+    #[test]
+    fn public_ip() {
+        let Some(account) = Account::open() else { return };
+        public_ip_case().env("EC2_SDK", "on").run(&account, "PublicIp");
+    }
 }

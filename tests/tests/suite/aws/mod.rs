@@ -2,11 +2,15 @@
 
 mod checks;
 mod conformance;
+#[cfg(all(feature = "kubernetes", feature = "shared-state"))]
+mod credentials;
 mod example;
 mod failures;
 mod interrupted;
 mod keys;
 mod lookups;
+#[cfg(feature = "kubernetes")]
+mod real;
 mod scenarios;
 mod strays;
 

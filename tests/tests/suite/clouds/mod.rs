@@ -1,14 +1,17 @@
 //! What must hold on every cloud alike.
 
+mod buckets;
 mod crashes;
 mod examples;
 mod faults;
 mod interrupted;
 mod keys;
 mod live;
+mod machines;
 mod offers;
 mod orphans;
 mod particulars;
+mod real;
 mod recovery;
 mod refused;
 mod requests;

@@ -10,6 +10,9 @@ kyku_tests::conformance! {
     provider: Digitalocean::from_env();
     vpc("Vpc"): Fake::digitalocean() => Case::edited("digitalocean/vpc", "vpcs", "/name", json!("x"));
     vm("Vm"): Fake::digitalocean() => Case::edited("digitalocean/vm", "droplets", "/name", json!("x"));
+    public_ip("PublicIp"): Fake::digitalocean() => Case::edited("digitalocean/public_ip", "reserved_ips", "/droplet", json!(null))
+        .without(Step::Update, "it has nothing but its region")
+        .without(Step::Crash, "nothing tells a lost one from someone else's");
     volume("Volume"): Fake::digitalocean() => Case::edited("digitalocean/volume", "volumes", "/size_gigabytes", json!(5));
     security_group("SecurityGroup"): Fake::digitalocean() => Case::edited("digitalocean/security_group", "firewalls", "/inbound_rules", json!([]))
         .without(Step::Replace, "renaming its network, which is that stage, is an update here");

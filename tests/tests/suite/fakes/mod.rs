@@ -8,3 +8,4 @@ mod gcp_services;
 mod hetzner;
 mod standalone;
 mod validation;
+mod vendors;

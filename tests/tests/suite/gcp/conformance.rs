@@ -30,6 +30,8 @@ kyku_tests::conformance! {
     provider: Gcp::from_env();
     vpc("Vpc"): Fake::gcp() => removed("gcp/vpc", "subnetworks");
     vm("Vm"): Fake::gcp() => edited("gcp/vm", "instances", "/labels/team", json!("x"));
+    public_ip("PublicIp"): Fake::gcp() => Case::removed("gcp/public_ip", "addresses")
+        .without(Step::Update, "it has nothing but its name and region");
     volume("Volume"): Fake::gcp() => edited("gcp/volume", "disks", "/sizeGb", json!("5"));
     security_group("SecurityGroup"): Fake::gcp() => edited("gcp/security_group", "firewalls", "/targetTags", json!(["x"]));
     ssh_key("SshKey"): Fake::gcp() => Case::new("gcp/ssh_key")

@@ -10,6 +10,7 @@ kyku_tests::conformance! {
     provider: Hetzner::from_env();
     vpc("Vpc"): Fake::hetzner() => Case::edited("hetzner/vpc", "networks", "/name", json!("x"));
     vm("Vm"): Fake::hetzner() => Case::edited("hetzner/vm", "servers", "/labels/team", json!("x"));
+    public_ip("PublicIp"): Fake::hetzner() => Case::edited("hetzner/public_ip", "primary_ips", "/auto_delete", json!(true));
     volume("Volume"): Fake::hetzner() => Case::edited("hetzner/volume", "volumes", "/name", json!("x"));
     security_group("SecurityGroup"): Fake::hetzner() => Case::edited("hetzner/security_group", "firewalls", "/rules", json!([]))
         .without(Step::Replace, "every field of a firewall changes in place");

@@ -3,7 +3,8 @@
 use kyku::Json;
 use kyku::provider::decide::{grows_only, if_stopped};
 use kyku::provider::{
-    Attribute, Change, Key, Kind, List, Object, Read, Removal, Reset, Sample, Sent, Stopping, Verdict,
+    Attribute, Change, Key, Kind, List, Object, Read, Removal, Reset, Sample, Sent, Stopping,
+    Verdict,
 };
 
 use super::NAME_TAG;

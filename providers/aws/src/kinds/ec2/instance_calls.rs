@@ -3,7 +3,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use kyku::provider::{
-    ApiError, ApiResult, Create, Health, Kind, Object, Proposal, Step, Stopping, Update, async_trait,
+    ApiError, ApiResult, Create, Health, Kind, Object, Proposal, Step, Stopping, Update,
+    async_trait,
 };
 use kyku::{Error, Json};
 use serde::Deserialize;

@@ -2,8 +2,8 @@
 
 use ipnet::Ipv4Net;
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Key, Kind, Object, Proposal, Read, Reset, Sample, Sent, Step,
-    Update, async_trait,
+    ApiError, ApiResult, Attribute, Create, Key, Kind, Object, Proposal, Read, Reset, Sample, Sent,
+    Step, Update, async_trait,
 };
 use kyku::{Error, Json};
 use serde::{Deserialize, Serialize};
@@ -168,7 +168,12 @@ async fn subnets_of(aws: &Session, vpc: &str) -> ApiResult<Vec<FoundSubnet>> {
         let subnet: Subnet = typed(&object.config)?;
         let is_public = is_public(&subnet);
         let is_limited = subnet.availability_zone_id.as_deref() == Some(LIMITED_ZONE);
-        found.push(FoundSubnet { id: subnet.subnet_id, zone: subnet.availability_zone, is_public, is_limited });
+        found.push(FoundSubnet {
+            id: subnet.subnet_id,
+            zone: subnet.availability_zone,
+            is_public,
+            is_limited,
+        });
     }
     Ok(found)
 }
@@ -229,10 +234,16 @@ impl Particulars for Subnets {
         let range = |config: &Json| config["CidrBlock"].as_str()?.parse::<Ipv4Net>().ok();
         let Some(wanted) = range(config) else { return Ok(()) };
         for other in Ec2(&Subnets).all(aws, &[filter("vpc-id", &config["VpcId"])]).await? {
-            if let Some(taken) = range(&other.config).filter(|it| it.contains(&wanted) || wanted.contains(it)) {
-                let message = format!("a `Vpc` has the subnet {wanted}, and this network's {} has {taken}", other.id);
-                return Err(ApiError::fatal(message)
-                    .help("look the network up with `ExistingVpc`, which takes its subnets as they are"));
+            if let Some(taken) =
+                range(&other.config).filter(|it| it.contains(&wanted) || wanted.contains(it))
+            {
+                let message = format!(
+                    "a `Vpc` has the subnet {wanted}, and this network's {} has {taken}",
+                    other.id
+                );
+                return Err(ApiError::fatal(message).help(
+                    "look the network up with `ExistingVpc`, which takes its subnets as they are",
+                ));
             }
         }
         Ok(())

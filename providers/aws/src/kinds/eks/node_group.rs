@@ -85,7 +85,8 @@ async fn image_type(aws: &Session, body: &Json) -> ApiResult<Json> {
     if body.get("amiType").is_some() || body.get("launchTemplate").is_some() {
         return Ok(body["amiType"].clone());
     }
-    let architectures = instance_type::architectures(aws, text_at(body, "/instanceTypes/0")?).await??;
+    let architectures =
+        instance_type::architectures(aws, text_at(body, "/instanceTypes/0")?).await??;
     Ok(json!(architectures.iter().any(|it| it == "arm64").then_some("AL2023_ARM_64_STANDARD")))
 }
 

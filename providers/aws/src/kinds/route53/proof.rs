@@ -12,7 +12,8 @@ use crate::session::Session;
 
 /// The domain that a record proves, if it is such a record.
 pub(super) fn proved_domain(config: &Json) -> Option<&str> {
-    let is_acms = matches!(texts(&config["Values"])[..], [value] if value.contains(".acm-validations."));
+    let is_acms =
+        matches!(texts(&config["Values"])[..], [value] if value.contains(".acm-validations."));
     let (_, domain) = config["Name"].as_str()?.strip_prefix('_')?.split_once('.')?;
     (is_acms && config["Type"] == "CNAME").then_some(domain)
 }

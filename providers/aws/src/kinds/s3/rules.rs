@@ -56,7 +56,8 @@ fn renamed(rules: &Json, names: [(&str, &str); 4]) -> Json {
 }
 
 pub(super) async fn cors(aws: &Session, bucket: &str) -> ApiResult<Json> {
-    let reply = aws.if_found(&GET_BUCKET_CORS, json!({ "Bucket": bucket })).await?.unwrap_or_default();
+    let reply =
+        aws.if_found(&GET_BUCKET_CORS, json!({ "Bucket": bucket })).await?.unwrap_or_default();
     Ok(renamed(&reply["CORSRules"], CORS_MEMBERS.map(|(key, member)| (member, key))))
 }
 

@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::inputs::{Inputs, fill};
 use super::sent::{LOOPBACK, Sent, config, signing};
+use crate::wire::request;
 use crate::wire::sdk::{self, Handover};
 use crate::wire::tables::ec2;
-use crate::wire::request;
 
 const CASES: u64 = 64;
 
@@ -64,7 +64,8 @@ agrees! {
 #[tokio::test]
 async fn every_operation_with_no_input_is_the_same_both_ways() {
     let (config, handover) = (config("", Some(LOOPBACK)), Handover::default());
-    let client = aws_sdk_ec2::Client::from_conf(handover.config(&signing(&config, "eu-west-1")).build());
+    let client =
+        aws_sdk_ec2::Client::from_conf(handover.config(&signing(&config, "eu-west-1")).build());
     for operation in ec2::ALL {
         crate::wire::tables::ec2_sdk::start(&client, operation.name).unwrap().await;
         let theirs = Sent::from(handover.take().unwrap()).without_token(operation, &json!({}));
@@ -84,7 +85,11 @@ async fn every_endpoint_is_the_same_both_ways() {
                 let signing = signing(&config, region);
                 let theirs = sdk::request(&signing, &ec2::DESCRIBE_VPCS, &input).await;
                 let ours = request(&signing, &ec2::DESCRIBE_VPCS, &input);
-                assert_eq!(ours.ok().map(Sent::from), theirs.ok().map(Sent::from), "{region} {variant}");
+                assert_eq!(
+                    ours.ok().map(Sent::from),
+                    theirs.ok().map(Sent::from),
+                    "{region} {variant}"
+                );
             }
         }
     }

@@ -18,9 +18,21 @@ use super::{ServiceError, decode, request};
 fn a_signature_is_the_one_that_botocore_makes() {
     let config = config("", None);
     for (operation, input, signature) in [
-        (&eks::UNTAG_RESOURCE, json!({ "resourceArn": "a:b/c d", "tagKeys": ["x y"] }), "490bfbd3fc912dbe9d58e37dcdc32c9c94da2b51d131d9ba098e76a3ef8eadbf"),
-        (&s3::LIST_OBJECT_VERSIONS, json!({ "Bucket": "assets", "MaxKeys": 1 }), "400fc2ce875973bdd1bd4ecce754c246d5de5093677b3958230c0ab8d601f01e"),
-        (&sts::GET_CALLER_IDENTITY, json!({}), "410dfb985416e0bb4fbe76d3b4ad5ae8355f94d88fc608bb3575b22126d7e5e7"),
+        (
+            &eks::UNTAG_RESOURCE,
+            json!({ "resourceArn": "a:b/c d", "tagKeys": ["x y"] }),
+            "490bfbd3fc912dbe9d58e37dcdc32c9c94da2b51d131d9ba098e76a3ef8eadbf",
+        ),
+        (
+            &s3::LIST_OBJECT_VERSIONS,
+            json!({ "Bucket": "assets", "MaxKeys": 1 }),
+            "400fc2ce875973bdd1bd4ecce754c246d5de5093677b3958230c0ab8d601f01e",
+        ),
+        (
+            &sts::GET_CALLER_IDENTITY,
+            json!({}),
+            "410dfb985416e0bb4fbe76d3b4ad5ae8355f94d88fc608bb3575b22126d7e5e7",
+        ),
     ] {
         let request = request(&signing(&config, "eu-west-1"), operation, &input).unwrap();
         let header = request.headers()["authorization"].to_str().unwrap();
@@ -54,17 +66,23 @@ fn text_never_turns_a_request_into_another() {
     }
     assert!(request(&signing(&config, "example.com/#"), &eks::LIST_CLUSTERS, &json!({})).is_err());
     let input = json!({ "Bucket": "example.com/#" });
-    let sent = Sent::from(request(&signing(&config, "eu-west-1"), &s3::DELETE_BUCKET, &input).unwrap());
+    let sent =
+        Sent::from(request(&signing(&config, "eu-west-1"), &s3::DELETE_BUCKET, &input).unwrap());
     assert_eq!(sent.address, "https://s3.eu-west-1.amazonaws.com/example.com%2F%23/");
 }
 
 #[test]
 fn only_a_services_own_error_has_a_code() {
-    let code = |operation, body: &str| ServiceError::read(operation, &http::Response::new(body.into())).code;
+    let code = |operation, body: &str| {
+        ServiceError::read(operation, &http::Response::new(body.into())).code
+    };
     let ec2 = "<Response><Errors><Error><Code>A.NotFound</Code></Error></Errors></Response>";
     assert_eq!(code(&ec2::DESCRIBE_VPCS, ec2).as_deref(), Some("A.NotFound"));
     let batch = "<InvalidChangeBatch><Messages><Message>it exists</Message></Messages></InvalidChangeBatch>";
-    assert_eq!(code(&route53::CHANGE_RESOURCE_RECORD_SETS, batch).as_deref(), Some("InvalidChangeBatch"));
+    assert_eq!(
+        code(&route53::CHANGE_RESOURCE_RECORD_SETS, batch).as_deref(),
+        Some("InvalidChangeBatch")
+    );
     for page in ["", "<html><Code>NoSuchBucket</Code></html>", "[]"] {
         assert_eq!(code(&s3::GET_BUCKET_TAGGING, page), None);
         assert_eq!(code(&eks::DESCRIBE_CLUSTER, page), None);

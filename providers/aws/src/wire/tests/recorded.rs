@@ -39,7 +39,8 @@ struct RecordedRequest {
 fn every_operation_is_sent_as_the_sdk_sent_it() {
     let mut seen = BTreeSet::new();
     for line in include_str!("recorded/requests.jsonl").lines() {
-        let RecordedRequest { service, operation, input, mut request } = serde_json::from_str(line).unwrap();
+        let RecordedRequest { service, operation, input, mut request } =
+            serde_json::from_str(line).unwrap();
         let found = operations(&service).iter().find(|it| it.name == operation).unwrap();
         // The SDK names some of S3's operations for its own logs. botocore does not.
         request.query.as_object_mut().unwrap().remove("x-id");
@@ -54,7 +55,8 @@ fn every_operation_is_sent_as_the_sdk_sent_it() {
 fn every_service_is_where_the_sdk_found_it() {
     for line in include_str!("recorded/endpoints.txt").lines() {
         let (asked, expected) = line.split_once(" -> ").unwrap();
-        let [service, bucket, region, variant, endpoint] = asked.split(' ').collect::<Vec<_>>()[..] else {
+        let [service, bucket, region, variant, endpoint] = asked.split(' ').collect::<Vec<_>>()[..]
+        else {
             panic!("{line}");
         };
         let (operation, input) = match (service, bucket) {
@@ -85,7 +87,8 @@ struct RecordedError {
 #[test]
 fn errors_are_read_as_the_sdk_read_them() {
     for line in include_str!("recorded/errors.jsonl").lines() {
-        let RecordedError { service, error_type, body, code, message } = serde_json::from_str(line).unwrap();
+        let RecordedError { service, error_type, body, code, message } =
+            serde_json::from_str(line).unwrap();
         let mut reply = http::Response::new(body.into_bytes());
         if !error_type.is_empty() {
             reply.headers_mut().insert("x-amzn-errortype", error_type.parse().unwrap());

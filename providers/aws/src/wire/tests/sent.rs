@@ -69,7 +69,9 @@ impl From<Request> for Sent {
             scope: scope.join("/"),
             address: address.to_owned(),
             query: pairs(query),
-            headers: names.map(|name| (name.to_owned(), header(name).unwrap().to_owned())).collect(),
+            headers: names
+                .map(|name| (name.to_owned(), header(name).unwrap().to_owned()))
+                .collect(),
             body,
         }
     }

@@ -126,8 +126,15 @@ impl Chain<'_, '_> {
     fn groups(&mut self) -> Vec<PartRef> {
         let mut zones: BTreeMap<Zone<'_>, Vec<Value>> = BTreeMap::new();
         for vm in &self.balancer.targets {
-            self.parts.reserve(vm.id(), "balancer", "Google puts a machine behind one balancer only: give that one all the listeners");
-            zones.entry(vm.declared().map_or(Zone::Index(0), |vm| vm.zone())).or_default().push(vm.provider_id());
+            self.parts.reserve(
+                vm.id(),
+                "balancer",
+                "Google puts a machine behind one balancer only: give that one all the listeners",
+            );
+            zones
+                .entry(vm.declared().map_or(Zone::Index(0), |vm| vm.zone()))
+                .or_default()
+                .push(vm.provider_id());
         }
         let ports: Value = self
             .target_ports()

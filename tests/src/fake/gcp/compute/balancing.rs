@@ -74,7 +74,8 @@ pub(super) fn derive_address(world: &World, address: &mut Value) {
     let users = world.all("forwardingRules").filter(|rule| {
         rule["IPAddress"] == address["address"] && rule["subnetwork"] == address["subnetwork"]
     });
-    address["users"] = users.map(|rule| rule["selfLink"].clone()).collect();
+    let users = users.chain(super::instances::holders(world, &address["address"]));
+    address["users"] = users.map(|user| user["selfLink"].clone()).collect();
     address["status"] =
         json!(if address["users"].items().is_empty() { "RESERVED" } else { "IN_USE" });
 }
@@ -294,6 +295,16 @@ fn change_members(world: &mut World, call: &Call, joining: bool) -> Answer {
         let mut members = world.note("instanceGroups", place.key(), "members").clone();
         for link in request["instances"].items().iter().map(|entry| &entry["instance"]) {
             require(place.holds(link), "The instance must be in the group's zone")?;
+            let is_balanced = |(_, group): &(&str, &str)| {
+                *group != place.key() && !world.noting("uses", &json!(group)).is_empty()
+            };
+            ensure(!joining || !world.noting("members", link).iter().any(is_balanced), || {
+                error(
+                    400,
+                    "instanceInMultipleLoadBalancedIgs",
+                    "An instance may belong to at most one load-balanced instance group",
+                )
+            })?;
             let reason = if joining { "memberAlreadyExists" } else { "memberNotFound" };
             ensure(members.has(link) != joining, || {
                 error(400, reason, &format!("Cannot change the membership of {link}"))

@@ -31,6 +31,8 @@ pub(super) fn route(operation: &str) -> Option<Handler> {
         "setDeletionProtection" => set_deletion_protection,
         "attachDisk" => attach_disk,
         "detachDisk" => detach_disk,
+        "addAccessConfig" => add_access_config,
+        "deleteAccessConfig" => delete_access_config,
         "setDiskAutoDelete" => set_auto_delete,
         "setMachineType" | "setMinCpuPlatform" => {
             |w, call| set_while_stopped(w, call, call.body.clone())
@@ -61,7 +63,9 @@ pub(in crate::fake::gcp) fn power_off(world: &mut World, id: &str) -> Option<()>
     let instance = world
         .get("instances", key_of(id))
         .or_else(|| world.find("instances", "name", &json!(id)))?;
-    world.edit("instances", key_of(instance["selfLink"].text()), stop)
+    let (key, mut instance) = (key_of(instance["selfLink"].text()), instance.clone());
+    stop(world, &mut instance);
+    world.edit("instances", key, |stored| *stored = instance)
 }
 
 /// Deletes the disks that go with a deleted instance, and takes it out of its groups.
@@ -108,8 +112,46 @@ fn complete(world: &mut World, place: &Place, instance: &mut Value) -> Answer<()
         );
         connect(world, place, interface)?;
     }
+    access_configs(instance).try_for_each(|config| check_reserved(world, config))?;
     assign_public_addresses(world, instance);
     Ok(())
+}
+
+/// The address that an access config asks for must be reserved, and free.
+fn check_reserved(world: &World, config: &Value) -> Answer<()> {
+    let Some(address) = config.get("natIP") else { return Ok(()) };
+    require(
+        world.find("addresses", "address", address).is_some(),
+        "The external IP address was not found",
+    )?;
+    require(holders(world, address).next().is_none(), "External IP address is already in-use.")
+}
+
+/// The instances that have this public address.
+pub(super) fn holders<'a>(world: &'a World, address: &'a Value) -> impl Iterator<Item = &'a Value> {
+    let has_it =
+        move |it: &&Value| it["networkInterfaces"][0]["accessConfigs"][0]["natIP"] == *address;
+    world.all("instances").filter(has_it)
+}
+
+fn add_access_config(world: &mut World, call: &Call) -> Answer {
+    change(world, call, |world, _, instance, request| {
+        require(
+            access_configs(instance).next().is_none(),
+            "At most one access config is supported",
+        )?;
+        check_reserved(world, request)?;
+        instance["networkInterfaces"][0]["accessConfigs"] = json!([request]);
+        assign_public_addresses(world, instance);
+        Ok(())
+    })
+}
+
+fn delete_access_config(world: &mut World, call: &Call) -> Answer {
+    change(world, call, |_, _, instance, _| {
+        let configs = instance["networkInterfaces"][0].unset("accessConfigs");
+        require(configs[0]["name"].as_str() == call.query("accessConfig"), "No such access config")
+    })
 }
 
 fn check_settings(world: &World, place: &Place, instance: &mut Value) -> Answer<()> {
@@ -213,10 +255,14 @@ fn assign_public_addresses(world: &mut World, instance: &mut Value) {
     }
 }
 
-/// A stopped instance gives its public addresses up.
-fn stop(instance: &mut Value) {
+/// A stopped instance gives up its public addresses, but for those that are reserved.
+fn stop(world: &World, instance: &mut Value) {
     instance["status"] = json!("TERMINATED");
-    access_configs(instance).for_each(|config| drop(config.unset("natIP")));
+    for config in access_configs(instance) {
+        if world.find("addresses", "address", &config["natIP"]).is_none() {
+            config.unset("natIP");
+        }
+    }
 }
 
 fn power(world: &mut World, call: &Call, on: bool) -> Answer {
@@ -225,7 +271,7 @@ fn power(world: &mut World, call: &Call, on: bool) -> Answer {
             instance["status"] = json!("RUNNING");
             assign_public_addresses(world, instance);
         } else {
-            stop(instance);
+            stop(world, instance);
         }
         Ok(())
     })
