@@ -151,7 +151,11 @@ impl Retag {
         let members = |tag| Path::new("tags").segment(tag).join("resources");
         for tag in &self.on {
             cloud.change(Method::POST, Path::new("tags"), &json!({ "name": tag })).await?;
-            cloud.change(Method::POST, members(tag), &body).await?;
+            match cloud.change(Method::POST, members(tag), &body).await {
+                // The tag was made just now, and may not be seen yet.
+                Err(error) if error.may_be_lag => return Err(error.meaning(Failure::InUse)),
+                outcome => outcome?,
+            };
         }
         for tag in &self.off {
             cloud.change(Method::DELETE, members(tag), &body).await?;

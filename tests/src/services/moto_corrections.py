@@ -27,6 +27,17 @@ def prep_nics(original, self, *args, **kwargs):
     self.security_groups = self.security_groups or list(self.nics[0].group_set)
 
 
+@corrects(Instance)
+def terminate(original, self):
+    """A terminated instance gives its private addresses back."""
+    state = original(self)
+    if self.subnet_id:
+        for address in self._private_ips:
+            self.ec2_backend.get_subnet(self.subnet_id).del_subnet_ip(address)
+        self._private_ips = set()
+    return state
+
+
 @corrects(KeyPairs)
 def delete_key_pair(original, self):
     """A key pair can be deleted by its id."""

@@ -64,7 +64,12 @@ pub(super) fn encode(operation: &Operation, input: &Json) -> Encoded {
         }
         Protocol::RestJson if operation.method != "POST" => None,
         Protocol::RestJson => Some(json_body("application/json", &inside)),
-        Protocol::Xml { root, namespace } => xml_body(root, namespace, payload, inside),
+        // The SDK labels a document that is left out, too.
+        Protocol::Xml { .. } if payload.is_none() && inside.is_empty() => {
+            let takes_one = operation.input.iter().any(|member| member.2 == Place::Payload);
+            takes_one.then(|| Body { content_type: "application/xml", text: String::new() })
+        }
+        Protocol::Xml { root, namespace } => Some(xml_body(root, namespace, payload, inside)),
     };
     encoded
 }
@@ -173,19 +178,18 @@ fn xml_body<'a>(
     namespace: &str,
     payload: Option<Field<'a>>,
     inside: Vec<Field<'a>>,
-) -> Option<Body> {
+) -> Body {
     let mut children = match payload {
         Some(Field { value: Json::String(text), .. }) => {
-            return Some(Body { content_type: "text/plain", text: text.clone() });
+            return Body { content_type: "text/plain", text: text.clone() };
         }
         Some(payload) => fields(payload.shape.members(), payload.value),
-        None if inside.is_empty() => return None,
         None => Vec::new(),
     };
     children.extend(inside);
     let mut xml = format!("<{root} xmlns=\"{namespace}\">");
     write_fields(&mut xml, &children);
-    Some(Body { content_type: "application/xml", text: format!("{xml}</{root}>") })
+    Body { content_type: "application/xml", text: format!("{xml}</{root}>") }
 }
 
 fn write_fields(xml: &mut String, fields: &[Field<'_>]) {

@@ -33,14 +33,7 @@ pub struct InfraCrate {
 
 impl InfraCrate {
     pub fn new(provider: &str) -> Self {
-        let this = Self::named(format!("on-{provider}"), &["--provider", provider]);
-        if provider == "aws" {
-            // Optimising it takes over twenty minutes on two cores.
-            let lines = "\n[profile.release.package]\naws-sdk-ec2 = { opt-level = 0 }\n";
-            let manifest = this.directory().join("Cargo.toml");
-            fs::write(&manifest, fs::read_to_string(&manifest).unwrap() + lines).unwrap();
-        }
-        this
+        Self::named(format!("on-{provider}"), &["--provider", provider])
     }
 
     /// With one type of a Terraform provider, from the mirror.

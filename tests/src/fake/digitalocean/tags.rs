@@ -35,8 +35,16 @@ pub(super) fn spelling<'a>(world: &'a World, name: &str) -> Option<&'a Value> {
     world.get("tags", name.to_lowercase()).map(|tag| &tag["name"])
 }
 
-/// Makes those of `names` that do not exist, and returns them all as they were first spelt.
+/// Makes the tags that come with an object. Whoever has seen the object can see them.
 pub(super) fn make(world: &mut World, names: &Value) -> Answer<Value> {
+    let unseen_for = std::mem::take(&mut world.unseen_for);
+    let made = make_missing(world, names);
+    world.unseen_for = unseen_for;
+    made
+}
+
+/// Makes those of `names` that do not exist, and returns them all as they were first spelt.
+fn make_missing(world: &mut World, names: &Value) -> Answer<Value> {
     let mut spelt = json!([]);
     for name in names.items().iter().map(Json::text) {
         require(
@@ -71,7 +79,7 @@ pub(super) fn untag_all(world: &mut World, name: &Value) {
 
 /// Succeeds if the tag exists already.
 fn create(world: &mut World, call: &Call) -> Answer {
-    make(world, &json!([call.body["name"]]))?;
+    make_missing(world, &json!([call.body["name"]]))?;
     show(world, 201, "tags", call.body["name"].text().to_lowercase())
 }
 

@@ -1,5 +1,6 @@
 //! Stacks on AWS.
 
+mod custom;
 mod estate;
 mod pairs;
 #[cfg(feature = "kubernetes")]
@@ -49,6 +50,7 @@ pub const STACKS: &[Entry] = &[
     ("aws/steps/access", steps::access),
     ("aws/steps/dns_settings", steps::dns_settings),
     #[cfg(feature = "kubernetes")]
+    ("aws/custom", custom::stack),
     ("aws/real", real::stack),
     ("aws/mistakes", situations::mistakes),
 ];

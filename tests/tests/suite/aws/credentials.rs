@@ -73,3 +73,14 @@ fn state_is_rewritten_and_unlocked_where_a_quoted_tag_is_refused() {
     project.destroy();
     assert!(account.calls().iter().any(|call| call.if_match.starts_with('"')));
 }
+
+#[test]
+fn a_custom_resource_has_the_providers_region_even_once_it_is_not_declared() {
+    let Some(account) = Account::open() else { return };
+    let mut project = account.project("aws/custom");
+    project.converge();
+    project.stage("removed").converge();
+    let calls = account.calls();
+    assert_eq!(super::changes(&calls), ["CreateVolume", "DeleteVolume"]);
+    assert!(calls.iter().all(|call| call.region == "eu-west-1"));
+}

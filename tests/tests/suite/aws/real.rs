@@ -142,19 +142,18 @@ proof = acm.describe_certificate(CertificateArn=arn)['Certificate']['DomainValid
 record = {'Name': proof['Name'], 'Type': 'CNAME', 'TTL': 60, 'ResourceRecords': [{'Value': proof['Value']}]}
 route53.change_resource_record_sets(HostedZoneId=zone, ChangeBatch={'Changes': [{'Action': 'CREATE', 'ResourceRecordSet': record}]})",
     );
+    let theirs = account.boto(
+        "subnet = ec2.describe_subnets()['Subnets'][0]['SubnetId']
+result = elbv2.create_load_balancer(Name='theirs', Type='gateway', Subnets=[subnet])['LoadBalancers'][0]['DNSName']",
+    );
+    let dns_name = format!("<DNSName>{}</DNSName>", theirs.as_str().unwrap());
     let mut is_target_seen = false;
     account.intercept(move |call, moto| match call.action.as_str() {
         "RegisterTargets" if !std::mem::replace(&mut is_target_seen, true) => {
             call.refusal(400, "InvalidTarget", "it is not in a running state")
         }
-        "DescribeLoadBalancers" if call.param("PageSize").is_some() => moto().replace(
-            "</LoadBalancers>",
-            "<member><LoadBalancerArn>gateway</LoadBalancerArn><LoadBalancerName>theirs</LoadBalancerName>\
-             <Type>gateway</Type><State><Code>active</Code></State></member></LoadBalancers>",
-        ),
-        "DescribeTags" if call.body.contains("=gateway") => {
-            kyku_tests::services::account::Reply::new(200, "<DescribeTagsResponse/>")
-        }
+        // A gateway balancer has no name in DNS.
+        "DescribeLoadBalancers" => moto().replace(&dns_name, ""),
         _ => moto(),
     });
     let mut project = account.project("aws/real");

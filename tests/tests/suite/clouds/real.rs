@@ -111,6 +111,7 @@ fn import_calls_a_default_neither_declared_nor_drift() {
     project.set("ZONE", "fsn1").stage("zone").apply();
     let id = project.provider_id("a");
     project.run("state rm a").success();
+    fake.edit("servers", &id, |it| it["labels"] = json!({}));
     let refused = project.stage("base").run_args(&["import", "a", &id]).failure();
     refused.says(r#"`zone` is "fsn1", and Kyku would make it "nbg1""#).says("takes its default");
 

@@ -2,8 +2,8 @@
 
 use ipnet::Ipv4Net;
 use kyku::provider::{
-    ApiError, ApiResult, Attribute, Create, Key, Kind, Object, Proposal, Read, Reset, Sample, Sent,
-    Step, Update, async_trait,
+    ApiError, ApiResult, Attribute, Create, Failure, Key, Kind, Object, Proposal, Read, Reset,
+    Sample, Sent, Step, Update, async_trait,
 };
 use kyku::{Error, Json};
 use serde::{Deserialize, Serialize};
@@ -241,7 +241,7 @@ impl Particulars for Subnets {
                     "a `Vpc` has the subnet {wanted}, and this network's {} has {taken}",
                     other.id
                 );
-                return Err(ApiError::fatal(message).help(
+                return Err(ApiError::new(Failure::NeedsReplace, message).help(
                     "look the network up with `ExistingVpc`, which takes its subnets as they are",
                 ));
             }

@@ -21,7 +21,8 @@ def check(client, created, key=None):
         created.action.wait_until_finished()
     it = getattr(created, key) if key else created
     assert client.get_by_id(it.id).name == it.name
-    assert it.id in [each.id for each in client.get_all(name=it.name)]
+    assert client.get_by_name(it.name).id == it.id
+    assert it.id in [each.id for each in client.get_all()]
     made.append((client, it))
     return it
 
@@ -50,7 +51,11 @@ cloud.zones.delete_rrset(records).action.wait_until_finished()
 check(cloud.certificates, cloud.certificates.create_managed("tls", ["example.com"]), "certificate")
 
 for client, it in reversed(made):
-    client.delete(it)
+    if client is cloud.load_balancers:
+        # The client wants an action in this reply. The description says 204, and the fake follows it.
+        cloud.request("DELETE", f"/load_balancers/{it.id}")
+    else:
+        client.delete(it)
     try:
         client.get(it.id) if client is cloud.zones else client.get_by_id(it.id)
         raise AssertionError(f"{it.name} is still there")
