@@ -112,6 +112,7 @@ pub struct Case<B> {
     tamper: Option<Tamper<B>>,
     skipped: BTreeSet<Step>,
     import_updates: bool,
+    learns_later: bool,
     by_strays: bool,
     makes_objects: bool,
 }
@@ -125,6 +126,7 @@ impl<B: Backend> Case<B> {
             tamper: None,
             skipped: BTreeSet::new(),
             import_updates: false,
+            learns_later: false,
             by_strays: false,
             makes_objects: true,
         }
@@ -152,6 +154,11 @@ impl<B: Backend> Case<B> {
         Self { import_updates: true, ..self }
     }
 
+    /// The first refresh finds an attribute that a later part of the same apply has changed.
+    pub fn learns_later(self, _why: &'static str) -> Self {
+        Self { learns_later: true, ..self }
+    }
+
     /// The subject is imported by its tags, not by an id.
     pub fn by_strays(self, _why: &'static str) -> Self {
         Self { by_strays: true, ..self }
@@ -168,7 +175,7 @@ impl<B: Backend> Case<B> {
         backend.roughen();
         let before = backend.live();
         let mut project = self.project(backend);
-        create(&project, resource);
+        create(&project, resource, self.learns_later);
         let created = backend.live();
         assert_eq!(created != before, self.makes_objects, "live objects: {created:?}");
 
@@ -269,11 +276,14 @@ fn subject_id(project: &Project) -> Option<String> {
         .provider_id
 }
 
-fn create(project: &Project, resource: &str) {
+fn create(project: &Project, resource: &str, learns_later: bool) {
     let applied = project.converge();
     let subject = applied.change(SUBJECT).map(|it| (it.resource_type.as_str(), it.action.as_str()));
     assert_eq!(subject, Some((resource, "create")), "{applied:#?}");
 
+    if learns_later {
+        project.run("refresh").success();
+    }
     let state = project.state().expect("apply wrote state");
     assert!(project.apply().changes.is_empty());
     assert_eq!(project.state(), Some(state), "an apply with nothing to do changed state");

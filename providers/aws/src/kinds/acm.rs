@@ -19,6 +19,7 @@ use crate::json::{items, next_page, text_at, texts, typed, with};
 use crate::session::Session;
 use crate::tags::{self, TAGS, Tags};
 use crate::wire::tables::acm::*;
+use crate::wire::tables::elbv2::DESCRIBE_LISTENERS;
 
 pub(super) const DRIVERS: &[&dyn Driver] = &[&Certificates, &Issues];
 
@@ -94,8 +95,24 @@ pub(super) async fn needs_proof(aws: &Session, domain: &str) -> ApiResult<bool> 
             && let Some(found) =
                 Certificates.read(aws, text_at(&summary, "/CertificateArn")?, &Json::Null).await?
             && found.config["Type"] == "AMAZON_ISSUED"
-            && (found.mark.is_none() || !items(&found.config["InUseBy"]).is_empty())
+            && (found.mark.is_none() || is_in_use(aws, &found).await?)
         {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// ACM goes on naming a balancer for minutes after its listener is deleted, so the balancer is asked.
+async fn is_in_use(aws: &Session, certificate: &Object) -> ApiResult<bool> {
+    for user in texts(&certificate.config["InUseBy"]) {
+        if !user.contains(":loadbalancer/") {
+            return Ok(true);
+        }
+        let reply = aws.if_found(&DESCRIBE_LISTENERS, json!({ "LoadBalancerArn": user })).await?;
+        let reply = reply.unwrap_or_default();
+        let mut served = items(&reply["Listeners"]).iter().flat_map(|it| items(&it["Certificates"]));
+        if served.any(|it| it["CertificateArn"] == certificate.id) {
             return Ok(true);
         }
     }

@@ -42,6 +42,7 @@ fn ssh_key_case() -> Case<Account> {
 
 fn public_ip_case() -> Case<Account> {
     case("aws/public_ip", "ec2.delete_tags(Resources=[id], Tags=[{'Key': 'team'}])")
+        .learns_later("the address takes the place of the one that the instance started with")
         .without(Step::Replace, "that takes another region, and an account is inspected in one")
 }
 

@@ -200,7 +200,7 @@ fn credentials_that_expire_during_an_apply_are_renewed() {
             "Version": 1,
             "AccessKeyId": key,
             "SecretAccessKey": "dummy-secret-key",
-            "SessionToken": format!("a canary of {key}"),
+            "SessionToken": format!("a-canary-of-{key}"),
             "Expiration": expiry.to_string(),
         });
         // The source may be read at any moment.
@@ -231,5 +231,5 @@ fn credentials_that_expire_during_an_apply_are_renewed() {
     );
     project.assert_settled();
     fs::remove_file(source).unwrap();
-    project.assert_hidden("a canary of");
+    project.assert_hidden("a-canary-of");
 }
