@@ -22,6 +22,10 @@ def record(folder, workspace):
         source = Path(package["manifest_path"]).parent
         if ROOT / "examples" not in source.parents:
             continue
+        # Each program is run as a stack's command line, which a server that embeds Kyku is not.
+        main = source / "src/main.rs"
+        if main.exists() and "kyku_runtime::main" not in main.read_text():
+            continue
         shutil.copytree(source / "src", folder / package["name"] / "src")
         crates[package["name"]] = {
             "edition": package["edition"],

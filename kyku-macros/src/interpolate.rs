@@ -18,11 +18,11 @@ enum Piece {
     },
 }
 
-struct Argument {
-    name: Option<String>,
-    span: Span,
-    value: TokenStream,
-    used: bool,
+pub(crate) struct Argument {
+    pub name: Option<String>,
+    pub span: Span,
+    pub value: TokenStream,
+    pub used: bool,
 }
 
 pub(crate) fn expand(input: TokenStream, kyku: &Kyku) -> Result<TokenStream> {
@@ -63,18 +63,24 @@ pub(crate) fn expand(input: TokenStream, kyku: &Kyku) -> Result<TokenStream> {
     if let Some(unused) = arguments.iter().find(|argument| !argument.used) {
         return Err(Error::new(unused.span, "the template has no `{}` for this argument"));
     }
+    Ok(joined(&arguments, &calls, kyku))
+}
+
+/// The text that `calls` make, with each argument evaluated once.
+pub(crate) fn joined(arguments: &[Argument], calls: &TokenStream, kyku: &Kyku) -> TokenStream {
+    let helpers = quote!(#kyku::interpolate);
     let names = arguments.iter().enumerate().map(|(index, it)| local(index, it.span));
     let values = arguments.iter().map(|argument| &argument.value);
-    Ok(quote!({
+    quote!({
         #[allow(unused_imports)]
         use #helpers::Known as _;
         match (#(&(#values),)*) {
             (#(#names,)*) => #helpers::Template::text("") #calls .finish(),
         }
-    }))
+    })
 }
 
-fn local(index: usize, at: Span) -> Ident {
+pub(crate) fn local(index: usize, at: Span) -> Ident {
     Ident::new(&format!("argument{index}"), Span::mixed_site().located_at(at))
 }
 
@@ -106,7 +112,7 @@ fn resolve(name: &str, arguments: &mut [Argument], at: Span) -> Result<(TokenStr
     Ok((quote_spanned!(Span::call_site().located_at(at)=> &#(#path).*), at))
 }
 
-fn arguments(mut rest: &[TokenTree]) -> Result<Vec<Argument>> {
+pub(crate) fn arguments(mut rest: &[TokenTree]) -> Result<Vec<Argument>> {
     let mut arguments = Vec::new();
     while let [comma, tail @ ..] = rest {
         if !is_punct(comma, ',') {

@@ -130,7 +130,8 @@ fn built(node: &Node, kyku: &Kyku) -> TokenStream {
         Node::Leaf(value) => {
             let (kyku, ty) = (kyku.at(value.span()), integer_type(value));
             let borrowed = borrowed(value);
-            quote_spanned!(value.span()=> #kyku::__private::Document::of #ty (#borrowed))
+            let ty = ty.unwrap_or_else(|| quote_spanned!(value.span()=> _));
+            quote_spanned!(value.span()=> <#ty as #kyku::__private::JsonValue>::document(#borrowed))
         }
         Node::List(items) => {
             let items = items.iter().map(|item| built(item, kyku));
@@ -140,7 +141,7 @@ fn built(node: &Node, kyku: &Kyku) -> TokenStream {
             let entries = entries.iter().map(|(key, value)| {
                 let (value, kyku) = (built(value, kyku), kyku.at(key.span()));
                 let borrowed = borrowed(key);
-                quote_spanned!(key.span()=> (#kyku::__private::Document::key(#borrowed), #value))
+                quote_spanned!(key.span()=> (#kyku::__private::JsonKey::json_key(#borrowed), #value))
             });
             quote!(#document::Object(::std::vec![#(#entries),*]))
         }
@@ -156,10 +157,10 @@ fn borrowed(value: &Expr) -> TokenStream {
 fn integer_type(value: &Expr) -> Option<TokenStream> {
     match value {
         Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) if number.suffix().is_empty() => {
-            Some(quote!(::<u64>))
+            Some(quote!(u64))
         }
         Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
-            integer_type(expr).map(|_| quote!(::<i64>))
+            integer_type(expr).map(|_| quote!(i64))
         }
         _ => None,
     }

@@ -5,6 +5,7 @@ mod derive;
 mod infra;
 mod interpolate;
 mod json;
+mod template;
 mod tokens;
 
 use proc_macro::TokenStream;
@@ -35,6 +36,21 @@ pub fn unscoped(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn interpolate(input: TokenStream) -> TokenStream {
     let expanded = interpolate::expand(input.into(), &Kyku::find());
+    expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// A file beside this source file, with outputs and secrets in its holes:
+/// `template!("cloud-init.yaml", host = &database.host, password)`.
+///
+/// A hole is `{{ name }}` or `{{ name.field }}`, where `name` is one of the arguments. After a `|`,
+/// `shell` quotes the value as one word, and `json` as a string of JSON or YAML. `{{ "{{" }}`
+/// writes two braces, and all other text stays as it is.
+///
+/// The file is read when the crate is compiled, less any byte-order mark, and with LF for CRLF.
+/// The result is a `Secret<String>` if any hole is a secret, and an `Output<String>` otherwise.
+#[proc_macro]
+pub fn template(input: TokenStream) -> TokenStream {
+    let expanded = template::expand(input.into(), &Kyku::find());
     expanded.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 

@@ -3,6 +3,7 @@
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
+use syn::ext::IdentExt;
 
 /// The `kyku` crate, under the name that the user's manifest gives it.
 pub(crate) struct Kyku(String);
@@ -87,4 +88,20 @@ pub(crate) fn expression_length(tokens: &[TokenTree]) -> usize {
         previous = Some(token);
     }
     tokens.len()
+}
+
+/// The method or field that a key names.
+pub(crate) fn method_name(key: &Ident) -> Ident {
+    match key.unraw().to_string().as_str() {
+        "$crate" => key.clone(),
+        // These cannot be raw.
+        name @ ("_" | "self" | "Self" | "super" | "crate") => {
+            Ident::new(&format!("{name}_"), key.span())
+        }
+        // So that `type: ..` reaches a field declared as `r#type`.
+        name if name == "gen" || syn::parse_str::<Ident>(name).is_err() => {
+            Ident::new_raw(name, key.span())
+        }
+        _ => key.clone(),
+    }
 }

@@ -29,6 +29,8 @@ pub struct Settings {
     pub catches_signals: bool,
     /// How a provider's binary is started. Its key is added to the supervisor's arguments.
     pub launch: Launch,
+    /// What the caller ends the run with.
+    pub stop: Stop,
 }
 
 pub struct Context<'a> {
@@ -59,9 +61,9 @@ impl<'a> Context<'a> {
             clouds: Clouds::new(settings.sandbox),
             plugins: Plugins::new(settings.launch.clone()),
             keychain: Rc::new(Keychain::new(settings.passphrase.clone(), wrappers)),
+            stop: settings.stop.clone(),
             settings,
             events,
-            stop: Stop::default(),
         }
     }
 
@@ -70,7 +72,7 @@ impl<'a> Context<'a> {
     pub fn sibling(&self, env: EnvName) -> Result<Self> {
         let other =
             Self::new(self.program, self.store.sibling(&env)?, self.settings.clone(), self.events);
-        Ok(Self { env, stop: self.stop.clone(), keychain: Rc::clone(&self.keychain), ..other })
+        Ok(Self { env, keychain: Rc::clone(&self.keychain), ..other })
     }
 
     pub fn warn(&self, warning: Error) {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub use kyku::__private::panic_message;
 use kyku::Error;
 
 #[derive(Debug)]
@@ -22,12 +23,6 @@ impl From<Error> for Errors {
     fn from(error: Error) -> Self {
         Self(vec![error])
     }
-}
-
-/// The text of a caught panic.
-pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
-    let formatted = payload.downcast_ref::<String>().map(String::as_str);
-    formatted.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }
 
 thread_local! {

@@ -10,11 +10,17 @@ use crate::record_key::RecordKey;
 /// What a task does to an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub enum Verb {
+    /// Makes it.
     Create,
+    /// Changes it in place.
     Update,
+    /// Deletes it.
     Delete,
+    /// Takes it out of state.
     Forget,
+    /// Waits until it is ready.
     Await,
 }
 

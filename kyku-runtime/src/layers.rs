@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each module may use only those before it.
-const LAYERS: [&str; 27] = [
+const LAYERS: [&str; 29] = [
     "clock",
     "errors",
     "stop",
@@ -12,6 +12,7 @@ const LAYERS: [&str; 27] = [
     "event",
     "keys",
     "crypto",
+    "log",
     "holders",
     "state",
     "program",
@@ -31,9 +32,10 @@ const LAYERS: [&str; 27] = [
     "report",
     "saved",
     "ops",
+    "runner",
     "ui",
 ];
-const TOP: [&str; 2] = ["cli", "testing"];
+const TOP: [&str; 3] = ["cli", "engine", "testing"];
 /// The planner, and what it is made of.
 const PURE: [&str; 5] = ["keys", "eval", "diff", "observed", "plan"];
 const IMPURE: [&str; 7] =

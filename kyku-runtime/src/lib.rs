@@ -1,7 +1,8 @@
 //! Kyku's planner, executor, encrypted state and command line.
 //!
 //! An infra crate's `main` hands [`main`] a closure that declares the stack, and so becomes the
-//! command line for it. [`testing`] plans and applies such a closure under `cargo test`.
+//! command line for it. [`testing`] plans and applies such a closure under `cargo test`, and an
+//! [`Engine`] does so for real, from any program.
 //!
 //! ```no_run
 //! use kyku::prelude::*;
@@ -21,6 +22,7 @@ mod context;
 mod crypto;
 mod diff;
 mod driver;
+pub mod engine;
 mod errors;
 mod eval;
 mod event;
@@ -31,6 +33,7 @@ mod holders;
 mod keys;
 #[cfg(test)]
 mod layers;
+mod log;
 mod observed;
 mod ops;
 mod plan;
@@ -38,6 +41,7 @@ mod program;
 mod record_key;
 mod refresh;
 mod report;
+mod runner;
 mod saved;
 mod shaped;
 mod state;
@@ -49,6 +53,7 @@ mod variables;
 
 use std::process::ExitCode;
 
+pub use engine::Engine;
 use kyku::{Stack, data};
 
 /// Runs the command line of the stack that `declare` declares.

@@ -31,15 +31,15 @@ use crate::Declared;
 use crate::context::{Context, Settings};
 use crate::crypto::passphrase::{Passphrase, Sources};
 use crate::errors::{Errors, Outcome};
+use crate::ops;
 use crate::ops::apply::Applied;
-use crate::ops::{self, Unlock};
 pub use crate::plan::Action;
 use crate::plan::Options;
 use crate::program::{DefaultNames, Program};
 use crate::report::Report;
 use crate::state::store::Memory;
-use crate::ui::{self, Text};
-use crate::validate;
+use crate::ui;
+use crate::{runner, validate};
 
 /// Makes this process derive new keys with too few rounds to guard anything. It is for Kyku's own
 /// suite: no other program opens such a state.
@@ -100,7 +100,7 @@ impl TestStack {
     /// Plans.
     pub fn plan(&self) -> Result<Plan> {
         self.run(async |context| {
-            ops::plan::preview(context, &Options::default()).await?.report(context).await
+            ops::plan::preview(context, &Options::default()).await?.checked_report(context).await
         })
         .map(Plan)
     }
@@ -117,14 +117,7 @@ impl TestStack {
 
     /// An output of the last apply, secret or not.
     pub fn output<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        let state =
-            self.run(async |context| Ok(ops::load(context, Unlock::ToRead).await?.state))?;
-        let json = state.outputs.get(name).and_then(|data| data.reveal());
-        let json = json.ok_or_else(|| {
-            Error::new(format!("there is no output {name:?}"))
-                .help("declare it with `stack.output`, and call `apply`")
-        })?;
-        Ok(serde_json::from_value(json)?)
+        self.run(async |context| Ok(ops::output::read(context, name).await?))
     }
 
     fn carry_out(&self, options: &Options) -> Result<Plan> {
@@ -155,13 +148,9 @@ impl TestStack {
             passphrase,
             catches_signals: false,
             launch: Default::default(),
+            stop: Default::default(),
         };
-        let context = Context::new(&self.program, self.store.clone(), settings, &|_| {});
-        tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?
-            .block_on(work(&context))
-            .map_err(joined)
+        runner::run(&self.program, self.store.clone(), settings, &|_| {}, work).map_err(joined)
     }
 }
 
@@ -200,9 +189,7 @@ impl Plan {
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = Text::default();
-        ui::plan::render(&mut text, &self.0);
-        anstream::adapter::strip_str(text.as_str()).fmt(f)
+        f.write_str(&ui::plan::unstyled(&self.0))
     }
 }
 

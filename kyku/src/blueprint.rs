@@ -9,6 +9,7 @@ use crate::error::Problems;
 use crate::id::{Address, EnvName};
 use crate::keys::KeyWrapper;
 use crate::options::Lifecycle;
+use crate::policy::{Declaration, Enforced};
 use crate::provider::{Part, Parts};
 use crate::resource::ResourceInfo;
 use crate::stack::Declared;
@@ -38,6 +39,8 @@ pub struct Blueprint {
     pub problems: Problems,
     /// What the stack's policies refuse.
     pub violations: Vec<Error>,
+    /// The policies, which have yet to see the plan.
+    pub policies: Vec<Enforced>,
 }
 
 /// A registered provider.
@@ -65,6 +68,8 @@ pub struct Lowered {
     pub location: &'static Location<'static>,
     /// Its lifecycle options, with those of its modules.
     pub lifecycle: Lifecycle,
+    /// Its tags, with those of its modules and its provider.
+    pub tags: BTreeMap<String, String>,
     /// Its parts.
     pub parts: Vec<(Address, Part)>,
     /// What each output stands for.
@@ -109,12 +114,9 @@ pub fn declare(env: &EnvName, closure: impl FnOnce(&Stack) -> Result<()>) -> Blu
         let mut lowered = lower(declared, env, tags, &mut problems);
         let others = lowered.parts.extract_if(.., |(address, _)| address.resource != lowered.id);
         foreign.extend(others.map(|(address, part)| (resources.len(), address, part)));
-        let refusals =
-            declarations.policies.iter().filter_map(|rule| rule(&*lowered.resource).err());
-        violations.extend(
-            refusals
-                .map(|error| error.context("against policy").on(&lowered.id).at(lowered.location)),
-        );
+        let rules = declarations.type_rules.iter();
+        let refusals = rules.filter_map(|rule| rule.check(&*lowered.resource).err());
+        violations.extend(refusals.map(|error| error.on(&lowered.id).at(lowered.location)));
         resources.push(lowered);
     }
     hand_over(foreign, &mut resources, &mut problems);
@@ -134,9 +136,28 @@ pub fn declare(env: &EnvName, closure: impl FnOnce(&Stack) -> Result<()>) -> Blu
         outputs: declarations.outputs,
         problems,
         violations,
+        policies: declarations.policies,
     };
     debug_text::check_stack(&mut blueprint);
+    // A resource that failed to lower has no keys, which a policy would take for a breach.
+    if blueprint.problems.errors.is_empty() {
+        check_resources(&mut blueprint, env);
+    }
     blueprint
+}
+
+fn check_resources(blueprint: &mut Blueprint, env: &EnvName) {
+    let mut found = Problems::default();
+    for policy in &blueprint.policies {
+        for resource in &blueprint.resources {
+            let provider = blueprint.providers.iter().find(|it| it.key == resource.provider);
+            let settings = provider.map(|it| &it.settings);
+            let declaration = Declaration { resource, env: env.as_str(), settings };
+            found.absorb(policy.check_resource(&declaration), &resource.id, resource.location);
+        }
+    }
+    blueprint.violations.append(&mut found.errors);
+    blueprint.problems.warnings.append(&mut found.warnings);
 }
 
 fn lower(
@@ -150,14 +171,25 @@ fn lower(
     let mut found = Problems::default();
     options.native.check(table, &mut found);
 
-    let mut parts = Parts::new(&id, env, &provider, &options, tags);
+    let mut parts = Parts::new(&id, env, &provider, &options, tags.clone());
     let outcome = lower(&*resource, &mut parts);
     parts.problems.errors.extend(outcome.err());
     let (parts, outputs, lowering) = parts.finish();
     problems.absorb(found, &id, location);
     problems.absorb(lowering, &id, location);
     let (lifecycle, custom_config) = (options.lifecycle, options.native.main);
-    Lowered { id, info, provider, location, lifecycle, parts, outputs, custom_config, resource }
+    Lowered {
+        id,
+        info,
+        provider,
+        location,
+        lifecycle,
+        tags,
+        parts,
+        outputs,
+        custom_config,
+        resource,
+    }
 }
 
 /// Gives shared and claimed parts, each with the position of the resource that asked for it, to

@@ -10,6 +10,11 @@ use crate::{Error, Json};
 /// stored can be read again.
 pub const MAX_DEPTH: usize = 64;
 
+/// What is shown in place of a secret, of what may be one, and of an unknown value.
+pub const ENCRYPTED: &str = "[encrypted]";
+pub const REDACTED: &str = "[redacted]";
+pub const UNKNOWN: &str = "(known after apply)";
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Data {
     /// Null, a boolean, a number or text.

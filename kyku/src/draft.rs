@@ -16,11 +16,19 @@ pub trait Declare {
     fn declare(self) -> Self::Declared;
 }
 
-/// Finishes a builder. As a function, unlike a method, it makes rustc say which bound is unmet.
-/// Returning `B::Declared` would make it say so twice.
-#[track_caller]
-pub fn finish<D, B: Declare<Declared = D>>(builder: B) -> D {
-    builder.declare()
+/// Finishes a builder. Called by its path, it makes rustc say which bound is unmet, once, and quote
+/// no definition. A method, a function or [`Declare`] itself would each fail at one of those.
+pub trait Finish<D> {
+    /// Makes the declaration, as that of the caller's line.
+    #[track_caller]
+    fn finish(self) -> D;
+}
+
+impl<D, B: Declare<Declared = D>> Finish<D> for B {
+    #[track_caller]
+    fn finish(self) -> D {
+        self.declare()
+    }
 }
 
 /// A declaration in the making.

@@ -126,6 +126,12 @@ impl<E: std::error::Error> From<E> for Error {
     }
 }
 
+/// The text of a caught panic.
+pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    formatted.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
 /// Errors and warnings, collected so that all of them are reported together.
 #[derive(Clone, Debug, Default)]
 pub struct Problems {

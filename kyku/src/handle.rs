@@ -70,6 +70,38 @@ impl<R: Resource, P> Deref for Handle<R, P> {
     }
 }
 
+/// Where `handle.id` ends up when the outputs have no such field. rustc alone would advise calling
+/// [`Handle::id`], which is not the cloud's id.
+pub struct NoId {
+    #[doc(hidden)]
+    #[deprecated = "the cloud's id is `provider_id`; `.id()` is the resource's key in state"]
+    pub id: UseProviderId,
+}
+
+/// No field takes this.
+#[derive(Clone, Copy)]
+pub struct UseProviderId;
+
+#[doc(hidden)]
+#[allow(deprecated)]
+pub static NO_ID: NoId = NoId { id: UseProviderId };
+
+/// Leads from these structs of outputs on to [`NoId`].
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __no_id {
+    ($($outputs:ty),* $(,)?) => {$(
+        #[doc(hidden)]
+        impl ::core::ops::Deref for $outputs {
+            type Target = $crate::__private::NoId;
+
+            fn deref(&self) -> &Self::Target {
+                &$crate::__private::NO_ID
+            }
+        }
+    )*};
+}
+
 /// A field that names another resource, as a provider sees it.
 pub struct Ref<R> {
     id: ResourceId,

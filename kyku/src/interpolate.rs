@@ -1,4 +1,4 @@
-//! What `interpolate!` expands to.
+//! What `interpolate!` and `template!` expand to.
 //!
 //! Each piece is wrapped in a [`Piece`]. Its inherent `piece` methods, for outputs and secrets, win
 //! over the trait's, which takes anything that can be displayed.
@@ -6,7 +6,7 @@
 use std::fmt::Display;
 use std::marker::PhantomData;
 
-use crate::{Handle, Instance, Output, Ref, Resource, Secret, Text, ToValue, Value};
+use crate::{Handle, Instance, Json, Output, Ref, Resource, Secret, Text, ToValue, Value};
 
 /// A template with no secret in it so far.
 pub struct Open;
@@ -102,6 +102,32 @@ impl<Kind> Template<Kind> {
     {
         self.0.extend(next.0);
         Template(self.0, PhantomData)
+    }
+
+    /// The text of a file, where this has one piece for each distinct hole, after the empty one
+    /// that it began with. Each of `parts` is the text before a hole, and that hole's position.
+    pub fn fill(self, parts: &[(&str, usize)], end: &str) -> Self {
+        let mut pieces = Vec::with_capacity(parts.len() * 2 + 1);
+        for (text, hole) in parts {
+            pieces.push(Value::String((*text).to_owned()));
+            pieces.extend(self.0.get(hole + 1).cloned());
+        }
+        pieces.push(Value::String(end.to_owned()));
+        Self(pieces, PhantomData)
+    }
+
+    /// As a JSON string, which is a YAML one too.
+    pub fn json(self) -> Self {
+        self.quoted(|text| Json::from(text).to_string())
+    }
+
+    /// As one word of a POSIX shell.
+    pub fn shell(self) -> Self {
+        self.quoted(|text| format!("'{}'", text.replace('\'', r"'\''")))
+    }
+
+    fn quoted(self, quote: fn(String) -> String) -> Self {
+        Self(vec![Value::concat(self.0).map(quote)], PhantomData)
     }
 
     /// The whole text.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::Error;
 use crate::config::Native;
+use crate::{Error, ResourceId, Value};
 
 /// The fields that every resource has.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +41,17 @@ pub struct Lifecycle {
     pub create_before_destroy: bool,
     /// How long one step may take.
     pub timeout: Option<Duration>,
+    /// What replaces it by changing.
+    pub replace_on: Vec<Trigger>,
+}
+
+/// An entry of `replace_on`.
+#[derive(Clone, Debug)]
+pub enum Trigger {
+    /// Any value.
+    Value(Value),
+    /// A resource, or all that is in a module.
+    Resource(ResourceId),
 }
 
 impl Lifecycle {

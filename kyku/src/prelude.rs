@@ -10,4 +10,5 @@ pub use crate::resources::{
 pub use crate::{
     Checks, Error, Handle, Handler, Instance, Module, Output, Outputs, Report, Resource, Result,
     Scope, Secret, Stack, Supports, Text, custom_config, infra, interpolate, part_config, plain,
+    template,
 };

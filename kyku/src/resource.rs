@@ -44,6 +44,8 @@ pub struct BasicOutputs {
     pub provider_id: Output<String>,
 }
 
+crate::__no_id!(BasicOutputs);
+
 /// A field of a struct of outputs.
 pub trait OutputField: ToValue {
     /// Whether it is encrypted.

@@ -13,6 +13,7 @@ use crate::error::Problems;
 use crate::id::EnvName;
 use crate::keys::KeyWrapper;
 use crate::options::Options;
+use crate::policy::{Enforced, Policy, TypeRule};
 use crate::provider::Parts;
 use crate::resource::ResourceInfo;
 use crate::value::expr::Source;
@@ -32,7 +33,8 @@ pub(crate) struct Declarations {
     pub name: Option<String>,
     pub state_dir: Option<String>,
     pub key_wrappers: Vec<Arc<dyn KeyWrapper>>,
-    pub policies: Vec<Policy>,
+    pub type_rules: Vec<TypeRule>,
+    pub policies: Vec<Enforced>,
     pub providers: Vec<ProviderEntry>,
     pub resources: Vec<Declared>,
     /// The types of custom resource that are registered.
@@ -71,9 +73,6 @@ impl Declarations {
         (key, provider)
     }
 }
-
-/// A check of one declaration, which passes any of another type.
-pub(crate) type Policy = Box<dyn Fn(&dyn Any) -> Result<()>>;
 
 pub(crate) type Lower = Box<dyn Fn(&dyn Any, &mut Parts<'_>) -> Result<()>>;
 
@@ -158,9 +157,18 @@ impl Stack {
     /// });
     /// # }
     /// ```
+    #[track_caller]
     pub fn policy<R: Resource>(&self, rule: impl Fn(&R) -> Result<()> + 'static) {
-        let policy = move |resource: &dyn Any| resource.downcast_ref().map_or(Ok(()), &rule);
-        self.declarations.borrow_mut().policies.push(Box::new(policy));
+        let rule = move |resource: &dyn Any| resource.downcast_ref().map_or(Ok(()), &rule);
+        let rule = TypeRule { rule: Box::new(rule), location: Location::caller() };
+        self.declarations.borrow_mut().type_rules.push(rule);
+    }
+
+    /// Holds the whole stack, and each of its plans, to a [`Policy`].
+    #[track_caller]
+    pub fn enforce(&self, policy: impl Policy) {
+        let enforced = Enforced { policy: Box::new(policy), location: Location::caller() };
+        self.declarations.borrow_mut().policies.push(enforced);
     }
 
     /// Registers a provider, and returns the scope that declares resources on it.

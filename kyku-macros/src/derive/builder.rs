@@ -3,8 +3,8 @@
 //! Each required field has a type parameter, which is `Missing` until the field is set. Each field
 //! has a trait of its own, so that the error for a wrong value names the field.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 
 use super::ast::{Field, Input};
 use super::attr::Role;
@@ -22,11 +22,14 @@ const LIFECYCLE: &[(&str, &str)] = &[
 ];
 const TAGS: (&str, &str) = ("tags", "Tags, over the provider's defaults.");
 const IGNORE: (&str, &str) = ("ignore_changes", "The fields whose changes are not planned.");
+const REPLACE_ON: (&str, &str) = ("replace_on", "Values and resources whose change replaces it.");
 const NATIVE: &[(&str, &str)] = &[
     ("name", "Its name in the cloud, if not one made from its id."),
     ("custom_config", "The cloud's own keys, for its main object."),
     ("part_config", "The cloud's own keys, for its other objects."),
 ];
+
+const ID_NOTE: &str = "an id must be known when declaring, so no `Output` can be part of it";
 
 /// One setter that stores its value in the builder.
 pub(super) struct Slot<'a> {
@@ -41,6 +44,8 @@ pub(super) struct Builder<'a> {
     pub input: &'a Input<'a>,
     pub kyku: &'a Kyku,
     pub name: Ident,
+    /// The module of the fields' traits.
+    pub traits: Ident,
     pub provider: Ident,
     /// The provider's parameter, with any bounds that the struct gives it.
     pub bounded_provider: TokenStream,
@@ -79,6 +84,7 @@ impl<'a> Builder<'a> {
             input,
             kyku,
             name: format_ident!("{ident}Builder"),
+            traits: format_ident!("__{ident}Fields", span = Span::call_site()),
             bounded_provider: quote!(#provider #(: #bounds)*),
             provider,
             predicates: quote!(#(#predicates,)*),
@@ -156,9 +162,12 @@ impl<'a> Builder<'a> {
             self.required.iter().enumerate().map(|(at, it)| self.required_setter(at, it));
         let optional =
             self.optional.iter().enumerate().map(|(at, it)| self.optional_setter(at, it));
-        let (common, last) = (self.common_setters(), self.last_call());
+        let (common, last, module) = (self.common_setters(), self.last_call(), &self.traits);
         quote! {
-            #(#traits)*
+            #[allow(non_snake_case)]
+            mod #module {
+                #(#traits)*
+            }
 
             #[allow(dead_code, private_bounds, private_interfaces)]
             #[allow(clippy::type_complexity, clippy::wrong_self_convention, clippy::should_implement_trait)]
@@ -173,7 +182,7 @@ impl<'a> Builder<'a> {
                 where
                     Self: #kyku::__private::Declare<Declared = __Declared>,
                 {
-                    #kyku::__private::finish(self)
+                    #kyku::__private::Declare::declare(self)
                 }
             }
         }
@@ -184,9 +193,10 @@ impl<'a> Builder<'a> {
         let field = quote!(#kyku::__private::field);
         let message = slot.field.map_or_else(|| "`id` takes text".to_owned(), describe::takes);
         let label = slot.field.map_or_else(|| "id".to_owned(), Field::name);
+        let note = slot.field.is_none().then(|| quote!(note = #ID_NOTE));
         quote! {
             #[allow(non_camel_case_types)]
-            #[diagnostic::on_unimplemented(message = #message, label = "not this")]
+            #[diagnostic::on_unimplemented(message = #message, label = "not this", #note)]
             pub trait #name<S: #field::Shape, P, How> {
                 fn take(self, faults: &mut #field::Faults) -> S::Value;
             }
@@ -200,10 +210,24 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// The type of a setter's value. All of it lies on the field's name, which is all that rustc
+    /// then quotes of the definition.
+    fn argument(&self, slot: &Slot<'_>, shape: &TokenStream) -> (TokenStream, TokenStream) {
+        let at = slot.field.map_or(&self.input.syntax.ident, |field| field.ident).span();
+        let mut module = self.traits.clone();
+        module.set_span(at);
+        let (takes, provider) = (format_ident!("takes_{}", slot.ident, span = at), &self.provider);
+        let how = Ident::new("__How", Span::call_site());
+        (
+            quote_spanned!(at=> impl #module::#takes<#shape, #provider, #how>),
+            quote!(#module::#takes),
+        )
+    }
+
     fn required_setter(&self, position: usize, slot: &Slot<'_>) -> TokenStream {
         let Self { kyku, name, provider, .. } = self;
         let (Slot { ident, shape, .. }, value) = (slot, self.value(slot));
-        let (takes, doc) = (format_ident!("takes_{ident}"), doc(slot));
+        let ((argument, takes), doc) = (self.argument(slot, shape), doc(slot));
         let given = quote!(#kyku::__private::field::Given);
         let (states, values): (Vec<_>, Vec<_>) = (self.states.iter().enumerate())
             .map(|(index, state)| match syn::Index::from(index) {
@@ -215,7 +239,7 @@ impl<'a> Builder<'a> {
             #[doc = #doc]
             pub fn #ident<__How>(
                 mut self,
-                value: impl #takes<#shape, #provider, __How>,
+                value: #argument,
             ) -> #name<#provider, #(#states),*> {
                 let value = #takes::take(value, &mut self.draft.options.faults);
                 #name { draft: self.draft, required: (#(#values,)*), optional: self.optional }
@@ -224,14 +248,15 @@ impl<'a> Builder<'a> {
     }
 
     fn optional_setter(&self, position: usize, slot: &Slot<'_>) -> TokenStream {
-        let (Self { kyku, provider, .. }, Slot { ident, shape, .. }) = (self, slot);
-        let (takes, doc) = (format_ident!("takes_{ident}"), doc(slot));
+        let (kyku, Slot { ident, shape, .. }) = (self.kyku, slot);
+        let shape = quote!(#kyku::__private::field::shapes::Maybe<#shape>);
+        let ((argument, takes), doc) = (self.argument(slot, &shape), doc(slot));
         let index = syn::Index::from(position);
         quote! {
             #[doc = #doc]
             pub fn #ident<__How>(
                 mut self,
-                value: impl #takes<#kyku::__private::field::shapes::Maybe<#shape>, #provider, __How>,
+                value: #argument,
             ) -> Self {
                 self.optional.#index = #takes::take(value, &mut self.draft.options.faults);
                 self
@@ -243,20 +268,23 @@ impl<'a> Builder<'a> {
     fn common_setters(&self) -> TokenStream {
         let Self { kyku, provider, this, .. } = self;
         let common = match self.input.attrs.role {
-            Role::Provided => [LIFECYCLE, &[TAGS, IGNORE], NATIVE].concat(),
+            Role::Provided => [LIFECYCLE, &[TAGS, IGNORE, REPLACE_ON], NATIVE].concat(),
             Role::Module => [LIFECYCLE, &[TAGS]].concat(),
-            Role::Custom => [LIFECYCLE, &[IGNORE]].concat(),
+            Role::Custom => [LIFECYCLE, &[IGNORE, REPLACE_ON]].concat(),
             Role::Finds(_) => LIFECYCLE.iter().copied().filter(|it| it.0 == "depends_on").collect(),
             Role::Nested => Vec::new(),
         };
         let is_own =
             |name: &str| self.input.fields.iter().any(|it| it.ident == name && !it.refused);
         let setters = common.into_iter().filter(|(name, _)| !is_own(name)).map(|(name, doc)| {
-            let name = format_ident!("{name}");
-            let takes = quote!(#kyku::__private::field::common::#name);
+            let at = self.input.syntax.ident.span();
+            let (name, kyku) = (Ident::new(name, at), kyku.at(at));
+            let takes = quote_spanned!(at=> #kyku::__private::field::common::#name);
+            let how = Ident::new("__How", Span::call_site());
+            let argument = quote_spanned!(at=> impl #takes<#this, #provider, #how>);
             quote! {
                 #[doc = #doc]
-                pub fn #name<__How>(mut self, value: impl #takes<#this, #provider, __How>) -> Self {
+                pub fn #name<__How>(mut self, value: #argument) -> Self {
                     #takes::store(value, &mut self.draft.options);
                     self
                 }

@@ -90,7 +90,8 @@ pub(super) fn default(
                 shape::of_field(field, ty, kyku),
             );
             let value = crate::infra::value(quote!(#value), kyku);
-            quote!(#takes::<#shape, #provider, _>::take(#value, #faults))
+            let module = &builder.traits;
+            quote!(#module::#takes::<#shape, #provider, _>::take(#value, #faults))
         }
     };
     let given = if shape::optional(ty).is_some() {

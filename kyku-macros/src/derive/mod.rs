@@ -29,7 +29,8 @@ pub(crate) fn resource(input: &DeriveInput, kyku: &Kyku) -> TokenStream {
         let custom = is_custom.then(|| custom::expand(&builder));
         quote! {
             #definition
-            const _: () = { #setters #finish #traits #custom };
+            #setters
+            const _: () = { #finish #traits #custom };
         }
     });
     let errors = errors.into_iter().map(syn::Error::into_compile_error);

@@ -11,8 +11,9 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use super::Block;
-use super::expand::{method_name, spelling};
+use super::expand::spelling;
 use super::parse::Field;
+use crate::tokens::method_name;
 
 /// What the braces of one declaration need of it.
 pub(super) struct Braces {

@@ -10,7 +10,7 @@ use super::braces::{Braces, Place};
 use super::parse::{self, Field, Fields};
 use super::{Block, scope_name};
 use crate::config;
-use crate::tokens::{group, is_punct, is_word, list};
+use crate::tokens::{group, is_punct, is_word, list, method_name};
 
 impl Block<'_> {
     pub(super) fn declaration(&self, path: &[TokenTree], braces: &Group) -> TokenStream {
@@ -44,7 +44,7 @@ impl Block<'_> {
             None => (TokenStream::new(), quote!(#start #setters)),
         };
         // The builder is bound first, so that an error about it as a whole points at the type alone.
-        let argument = quote_spanned!(span=> #kyku::__private::finish(#builder));
+        let argument = quote_spanned!(span=> #kyku::__private::Finish::finish(#builder));
         let block = quote_spanned!(own=> { #errors #before let #builder = #calls; #argument });
         quote_spanned!(own=> ::core::convert::identity(#block))
     }
@@ -148,22 +148,6 @@ pub(super) fn setter_name(key: &TokenTree) -> Option<Ident> {
             _ => method_name(word),
         }),
         _ => None,
-    }
-}
-
-/// The method that a key calls.
-pub(super) fn method_name(key: &Ident) -> Ident {
-    match key.unraw().to_string().as_str() {
-        "$crate" => key.clone(),
-        // These cannot be raw.
-        name @ ("_" | "self" | "Self" | "super" | "crate") => {
-            Ident::new(&format!("{name}_"), key.span())
-        }
-        // So that `type: ..` reaches a field declared as `r#type`.
-        name if name == "gen" || syn::parse_str::<Ident>(name).is_err() => {
-            Ident::new_raw(name, key.span())
-        }
-        _ => key.clone(),
     }
 }
 

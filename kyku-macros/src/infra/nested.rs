@@ -49,7 +49,9 @@ impl Block<'_> {
                 #name::__kyku_builder(#scope, __Blank { #(#keys: ()),* }) #(#setters)*
             }
         );
-        let finished = quote_spanned!(name.span()=> __Reading::finish(#written, #set));
+        let finished = quote_spanned!(name.span()=>
+            #helpers::End::<{ #name::__KYKU_IS_NESTED }, _>::end(__Reading::set(#written, #set))
+        );
         // Not a bare block, which would end a statement before a `.method()`.
         quote_spanned!(own=> ::core::convert::identity({
             #[allow(unused_imports)]

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgAction, Args, Parser, Subcommand};
 
 use super::commands::{apply, graph, import, keys, output, plan, schema, secret, state};
 use crate::plan::Options;
@@ -119,6 +119,9 @@ pub struct Shared {
     /// How long to wait for the state lock, such as 30s or 5m
     #[arg(long, global = true, default_value = "0s", value_name = "TIME", value_parser = humantime::parse_duration)]
     pub lock_timeout: Duration,
+    /// Log each request; twice, its bodies too [env: KYKU_LOG=debug or trace]
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub verbose: u8,
 }
 
 #[derive(Args)]

@@ -4,7 +4,6 @@ mod args;
 mod commands;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -13,16 +12,18 @@ use commands::Exit;
 use kyku::__private::EnvName;
 use kyku::provider::plugin::Launch;
 use kyku::{Error, Result, Stack};
+use tracing::Level;
 
-use crate::context::{Context, Settings};
+use crate::context::Settings;
 use crate::crypto::mask::mask;
 use crate::crypto::passphrase::Sources;
 use crate::errors::{Outcome, is_probing, panic_message};
 use crate::program::DefaultNames;
-use crate::state::store::{Location, Memory, Store, project_dir};
+use crate::state::store::{Memory, Store};
+use crate::ui::log::Printer;
 use crate::ui::progress::Progress;
 use crate::ui::{Shell, Text};
-use crate::validate;
+use crate::{runner, validate};
 
 type Declare<'a> = Box<dyn FnOnce(&Stack) -> Result<()> + 'a>;
 
@@ -51,10 +52,15 @@ pub fn main(declare: Declare<'_>) -> ExitCode {
         // Secrets that a handler has not yet reported are unknown to the mask, so the message is left to the error.
         Shell::new(false).err(Text::default().line(mask(&format!("panicked{place}"))));
     }));
-    let shell = Shell::new(cli.shared.json);
+    let mut shell = Shell::new(cli.shared.json);
+    let level = log_level(cli.shared.verbose, &std::env::var("KYKU_LOG").unwrap_or_default());
+    let level = level.inspect_err(|warning| shell.warn(&warning.into())).unwrap_or(None);
+    let _printing = level.map(|level| tracing::subscriber::set_default(Printer(level)));
+    // A line that is redrawn would run into those of the log.
+    shell.is_live &= level.is_none();
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         commands::apply::read_saved(&mut cli)?;
-        run(cli.command, &cli.shared, &shell, declare)
+        run(cli.command, &cli.shared, &shell, level.is_some(), declare)
     }));
     match outcome.unwrap_or_else(|panic| {
         Err(Error::new(format!("panicked: {}", panic_message(&*panic))).into())
@@ -69,7 +75,13 @@ pub fn main(declare: Declare<'_>) -> ExitCode {
     }
 }
 
-fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -> Outcome<Exit> {
+fn run(
+    command: Command,
+    shared: &Shared,
+    shell: &Shell,
+    is_logged: bool,
+    declare: Declare<'_>,
+) -> Outcome<Exit> {
     let env = shared.env.as_deref().map(EnvName::parse).transpose()?.unwrap_or_default();
     // The process is about to end, and freeing a large stack piece by piece would only delay that.
     let program = &*Box::leak(Box::new(validate::declare(&default_names(), &env, declare)));
@@ -77,11 +89,8 @@ fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -
         .state_dir
         .clone()
         .or_else(|| std::env::var("KYKU_STATE_DIR").ok().filter(|text| !text.is_empty()));
-    let location = match (given, &program.blueprint.state_dir) {
-        (Some(given), _) => Location::parse(&given, Path::new(""))?,
-        (None, Some(declared)) => Location::parse(declared, &project_dir())?,
-        (None, None) => Location::beside_crate(),
-    };
+    let location = runner::locate(given.as_deref(), program)?;
+    let supervisor_args = [SUPERVISE, &format!("--env={env}"), "--"].map(Into::into).into();
     let settings = Settings {
         sandbox: shared.sandbox,
         parallelism: shared.parallelism.get(),
@@ -98,38 +107,38 @@ fn run(command: Command, shared: &Shared, shell: &Shell, declare: Declare<'_>) -
                 Command::Import(flags) => flags.reads_stdin(),
                 _ => false,
             },
+            is_embedded: false,
         },
         catches_signals: true,
+        stop: Default::default(),
         launch: Launch {
-            supervisor_args: [SUPERVISE, &format!("--env={env}"), "--"].map(Into::into).into(),
-            // Paths end up in state, so they must mean the same wherever the command is run.
-            folder: project_dir(),
-            calls: location.calls(&env),
             keeps_log: std::env::var_os("KYKU_PROVIDER_LOG")
                 .is_some_and(|text| !text.is_empty() && text != "0"),
+            ..runner::launch(program, &location, supervisor_args)
         },
     };
+    let store: Arc<dyn Store> = match command {
+        // It has no business with state, nor the flags that say where that is.
+        Command::Supervise { .. } => Arc::new(Memory::default()),
+        _ => location.open(&env, shared.sandbox, program.s3_access())?,
+    };
     let progress = Progress::new(shell, shared.sandbox);
-    let show = |event: crate::event::Event<'_>| progress.show(event);
-    // Locks stay fresh and signals are heard on the worker, whatever blocks this thread.
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(1)
-        .enable_all()
-        .build()
-        .map_err(Error::from)?;
-    let outcome = runtime.block_on(async {
-        let store: Arc<dyn Store> = match command {
-            // It has no business with state, nor the flags that say where that is.
-            Command::Supervise { .. } => Arc::new(Memory::default()),
-            _ => location.open(&env, shared.sandbox, program.s3_access())?,
-        };
-        let context = Context::new(program, store, settings, &show);
-        let outcome = commands::run(command, &context, shell).await;
-        context.plugins.close(&show).await;
-        outcome
+    let outcome = runner::run(program, store, settings, &|it| progress.show(it), async |context| {
+        commands::run(command, context, shell).await
     });
-    runtime.shutdown_background();
+    progress.finish(is_logged);
     outcome
+}
+
+/// From the number of `-v`, or else from `KYKU_LOG`.
+fn log_level(verbose: u8, variable: &str) -> Result<Option<Level>> {
+    match (verbose, variable.trim().to_ascii_lowercase().as_str()) {
+        (0, "" | "0" | "off") => Ok(None),
+        (1, _) | (0, "1" | "debug") => Ok(Some(Level::DEBUG)),
+        (2.., _) | (0, "2" | "trace") => Ok(Some(Level::TRACE)),
+        (0, _) => Err(Error::new(format!("KYKU_LOG is {variable:?}, so nothing is logged"))
+            .help("set it to `debug` for requests, or `trace` for their bodies too")),
+    }
 }
 
 fn default_names() -> DefaultNames {

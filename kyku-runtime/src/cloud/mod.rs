@@ -1,6 +1,7 @@
 //! Connections to the stack's providers, and the calls that every command makes the same way.
 
 mod issuers;
+mod logged;
 pub mod plugins;
 mod retry;
 mod search;

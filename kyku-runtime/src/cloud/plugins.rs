@@ -13,6 +13,7 @@ use kyku::provider::plugin::{Launch, Plugin, Session};
 use kyku::{Error, Result};
 use tokio::sync::OnceCell;
 
+use super::logged::Logged;
 use crate::crypto::mask;
 use crate::crypto::sensitive::conceal_config;
 use crate::data::Data;
@@ -69,9 +70,16 @@ impl Plugins {
             self.unconfigured.borrow_mut().entry(Arc::clone(&entry.key)).or_default().clone();
         let start = async || {
             let mut launch = self.launch.clone();
+            if launch.supervisor_args.is_empty() {
+                let error = Error::new("it needs a supervisor, and this program has named none")
+                    .help("call `Engine::supervisor`, and `kyku_terraform::supervise` from `main`");
+                return Err(blame(entry, error));
+            }
             launch.supervisor_args.push(entry.key.as_ref().into());
             let session = plugin(entry)?.start(&launch, &|note| events(Event::Note(note))).await;
             let session = session.map_err(|error| blame(entry, error))?;
+            let session: Rc<dyn Session> =
+                Rc::new(Logged { provider: Arc::clone(&entry.key), session });
             self.started.borrow_mut().push((Arc::clone(&entry.key), Rc::clone(&session)));
             Ok(session)
         };

@@ -4,10 +4,12 @@
 //! user name that is kept in a secret may well be a word of an image's name. Only a *strong* secret
 //! is hidden there, one that cannot turn up by chance.
 //!
-//! The list belongs to the process, because the panic hook has nothing else to reach it by.
+//! The list belongs to the threads of one run, so that a panic hook can reach it, and two runs in
+//! one process learn nothing of each other's.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use base64::Engine;
@@ -15,10 +17,10 @@ use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use kyku::Json;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-pub const ENCRYPTED: &str = "[encrypted]";
+pub use crate::data::{ENCRYPTED, REDACTED, UNKNOWN};
 
 /// Shorter text turns up by chance so often that hiding it would give it away.
-const SHORTEST: usize = 4;
+pub const SHORTEST: usize = 4;
 /// The same, for a line or an encoding of a secret, and for deciding that a whole value is one.
 pub const SHORTEST_PIECE: usize = 8;
 /// A key, a token or a generated password is at least this long, and a word seldom is.
@@ -31,27 +33,55 @@ struct Known {
     strong: HashSet<String>,
     /// Built when first needed, since most runs print no foreign text.
     matcher: Option<AhoCorasick>,
+    /// Whether state holds secrets that this run cannot read.
+    is_incomplete: bool,
 }
 
-static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+thread_local! {
+    static KNOWN: RefCell<Mask> = RefCell::default();
+}
 
-fn known() -> MutexGuard<'static, Known> {
-    KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
+/// One run's list of secrets.
+#[derive(Clone, Default)]
+pub struct Mask(Arc<Mutex<Known>>);
+
+impl Mask {
+    pub fn of_this_thread() -> Self {
+        KNOWN.with_borrow(Clone::clone)
+    }
+
+    pub fn share_with_this_thread(&self) {
+        KNOWN.set(self.clone());
+    }
+}
+
+fn with_known<T>(work: impl FnOnce(&mut Known) -> T) -> T {
+    KNOWN.with_borrow(|mask| work(&mut mask.0.lock().unwrap_or_else(PoisonError::into_inner)))
+}
+
+pub fn note_incomplete() {
+    with_known(|known| known.is_incomplete = true);
+}
+
+/// Whether a cloud may repeat a secret of this stack that the mask would let through.
+pub fn is_incomplete() -> bool {
+    with_known(|known| known.is_incomplete)
 }
 
 pub fn remember_text(secret: &str) {
-    let mut known = known();
-    if secret.len() >= SHORTEST && !known.secrets.contains(secret) {
-        known.secrets.insert(secret.to_owned());
-        known.matcher = None;
-    }
+    with_known(|known| {
+        if secret.len() >= SHORTEST && !known.secrets.contains(secret) {
+            known.secrets.insert(secret.to_owned());
+            known.matcher = None;
+        }
+    });
 }
 
 /// Remembers a credential, a generated secret or the value of a secret's variable.
 pub fn remember_strong(secret: &str) {
     remember_text(secret);
     if secret.len() >= SHORTEST_STRONG {
-        known().strong.insert(secret.to_owned());
+        with_known(|known| known.strong.insert(secret.to_owned()));
     }
 }
 
@@ -72,7 +102,10 @@ pub fn mask(text: &str) -> String {
 
 /// The same, but for what is shown anyway as a piece of one of the `plain` texts.
 pub fn mask_sparing(text: &str, plain: &[&str]) -> String {
-    let mut known = known();
+    with_known(|known| replace(known, text, plain))
+}
+
+fn replace(known: &mut Known, text: &str, plain: &[&str]) -> String {
     if known.secrets.is_empty() {
         return text.to_owned();
     }
@@ -108,13 +141,22 @@ pub fn mask_sparing(text: &str, plain: &[&str]) -> String {
     masked
 }
 
+/// The same for whole secrets only, and not for their lines, which may be the plain part of a template.
+pub fn mask_whole(text: &str) -> String {
+    let mut secrets: Vec<_> =
+        with_known(|known| known.secrets.iter().filter(|it| text.contains(*it)).cloned().collect());
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, ENCRYPTED))
+}
+
 /// A plain value, with every strong secret replaced.
 pub fn mask_strong(text: &str) -> String {
     if holds_strong(text) { mask(text) } else { text.to_owned() }
 }
 
 pub fn holds_strong(text: &str) -> bool {
-    text.len() >= SHORTEST_STRONG && known().strong.iter().any(|secret| text.contains(secret))
+    text.len() >= SHORTEST_STRONG
+        && with_known(|known| known.strong.iter().any(|secret| text.contains(secret)))
 }
 
 /// The whole secret, in each of its usual encodings.

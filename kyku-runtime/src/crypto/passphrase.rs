@@ -35,10 +35,15 @@ impl Passphrase {
             return Err(Error::new(format!("the passphrase from {} is empty", passphrase.source))
                 .help("give one of 16 characters or more, or leave this source out"));
         }
-        if passphrase.text.len() >= ADVISED_CHARS {
-            mask::remember_strong(&passphrase.text);
-        }
+        passphrase.mask();
         Ok(passphrase)
+    }
+
+    /// Has this run hide it.
+    pub fn mask(&self) {
+        if self.text.len() >= ADVISED_CHARS {
+            mask::remember_strong(&self.text);
+        }
     }
 
     pub fn from_env(name: &str) -> Result<Option<Self>> {
@@ -135,12 +140,19 @@ pub struct Sources {
     pub identity: Option<PathBuf>,
     /// Whether the command reads its input from stdin.
     pub stdin_is_data: bool,
+    /// Whether the run is a library's, which takes none from a variable and asks nobody.
+    pub is_embedded: bool,
 }
 
 impl Sources {
+    pub fn can_ask(&self) -> bool {
+        !self.is_embedded && prompt::can_ask(self.stdin_is_data)
+    }
+
     /// The first source that is set, short of a prompt.
     fn given(&self, warn: &dyn Fn(Error)) -> Result<Option<Passphrase>> {
-        if self.fixed.is_some() {
+        if self.fixed.is_some() || self.is_embedded {
+            self.fixed.iter().for_each(Passphrase::mask);
             return Ok(self.fixed.clone());
         }
         let file_variable = std::env::var_os("KYKU_PASSPHRASE_FILE");
@@ -180,6 +192,10 @@ impl Keeper {
         Self { sources, kept: OnceCell::new() }
     }
 
+    pub fn can_ask(&self) -> bool {
+        self.sources.can_ask()
+    }
+
     pub fn given(&self, warn: &dyn Fn(Error)) -> Result<Option<&Passphrase>> {
         if self.kept.get().is_none()
             && let Some(given) = self.sources.given(warn)?
@@ -193,7 +209,11 @@ impl Keeper {
         if let Some(given) = self.given(warn)? {
             return Ok(given);
         }
-        if !prompt::can_ask(self.sources.stdin_is_data) {
+        if self.sources.is_embedded {
+            return Err(Error::new("this needs the state's passphrase")
+                .help("give it with `Engine::passphrase`"));
+        }
+        if !self.sources.can_ask() {
             return Err(Error::new(
                 "this command needs the state's passphrase, and there is no terminal to ask on",
             )

@@ -140,6 +140,11 @@ impl Vault {
     }
 
     pub fn open(&self, owner: &str, pointer: &str, sealed: &str) -> Result<Json> {
+        self.open_unmasked(owner, pointer, sealed).inspect(mask::remember)
+    }
+
+    /// For what is encrypted only to keep it out of the file, and may be shown.
+    pub fn open_unmasked(&self, owner: &str, pointer: &str, sealed: &str) -> Result<Json> {
         let binding = self.binding(owner, pointer);
         let opened = self
             .decrypt(&binding, sealed)
@@ -150,7 +155,6 @@ impl Vault {
             ))
             .help("restore the state file from git, or from the `.backup` file beside it. After such a merge, take the file whole from the branch that wrote the secret (`git checkout BRANCH -- FILE`), and run the command that changed the key again"));
         };
-        mask::remember(&value);
         self.seen.borrow_mut().insert(binding, (text, sealed.to_owned()));
         Ok(value)
     }

@@ -9,6 +9,7 @@ use super::{Driver, Job, Proposed};
 use crate::context::Context;
 use crate::data::Data;
 use crate::eval::Body;
+use crate::log;
 use crate::plan::{Judge, Judgement, Old, Question};
 use crate::program::Node;
 use crate::record_key::RecordKey;
@@ -33,14 +34,14 @@ impl<'a> Drivers<'a> {
 #[async_trait(?Send)]
 impl Judge for Drivers<'_> {
     async fn judge(&self, question: Question<'_>) -> Result<Judgement> {
-        self.of(question.kind).judge(question).await
+        log::about(&question.key.address, self.of(question.kind).judge(question)).await
     }
 }
 
 #[async_trait(?Send)]
 impl Driver for Drivers<'_> {
     async fn check(&self, proposed: &Proposed<'_>) -> Result<Checked> {
-        self.of(proposed.node.kind).check(proposed).await
+        log::about(&proposed.node.address, self.of(proposed.node.kind).check(proposed)).await
     }
 
     async fn look_up(&self, job: &Job<'_, '_>, node: &Node, query: Data) -> Result<Record> {

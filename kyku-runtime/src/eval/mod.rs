@@ -2,6 +2,8 @@
 
 mod chosen;
 mod derive;
+mod outline;
+mod triggers;
 mod walk;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -15,7 +17,7 @@ use crate::crypto::digest;
 use crate::crypto::sensitive::{conceal_config, conceal_named};
 use crate::data::{Content, Data, MAX_DEPTH, Missing};
 use crate::program::{Node, Program};
-use crate::state::{Pins, Record, State};
+use crate::state::{Outlines, Pins, Record, State, Triggers};
 
 /// The slot of a part's default name among its pins.
 pub const NAME: &str = "name";
@@ -71,6 +73,8 @@ pub struct Body {
     pub config: Data,
     pub pins: Pins,
     pub has_plain_marks: bool,
+    pub outlines: Outlines,
+    pub triggers: Triggers,
 }
 
 #[derive(Clone, Copy)]
@@ -111,7 +115,9 @@ impl<'a> Evaluator<'a> {
         let mut config = bounded(walk.value(&self.program.part(node).body)?)?;
         conceal_config(&mut config, node.kind, &walk.plain);
         config.secrets().into_iter().for_each(self.on_secret);
-        Ok(Body { config, pins: walk.pins, has_plain_marks: !walk.plain.is_empty() })
+        let outlines = outline::of(self.program, &mut walk, node, &config);
+        let (has_plain_marks, triggers) = (!walk.plain.is_empty(), triggers::of(self, node)?);
+        Ok(Body { config, pins: walk.pins, has_plain_marks, outlines, triggers })
     }
 
     /// A value that belongs to no part.

@@ -19,6 +19,7 @@ use crate::driver::{Driver, Job, outgrown};
 use crate::errors::panic_message;
 use crate::eval::{Basis, Body, Evaluator, Known};
 use crate::event::{Event, Verb};
+use crate::log;
 use crate::plan::{Half, Old, Plan, Step, StepAction, Task};
 use crate::program::Node;
 use crate::record_key::RecordKey;
@@ -80,7 +81,8 @@ impl Run<'_, '_> {
             events(Event::Started(&step.key, verb));
         }
         // A panic in a provider fails its own step, and no other.
-        let outcome = AssertUnwindSafe(self.work(step, task.half)).catch_unwind().await;
+        let work = log::about(&step.key.address, self.work(step, task.half));
+        let outcome = AssertUnwindSafe(work).catch_unwind().await;
         let outcome = outcome.unwrap_or_else(|panic| {
             Err(Error::new(format!("its provider panicked: {}", panic_message(&*panic)))
                 .help("report this to the provider's authors"))
@@ -125,7 +127,10 @@ impl Run<'_, '_> {
         if step.action.creates() {
             return self.driver.create(job, node, body).await;
         }
-        let record = record.ok_or_else(|| outgrown(&KeyPath::default()))?;
+        let mut record = record.ok_or_else(|| outgrown(&KeyPath::default()))?;
+        if step.is_edit() && self.context.program.is_watched(&node.address.resource) {
+            record.revision = record.revision.wrapping_add(1);
+        }
         self.driver.update(job, node, record, body).await
     }
 

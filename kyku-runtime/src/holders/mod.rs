@@ -21,7 +21,6 @@ pub use wrap::{Grantee, check_name};
 
 use crate::crypto::cipher::Key;
 use crate::crypto::passphrase::{Keeper, Sources};
-use crate::crypto::prompt;
 
 pub const AGE: &str = "age";
 pub const SSH: &str = "ssh";
@@ -33,7 +32,6 @@ pub struct Keychain {
     identity_file: Option<PathBuf>,
     identity: OnceCell<age::Identity>,
     wrappers: Vec<Arc<dyn KeyWrapper>>,
-    stdin_is_data: bool,
     /// The data keys that were unwrapped so far. A journal has its state's, as a rule.
     opened: RefCell<Vec<Key>>,
 }
@@ -44,7 +42,6 @@ impl Keychain {
             identity_file: sources.identity.clone(),
             identity: OnceCell::new(),
             wrappers,
-            stdin_is_data: sources.stdin_is_data,
             opened: RefCell::default(),
             passphrase: Keeper::new(sources),
         }
@@ -55,7 +52,7 @@ impl Keychain {
     }
 
     fn can_ask(&self) -> bool {
-        prompt::can_ask(self.stdin_is_data)
+        self.passphrase.can_ask()
     }
 
     fn wrapper(&self, kind: &str) -> Option<&dyn KeyWrapper> {

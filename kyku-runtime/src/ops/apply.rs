@@ -34,7 +34,7 @@ pub async fn apply(
     context.program.check(options.destroy)?;
     locked(context, async {
         let planned = plan(context, options, Unlock::ToWrite, Depth::Prepare).await?;
-        let report = planned.report(context).await?;
+        let report = planned.checked_report(context).await?;
         secrets::check(context.program, &planned.plan, &planned.refreshed.observed.known, options)?;
         context.stop.unless_asked(approve(&report)).await?;
         if let Some(mut saved) = saved {

@@ -78,6 +78,10 @@ pub async fn load(context: &Context<'_>, unlock: Unlock) -> Result<Loaded> {
         }
     }
 
+    if has_ciphertext && vault.is_none() {
+        mask::note_incomplete();
+    }
+
     let mut state = match file {
         Some(file) => file.open(vault.as_ref()).map_err(in_state)?,
         None => State { stack: Some(program.name.clone()), ..State::default() },

@@ -11,6 +11,7 @@ mod locked;
 #[cfg(test)]
 mod model;
 mod moves;
+pub mod output;
 mod owner;
 pub mod plan;
 pub mod refresh;

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use kyku::ResourceId;
+use kyku::{Error, ResourceId};
 
 use super::{Loaded, Unlock, check, owner, secrets, takeovers};
 use crate::context::Context;
 use crate::crypto::mask;
 use crate::crypto::vault::Vault;
 use crate::driver::Drivers;
-use crate::errors::Outcome;
+use crate::errors::{Errors, Outcome};
 use crate::plan::{Inputs, Options, Plan};
 use crate::refresh::{Depth, Refreshed, refresh, search_every_kind};
-use crate::report::Report;
+use crate::report::{Problem, Report};
 use crate::saved::SavedPlan;
 use crate::state::State;
 
@@ -109,7 +109,27 @@ impl Planned {
         Ok(report)
     }
 
-    pub(super) fn unsealed(&self, context: &Context<'_>) -> SavedPlan {
+    /// The report, unless one of the stack's policies refuses the plan.
+    pub async fn checked_report(&self, context: &Context<'_>) -> Outcome<Report> {
+        let (program, mut report) = (context.program, self.report(context).await?);
+        if program.blueprint.policies.is_empty() {
+            return Ok(report);
+        }
+        let (plan, mut refusals) = (report.typed(), Vec::new());
+        for policy in &program.blueprint.policies {
+            let placed = |error: Error| {
+                let declared = error.resource().and_then(|id| program.resource(id));
+                error.at(declared.map_or(policy.location, |resource| resource.location))
+            };
+            let found = policy.check_plan(&plan);
+            refusals.extend(found.errors.into_iter().map(placed));
+            report.warnings.extend(found.warnings.into_iter().map(|it| Problem::from(&placed(it))));
+        }
+        Errors::check(refusals)?;
+        Ok(report)
+    }
+
+    pub fn unsealed(&self, context: &Context<'_>) -> SavedPlan {
         SavedPlan::new(self.inputs(context), &self.plan, context.settings.sandbox)
     }
 

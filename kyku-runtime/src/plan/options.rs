@@ -19,13 +19,10 @@ impl Options {
         !self.targets.is_empty() || !self.excludes.is_empty()
     }
 
-    /// A resource is replaced through its main part, and its other parts follow as they need to.
     pub(super) fn asks_to_replace(&self, program: &Program, node: &Node) -> bool {
         self.replace.iter().any(|name| {
-            let stands_for_resource = node.address.part.is_none()
-                || program.owner(node).parts.iter().all(|(address, _)| address.part.is_some());
             covers(name, &RecordKey::current(&node.address))
-                && (name.contains('#') || stands_for_resource)
+                && (name.contains('#') || program.stands_for_resource(node))
         })
     }
 }

@@ -1,37 +1,11 @@
 //! What the steps of its parts come to, for a resource as a whole.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use kyku::ResourceId;
-use serde::{Deserialize, Serialize};
+pub use kyku::plan::Action;
 
 use super::{Inputs, Step, StepAction};
-
-/// What a plan does to a resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub enum Action {
-    /// It is made.
-    Create,
-    /// It is changed in place.
-    Update,
-    /// It is deleted and made again, in either order.
-    Replace,
-    /// It is deleted.
-    Delete,
-    /// It is taken out of state, and left as it is.
-    Forget,
-    /// Only what state says of it changes.
-    Record,
-}
-
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
 
 pub struct ResourceChange {
     pub id: ResourceId,

@@ -7,11 +7,11 @@ use kyku::Error;
 use kyku::provider::{Kind, Preview};
 
 use crate::data::Data;
-use crate::diff::{Difference, Uncompared};
+use crate::diff::{Difference, Effect, Uncompared};
 use crate::eval::Attributes;
 use crate::program::{Node, Program};
 use crate::record_key::RecordKey;
-use crate::state::Record;
+use crate::state::{Outlines, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepAction {
@@ -47,9 +47,14 @@ impl StepAction {
 pub enum Reason {
     DeletedOutside,
     Revived,
-    WasAnotherKind { kind: String, provider: Arc<str> },
+    WasAnotherKind {
+        kind: String,
+        provider: Arc<str>,
+    },
     ClusterIsReplaced,
     AskedFor,
+    /// An entry of `replace_on` has changed: this resource, or else a value.
+    Triggered(Option<String>),
     UpdateRefused(String),
     DeleteBegan,
     NeverReady(String),
@@ -70,6 +75,8 @@ impl fmt::Display for Reason {
             Self::WasAnotherKind { kind, provider } => write!(f, "it was a {kind} on `{provider}`"),
             Self::ClusterIsReplaced => f.write_str("its cluster is being replaced"),
             Self::AskedFor => f.write_str("`--replace` asks for it"),
+            Self::Triggered(Some(id)) => write!(f, "`{id}` changes, which `replace_on` names"),
+            Self::Triggered(None) => f.write_str("a value in `replace_on` changes"),
             Self::UpdateRefused(why) => write!(f, "{why}, and it asks to be replaced then"),
             Self::DeleteBegan => f.write_str("an earlier run began to delete it"),
             Self::NeverReady(why) => write!(f, "it never became ready: {why}"),
@@ -100,6 +107,8 @@ pub struct Step {
     pub body_beside: Option<Data>,
     pub differences: Vec<Difference>,
     pub uncompared: Vec<Uncompared>,
+    /// Those of the request, to set beside the record's.
+    pub outlines: Outlines,
     /// The attributes that it changes.
     pub changes: Option<Attributes>,
     /// The object that goes, in a delete or a replace.
@@ -132,6 +141,7 @@ impl Step {
             body_beside: None,
             differences: Vec::new(),
             uncompared: Vec::new(),
+            outlines: Outlines::new(),
             changes: None,
             old: None,
             preview: None,
@@ -147,6 +157,12 @@ impl Step {
     /// Whether it is made anew in a cluster that takes the place of its own.
     pub fn relocates(&self) -> bool {
         self.reason == Some(Reason::ClusterIsReplaced)
+    }
+
+    /// Whether it updates the object for a change to its declaration, and not just to mend drift.
+    pub fn is_edit(&self) -> bool {
+        let is_edit = |it: &Difference| it.effect != Effect::Record && !it.drift;
+        self.action == StepAction::Update && self.differences.iter().any(is_edit)
     }
 
     pub fn deletes(&self) -> bool {

@@ -3,10 +3,12 @@
 mod lookups;
 mod needs;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use kyku::__private::{Address, Blueprint, EnvName, Expr, Lowered, ProviderEntry, closest};
+use kyku::__private::{
+    Address, Blueprint, EnvName, Expr, Lowered, ProviderEntry, Trigger, closest,
+};
 use kyku::provider::{Kind, Part};
 use kyku::{Error, ResourceId, Result, Stack, Value};
 pub use needs::Needs;
@@ -47,6 +49,8 @@ pub struct Program {
     kinds: HashMap<Arc<str>, Vec<&'static Kind>>,
     positions: HashMap<Address, usize>,
     resources: BTreeMap<ResourceId, usize>,
+    /// The ids in every `replace_on`.
+    watched: BTreeSet<ResourceId>,
 }
 
 /// One declared part.
@@ -70,12 +74,18 @@ impl Program {
         let name = blueprint.name.as_ref();
         let ids = blueprint.resources.iter().map(|resource| resource.id.clone());
         let kinds = blueprint.providers.iter().map(|it| (Arc::clone(&it.key), it.provider.kinds()));
+        let triggers = blueprint.resources.iter().flat_map(|it| &it.lifecycle.replace_on);
+        let watched = triggers.filter_map(|trigger| match trigger {
+            Trigger::Resource(id) => Some(id.clone()),
+            Trigger::Value(_) => None,
+        });
         let mut program = Self {
             name: name.unwrap_or(&defaults.binary).clone(),
             new_prefix: State::prefix_for(name.unwrap_or(&defaults.package), env),
             env: env.clone(),
             resources: ids.zip(0..).collect(),
             kinds: kinds.collect(),
+            watched: watched.collect(),
             blueprint,
             nodes: Vec::new(),
             settings_needs: BTreeMap::new(),
@@ -124,6 +134,17 @@ impl Program {
 
     pub fn part(&self, node: &Node) -> &Part {
         &self.owner(node).parts[node.place.1].1
+    }
+
+    /// A resource is replaced through its main part, and its other parts follow as they need to.
+    pub fn stands_for_resource(&self, node: &Node) -> bool {
+        node.address.part.is_none()
+            || self.owner(node).parts.iter().all(|(address, _)| address.part.is_some())
+    }
+
+    /// Whether a `replace_on` names the resource, or a module around it.
+    pub fn is_watched(&self, id: &ResourceId) -> bool {
+        self.watched.iter().any(|watched| id.is_within(watched.as_str()))
     }
 
     /// A record with what the declaration alone tells, and nothing yet of an object.
@@ -279,6 +300,7 @@ impl Program {
             let mut common = settings_needs.get(&*resource.provider).cloned().unwrap_or_default();
             common.add_whole_clusters(self);
             let mut failed = common.add_dependencies(self, resource).err();
+            failed = failed.or(common.add_triggers(self, resource).err());
             for (inner, (address, part)) in resource.parts.iter().enumerate() {
                 let mut needs = common.clone();
                 for value in part.after.iter().chain([&part.body]) {

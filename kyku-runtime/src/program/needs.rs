@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kyku::__private::{Address, Expr, Lowered, Source};
+use kyku::__private::{Address, Expr, Lowered, Source, Trigger};
 use kyku::resources::KubernetesCluster;
 use kyku::{Error, ResourceId, Result, Value};
 
@@ -52,6 +52,27 @@ impl Needs {
                 ))
                 .help(program.suggest(id)));
             }
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_triggers(&mut self, program: &Program, resource: &Lowered) -> Result<()> {
+        for trigger in &resource.lifecycle.replace_on {
+            let id = match trigger {
+                Trigger::Value(value) => {
+                    self.add(program, value)?;
+                    continue;
+                }
+                Trigger::Resource(id) => id,
+            };
+            if program.resource(id).is_some_and(|it| it.parts.iter().all(|(_, part)| part.lookup)) {
+                return Err(Error::new(format!(
+                    "`replace_on` names `{id}`, which Kyku never changes"
+                ))
+                .help("name one of its outputs"));
+            }
+            let parts = program.within(id.as_str()).flat_map(|other| &other.parts);
+            self.parts.extend(parts.map(|(address, _)| address.clone()));
         }
         Ok(())
     }

@@ -14,6 +14,7 @@ use crate::cloud::{Cloud, Retry};
 use crate::context::Context;
 use crate::data::Data;
 use crate::eval::{Basis, Evaluator};
+use crate::log;
 use crate::observed::Observed;
 use crate::program::Node;
 use crate::state::{Record, State};
@@ -57,14 +58,16 @@ pub(super) async fn all_that_are_known(
         let each = stream::iter(ready).map(async |(node, answerer, query)| {
             let outcome = match answerer {
                 Answerer::Cloud(cloud) => {
-                    let found = find(context.retry(&cloud), node, &query).await;
+                    let found =
+                        log::about(&node.address, find(context.retry(&cloud), node, &query)).await;
                     found.map(|object| {
                         let is_pending = awaited(node, &object).is_some();
                         ((!is_pending).then(|| record_of(node, query, &object)), Vec::new())
                     })
                 }
                 Answerer::Plugin(session, shape) => {
-                    let found = plugin::look_up(session.as_deref(), node.kind, shape, query).await;
+                    let looking = plugin::look_up(session.as_deref(), node.kind, shape, query);
+                    let found = log::about(&node.address, looking).await;
                     found.map(|(record, told)| (Some(record), told))
                 }
                 Answerer::Nobody(shape) => {

@@ -155,7 +155,8 @@ async fn read(
         let attributes = record.plain_attributes();
         let target = Target::new(kind, &record.id, &config).with_attributes(&attributes);
         let age = clock::age(&record.created_at).unwrap_or(kind.settle);
-        let object = context.retry(cloud).read_settled(&target, age).await;
+        let read = context.retry(cloud).read_settled(&target, age);
+        let object = crate::log::about(&key.address, read).await;
         let object = object
             .map_err(|failed| reworded(failed, |error| context.program.blame_record(key, error)))?;
         Ok::<_, ApiError>((key.clone(), kind, object))

@@ -82,12 +82,14 @@ impl Change {
             (None, None) => Default::default(),
         };
         Self {
+            resource: change.id.clone(),
             id: change.id.to_string(),
             type_name,
             provider,
             action: change.action,
             moved_from: inputs.moved.get(&change.id).map(ToString::to_string),
             loses_data: change.loses_data,
+            deletes: steps().any(|(step, _)| step.deletes()),
             parts: steps()
                 .map(|(step, action)| {
                     PartChange::new(inputs, step, action).with_preview(step.preview.as_ref())
@@ -112,7 +114,10 @@ impl PartChange {
                 additions(kind, &KeyPath::default(), &step.body, &mut fields);
             }
             Some(kind) => {
-                fields.extend(step.differences.iter().map(|it| FieldChange::new(kind, it)))
+                let record = inputs.state.records.get(&step.key);
+                let each = step.differences.iter();
+                fields
+                    .extend(each.map(|it| FieldChange::new(kind, it).with_lines(it, step, record)));
             }
             None => {}
         }

@@ -49,6 +49,7 @@ fn field(ContentField { path, old, new, .. }: &ContentField) -> FieldChange {
         forces_replace: false,
         permanent: false,
         note: None,
+        lines: Vec::new(),
     }
 }
 

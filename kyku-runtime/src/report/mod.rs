@@ -3,11 +3,13 @@
 
 mod build;
 mod contents;
+mod lines;
+mod typed;
 
 use std::collections::BTreeMap;
 
 use kyku::provider::Kind;
-use kyku::{Error, Json};
+use kyku::{Error, Json, ResourceId};
 use serde::Serialize;
 
 use crate::crypto::mask::{ENCRYPTED, mask, mask_sparing, mask_strong};
@@ -18,8 +20,7 @@ use crate::keys::names::{field_of, name_of};
 use crate::observed::Stray;
 use crate::plan::Action;
 
-pub const UNKNOWN: &str = "(known after apply)";
-pub const REDACTED: &str = "[redacted]";
+pub use crate::data::{REDACTED, UNKNOWN};
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -58,6 +59,8 @@ pub struct Summary {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Change {
+    #[serde(skip)]
+    pub resource: ResourceId,
     pub id: String,
     #[serde(rename = "type")]
     pub type_name: String,
@@ -66,6 +69,8 @@ pub struct Change {
     pub moved_from: Option<String>,
     /// Whether it deletes something that holds data.
     pub loses_data: bool,
+    /// Whether it deletes any object.
+    pub deletes: bool,
     pub parts: Vec<PartChange>,
 }
 
@@ -112,6 +117,15 @@ pub struct FieldChange {
     pub forces_replace: bool,
     pub permanent: bool,
     pub note: Option<String>,
+    /// For text with secrets in it: the lines that change, with a cover over each secret.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<LineChange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LineChange {
+    pub action: Action,
+    pub text: String,
 }
 
 impl FieldChange {
@@ -136,6 +150,7 @@ impl FieldChange {
             forces_replace: difference.effect == Effect::Replace,
             permanent: difference.one_way,
             note: difference.note.as_deref().map(mask),
+            lines: Vec::new(),
         }
     }
 }
@@ -180,10 +195,15 @@ impl StrayObject {
 
 /// An error or a warning.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Problem {
+    /// What is wrong.
     pub message: String,
+    /// The id of the resource that it concerns.
     pub resource: Option<String>,
+    /// Where that is declared, as `file:line`.
     pub location: Option<String>,
+    /// What to do next.
     pub help: Option<String>,
 }
 

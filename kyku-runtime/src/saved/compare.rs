@@ -14,7 +14,7 @@ const LISTED: usize = 10;
 impl SavedPlan {
     /// Refuses a plan, made `now`, that is not this one.
     pub fn check(&self, now: &Self) -> Result<()> {
-        if self.stack != now.stack {
+        if self.stack != now.stack || self.sandbox != now.sandbox {
             return Err(Error::new("the plan file is for another stack or environment")
                 .help("run `plan --out` again, here"));
         }

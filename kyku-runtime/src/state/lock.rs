@@ -81,7 +81,7 @@ impl Lock {
                 waiting(format!("waiting for the state lock, held by {}", holder.describe()));
                 is_told = true;
             }
-            tokio::time::sleep(clock::scaled(backoff.pause()).min(left)).await;
+            stop.sleep(clock::scaled(backoff.pause()).min(left)).await?;
         }
         let heartbeat = tokio::spawn(keep_fresh(Arc::clone(store), stop.clone()));
         Ok(Self { store: Arc::clone(store), heartbeat })

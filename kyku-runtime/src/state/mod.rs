@@ -10,4 +10,4 @@ pub mod store;
 
 pub use ledger::Ledger;
 pub use model::{AccountRecord, Generated, LostCreate, Retained, State, Stored};
-pub use record::{Pin, Pins, Record, SecretPaths, Status};
+pub use record::{Outlines, Pin, Pins, Record, SecretPaths, Status, Triggers};

@@ -45,6 +45,11 @@ pub struct Record {
     /// What finds the reply to a call that such a provider is still making for it, or else null.
     pub open_call: Data,
     pub pins: Pins,
+    pub outlines: Outlines,
+    /// What its `replace_on` came to when it was last applied.
+    pub triggers: Triggers,
+    /// How many edits it has had while another resource's `replace_on` named it.
+    pub revision: u64,
     pub dependencies: Vec<Address>,
     /// It was made after its resource's parts of a lower stage. Zero if it has none.
     pub stage: u8,
@@ -78,6 +83,18 @@ pub enum Status {
     Revived,
     /// Its provider made it and then failed, so it may be half made.
     Tainted,
+}
+
+/// By path: the text of each template in a config, with a cover over its secrets. Each is a secret.
+pub type Outlines = BTreeMap<String, Data>;
+
+/// Digests of the entries of `replace_on`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Triggers {
+    /// In their order. That of a secret is a secret.
+    pub values: Vec<Data>,
+    /// By id: that of the tokens and revisions of the resource's objects.
+    pub resources: BTreeMap<String, String>,
 }
 
 pub type Pins = BTreeMap<String, Pin>;
@@ -122,7 +139,9 @@ impl Record {
     }
 
     pub fn has_secret(&self) -> bool {
-        let mut values = self.attributes.values().chain(self.extra.values()).chain(&self.attempts);
+        let maps = [&self.attributes, &self.extra, &self.outlines].into_iter();
+        let mut values =
+            maps.flat_map(BTreeMap::values).chain(&self.attempts).chain(&self.triggers.values);
         [&self.config, &self.memory, &self.open_call].into_iter().any(Data::has_secret)
             || values.any(Data::has_secret)
     }

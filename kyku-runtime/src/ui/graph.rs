@@ -125,6 +125,6 @@ fn colour(action: Action) -> &'static str {
         Action::Create => "#2da44e",
         Action::Update => "#bf8700",
         Action::Replace | Action::Delete => "#cf222e",
-        Action::Forget | Action::Record => "#0969da",
+        _ => "#0969da",
     }
 }

@@ -3,6 +3,7 @@
 pub mod applied;
 pub mod graph;
 pub mod import;
+pub mod log;
 pub mod markdown;
 pub mod plan;
 pub mod progress;

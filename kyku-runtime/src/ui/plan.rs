@@ -17,7 +17,7 @@ pub fn symbol(action: Action) -> (&'static str, Style) {
         Action::Replace => ("-/+", RED),
         Action::Delete => ("-", RED),
         Action::Forget => (".", CYAN),
-        Action::Record => ("=", CYAN),
+        _ => ("=", CYAN),
     }
 }
 
@@ -63,6 +63,13 @@ pub fn render(text: &mut Text, report: &Report) {
     for (style, line) in last_lines {
         text.styled(style, line).end();
     }
+}
+
+/// The same with no colours, for a program to print.
+pub fn unstyled(report: &Report) -> String {
+    let mut text = Text::default();
+    render(&mut text, report);
+    anstream::adapter::strip_str(text.as_str()).to_string()
 }
 
 /// What a reader must know before the changes.
@@ -249,6 +256,12 @@ fn label(all: &[FieldChange], FieldChange { name, path, old, new, .. }: &FieldCh
 
 fn changed_pieces(all: &[FieldChange], field: &FieldChange) -> Vec<String> {
     let name = label(all, field);
+    if !field.lines.is_empty() {
+        let each = field.lines.iter();
+        let lines =
+            each.map(|it| format!("  {} {}", symbol(it.action).0, value(&it.text.as_str().into())));
+        return [format!("{name}:")].into_iter().chain(lines).collect();
+    }
     let whole = transition(&name, &field.old, &field.new);
     let mut pieces = Vec::new();
     if whole.len() > ONE_LINE && !field.old.is_null() && !field.new.is_null() {

@@ -18,16 +18,6 @@ pub enum Document {
 }
 
 impl Document {
-    /// A Rust value.
-    pub fn of<T: JsonValue + ?Sized>(value: &T) -> Self {
-        value.json_value().into()
-    }
-
-    /// A key.
-    pub fn key<T: JsonKey + ?Sized>(key: &T) -> Value {
-        key.json_key()
-    }
-
     /// The JSON text.
     pub fn text(mut self) -> Output<String> {
         conceal::by_name(&mut self);
@@ -55,13 +45,14 @@ impl From<Value> for Document {
     note = "of a resource, name one output; pass a struct through `serde_json::to_value`"
 )]
 pub trait JsonValue {
-    fn json_value(&self) -> Value;
+    /// It, as a part of a document.
+    fn document(&self) -> Document;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: ToValue + ?Sized> JsonValue for T {
-    fn json_value(&self) -> Value {
-        self.to_value()
+    fn document(&self) -> Document {
+        self.to_value().into()
     }
 }
 
@@ -72,6 +63,7 @@ impl<T: ToValue + ?Sized> JsonValue for T {
     note = "use text, or an `Output` or a `Secret` of text"
 )]
 pub trait JsonKey {
+    /// It, as a key.
     fn json_key(&self) -> Value;
 }
 

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use super::shapes::{Exact, Map, Maybe, Period, Plain, Several, Str};
 use super::{Fit, in_field};
 use crate::config::{CustomConfig, PartConfig};
-use crate::options::Options;
-use crate::{Handle, Instance, Resource, ResourceId};
+use crate::options::{Options, Trigger};
+use crate::{Handle, Instance, Output, Resource, ResourceId, Secret, Text, ToValue};
 
 macro_rules! common_fields {
     ($($field:ident: $shape:ty, $message:literal, |$options:ident, $value:ident| $store:expr;)*) => {$(
@@ -47,6 +47,9 @@ common_fields! {
         |options, fields| options.lifecycle.ignore_changes.extend(fields);
     create_before_destroy: Exact<bool>, "`create_before_destroy` takes `true` or `false`",
         |options, on| options.lifecycle.create_before_destroy = on;
+    replace_on: Several<Plain<Trigger>>,
+        "`replace_on` takes a list of handles, modules, outputs, secrets, text or numbers",
+        |options, triggers| options.lifecycle.replace_on.extend(triggers);
     timeout: Period, "`timeout` takes a `Duration`, or text such as \"10m\"",
         |options, period| options.lifecycle.timeout = Some(period);
     moved_from: Several<Str>, "`moved_from` takes an earlier id as text, or a list of them",
@@ -87,4 +90,35 @@ dependency_from! {
     [R: Resource, P] &Handle<R, P>, |handle| handle.id().into();
     [R: Resource, P] &&Handle<R, P>, |handle| handle.id().into();
     [O] &Instance<O>, |module| module.id().into();
+}
+
+macro_rules! trigger_from {
+    ($([$($generics:tt)*] $from:ty, |$it:ident| $trigger:expr;)*) => {$(
+        impl<$($generics)*> From<$from> for Trigger {
+            fn from($it: $from) -> Self {
+                $trigger
+            }
+        }
+    )*};
+}
+
+macro_rules! trigger_from_values {
+    ($([$($generics:tt)*] $from:ty),*) => {
+        trigger_from! {$(
+            [$($generics)*] $from, |value| Self::Value(value.to_value());
+            [$($generics)*] &$from, |value| Self::Value(value.to_value());
+        )*}
+    };
+}
+
+trigger_from! {
+    [R: Resource, P] Handle<R, P>, |handle| Self::Resource(handle.id().clone());
+    [R: Resource, P] &Handle<R, P>, |handle| Self::Resource(handle.id().clone());
+    [R: Resource, P] &&Handle<R, P>, |handle| Self::Resource(handle.id().clone());
+    [O] &Instance<O>, |module| Self::Resource(module.id().clone());
+}
+
+trigger_from_values! {
+    [T] Output<T>, [T] Secret<T>, [] Text, [] &str, [] String, [] bool,
+    [] i32, [] i64, [] u8, [] u16, [] u32, [] u64, [] usize
 }

@@ -68,7 +68,7 @@ impl Reading<false> {
         list
     }
 
-    pub fn finish<T, Fields, Blank>(value: T, _: impl FnOnce(Fields) -> Blank) -> T {
+    pub fn set<T, Fields, Blank>(value: T, _: impl FnOnce(Fields) -> Blank) -> T {
         value
     }
 }
@@ -99,11 +99,27 @@ impl Reading<true> {
         list.to_vec()
     }
 
+    pub fn set<Fields, B>(fields: Fields, set: impl FnOnce(Fields) -> B) -> B {
+        set(fields)
+    }
+}
+
+/// Ends the literal: a builder is finished, and the user's own struct is done already.
+pub trait End<const IS_NESTED: bool, D> {
+    /// The value.
     #[track_caller]
-    pub fn finish<D, Fields, B: Declare<Declared = D>>(
-        fields: Fields,
-        set: impl FnOnce(Fields) -> B,
-    ) -> D {
-        set(fields).declare()
+    fn end(self) -> D;
+}
+
+impl<T> End<false, T> for T {
+    fn end(self) -> T {
+        self
+    }
+}
+
+impl<D, B: Declare<Declared = D>> End<true, D> for B {
+    #[track_caller]
+    fn end(self) -> D {
+        self.declare()
     }
 }

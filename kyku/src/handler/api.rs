@@ -9,6 +9,8 @@ use async_trait::async_trait;
 
 use super::fields::Stored;
 use super::{Handler, Report};
+use crate::error::panic_message;
+use crate::provider::log::{self, Body, Status};
 use crate::provider::{
     Api, ApiResult, Create, Created, Kind, Listing, Object, Page, Step, Target, Update,
 };
@@ -28,7 +30,7 @@ impl<R: Handler> Api for Calls<R> {
 
     async fn find(&self, _: &'static Kind, config: &Json) -> ApiResult<Option<Object>> {
         let resource = R::read_fields(&Stored::new(config))?;
-        match guarded("find", || resource.find()).await? {
+        match guarded::<R, _, _>("find", || resource.find()).await? {
             Some(id) => Ok(observe::<R>(&id, config).await?),
             None => Ok(None),
         }
@@ -36,7 +38,7 @@ impl<R: Handler> Api for Calls<R> {
 
     async fn create(&self, create: &Create<'_>) -> ApiResult<Created> {
         let (resource, mut report) = (R::read_fields(&Stored::new(create.config))?, Report::new());
-        let id = guarded("create", || resource.create(&mut report)).await?;
+        let id = guarded::<R, _, _>("create", || resource.create(&mut report)).await?;
         Ok(Created::object(report.into_object(&id)))
     }
 
@@ -44,13 +46,13 @@ impl<R: Handler> Api for Calls<R> {
         let Target { id, config, .. } = update.target;
         let (resource, mut report) = (R::read_fields(&Stored::new(config))?, Report::new());
         let previous = R::read_fields(&Stored::new(update.previous).or(config))?;
-        guarded("update", || resource.update(id, previous, &mut report)).await?;
+        guarded::<R, _, _>("update", || resource.update(id, previous, &mut report)).await?;
         Ok(Step::Done(Some(report.into_object(id))))
     }
 
     async fn delete(&self, target: &Target<'_>, _: &Object) -> ApiResult<Step> {
         let resource = R::read_fields(&Stored::new(target.config))?;
-        guarded("delete", || resource.delete(target.id)).await?;
+        guarded::<R, _, _>("delete", || resource.delete(target.id)).await?;
         Ok(Step::Done(None))
     }
 }
@@ -64,7 +66,7 @@ async fn observe<R: Handler>(id: &str, config: &Json) -> Result<Option<Object>> 
         other => other?,
     };
     let given = resource.write()?;
-    let found = match guarded("read", || resource.read(id, &mut report)).await {
+    let found = match guarded::<R, _, _>("read", || resource.read(id, &mut report)).await {
         Ok(Some(found)) => found.write()?,
         Ok(None) => return Ok(None),
         Err(error) if error.is_not_known_yet() => given.clone(),
@@ -81,19 +83,19 @@ async fn observe<R: Handler>(id: &str, config: &Json) -> Result<Option<Object>> 
 }
 
 /// Runs one of the handler's methods, and makes an error of a panic in it.
-async fn guarded<T, F>(method: &str, start: impl FnOnce() -> F) -> Result<T>
+async fn guarded<R: Handler, T, F>(method: &str, start: impl FnOnce() -> F) -> Result<T>
 where
     F: Future<Output = Result<T>>,
 {
+    let logged = log::begin(R::INFO.name, || method.to_owned(), || Body::None);
     let mut call = pin!(async { start().await });
-    std::future::poll_fn(|context| {
+    let outcome = std::future::poll_fn(|context| {
         catch_unwind(AssertUnwindSafe(|| call.as_mut().poll(context))).unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
-            let message =
-                format!("the handler panicked in `{method}`: {}", text.unwrap_or("no message"));
+            let message = format!("the handler panicked in `{method}`: {}", panic_message(&*panic));
             Poll::Ready(Err(Error::new(message).help("fix the handler, and run the command again")))
         })
     })
-    .await
+    .await;
+    logged.end(Status::of(&outcome), || Body::None);
+    outcome
 }

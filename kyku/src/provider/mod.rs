@@ -13,6 +13,8 @@ mod failure;
 pub mod forms;
 mod key;
 mod kind;
+#[doc(hidden)]
+pub mod log;
 mod mark;
 mod naming;
 mod object;

@@ -58,6 +58,8 @@ pub struct BucketOutputs {
     pub endpoint: Output<String>,
 }
 
+crate::__no_id!(BucketOutputs);
+
 impl Bucket {
     fn validate(&self, checks: &mut Checks) {
         checks.positive("expire_days", self.expire_days);

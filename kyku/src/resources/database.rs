@@ -71,6 +71,8 @@ pub struct DatabaseOutputs {
     pub connection_name: Output<String>,
 }
 
+crate::__no_id!(DatabaseOutputs);
+
 crate::choice! {
     /// The software that a [`Database`] runs.
     pub enum Engine {

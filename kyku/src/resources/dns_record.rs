@@ -44,6 +44,8 @@ pub struct DnsRecordOutputs {
     pub fqdn: Output<String>,
 }
 
+crate::__no_id!(DnsRecordOutputs);
+
 crate::choice! {
     /// The type of a [`DnsRecord`].
     #[non_exhaustive]

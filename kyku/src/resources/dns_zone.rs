@@ -30,6 +30,8 @@ pub struct DnsZoneOutputs {
     pub name: Output<String>,
 }
 
+crate::__no_id!(DnsZoneOutputs);
+
 impl DnsZone {
     /// The domain in lower case, with no final dot.
     pub fn domain(&self) -> String {

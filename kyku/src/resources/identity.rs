@@ -31,6 +31,8 @@ pub struct IdentityOutputs {
     pub email: Output<String>,
 }
 
+crate::__no_id!(IdentityOutputs);
+
 impl Identity {
     fn validate(&self, checks: &mut Checks) {
         checks.distinct("roles", self.roles.iter().map(Ref::id));

@@ -44,6 +44,8 @@ pub struct KubernetesClusterOutputs {
     pub node_role_arn: Output<String>,
 }
 
+crate::__no_id!(KubernetesClusterOutputs);
+
 /// A group of like nodes.
 #[derive(Clone, Debug, Resource)]
 #[resource(nested)]

@@ -47,6 +47,8 @@ pub struct LoadBalancerOutputs {
     pub security_group_ids: Output<Vec<String>>,
 }
 
+crate::__no_id!(LoadBalancerOutputs);
+
 // Each port has an output of its own, so that a new listener leaves the others' ARNs known.
 impl<P> Handle<LoadBalancer, P> {
     /// The ARN of the listener on `port`. AWS only.

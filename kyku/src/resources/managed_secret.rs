@@ -24,3 +24,5 @@ pub struct ManagedSecretOutputs {
     /// Its name.
     pub name: Output<String>,
 }
+
+crate::__no_id!(ManagedSecretOutputs);

@@ -30,6 +30,8 @@ pub struct PublicIpOutputs {
     pub address: Output<String>,
 }
 
+crate::__no_id!(PublicIpOutputs);
+
 impl PublicIp {
     /// Its zone, as it was declared.
     pub fn zone(&self) -> Zone<'_> {

@@ -53,6 +53,8 @@ pub struct RoleOutputs {
     pub arn: Output<String>,
 }
 
+crate::__no_id!(RoleOutputs);
+
 /// Access to one bucket or secret.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

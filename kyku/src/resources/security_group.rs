@@ -32,6 +32,8 @@ pub struct SecurityGroupOutputs {
     pub tag: Output<String>,
 }
 
+crate::__no_id!(SecurityGroupOutputs);
+
 impl SecurityGroup {
     /// The declared `egress`, or one rule that allows everything.
     pub fn egress_rules(&self) -> Vec<Rule> {

@@ -33,6 +33,8 @@ pub struct SshKeyOutputs {
     pub name: Output<String>,
 }
 
+crate::__no_id!(SshKeyOutputs);
+
 impl SshKey {
     /// The key itself, without comments or line ends. It fails for one that `validate` refuses,
     /// and for an output, which [`map_key`](Self::map_key) takes.

@@ -81,6 +81,8 @@ pub struct VmOutputs {
     pub self_link: Output<String>,
 }
 
+crate::__no_id!(VmOutputs);
+
 impl Vm {
     /// Its zone, as it was declared.
     pub fn zone(&self) -> Zone<'_> {

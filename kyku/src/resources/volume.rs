@@ -40,6 +40,8 @@ pub struct VolumeOutputs {
     pub self_link: Output<String>,
 }
 
+crate::__no_id!(VolumeOutputs);
+
 crate::choice! {
     /// What happens when a plan would delete a [`Volume`].
     #[non_exhaustive]

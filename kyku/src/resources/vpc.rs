@@ -49,6 +49,8 @@ pub struct VpcOutputs {
     pub subnetwork_self_link: Output<String>,
 }
 
+crate::__no_id!(VpcOutputs);
+
 impl Vpc {
     fn validate(&self, checks: &mut Checks) {
         if checks.field("cidr", self.cidr.parse()).is_some() && self.cidr.is_ipv6() {

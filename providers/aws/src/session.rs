@@ -131,7 +131,7 @@ impl Session {
         let (name, region, connection) = (&operation.title(), self.region(), &self.connection);
         let unanswered = |error| Refusal::without_reply(name, region, error);
         let request = connection.request(region, operation, input).await.map_err(unanswered)?;
-        let reply = connection.transport.send("AWS", request).await.map_err(unanswered)?;
+        let reply = connection.transport.send_as(name, "AWS", request).await.map_err(unanswered)?;
         if !reply.status().is_success() {
             let (status, said) = (reply.status().as_u16(), ServiceError::read(operation, &reply));
             return Err(Refusal::new(name, region, status, said, connection.lagging()));

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use kyku::Error;
+use kyku::provider::log::{self, Body, Status};
 use kyku::provider::{ApiError, ApiResult, Failure, MAX_REPLY_BYTES};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -28,6 +29,28 @@ impl Transport {
 
     /// Sends a request once, and reads the whole reply. Errors call the server `cloud`.
     pub async fn send(
+        &self,
+        cloud: &str,
+        request: http::Request<Vec<u8>>,
+    ) -> ApiResult<http::Response<Vec<u8>>> {
+        self.send_as("", cloud, request).await
+    }
+
+    /// The same, for an API whose URLs do not say what is asked. The log names the `operation`.
+    pub async fn send_as(
+        &self,
+        operation: &str,
+        cloud: &str,
+        request: http::Request<Vec<u8>>,
+    ) -> ApiResult<http::Response<Vec<u8>>> {
+        let line = || format!("{operation} {} {}", request.method(), request.uri());
+        let logged = log::begin(cloud, line, || Body::Bytes(request.body().clone()));
+        let reply = self.exchange(cloud, request).await?;
+        logged.end(Status::Http(reply.status().as_u16()), || Body::Bytes(reply.body().clone()));
+        Ok(reply)
+    }
+
+    async fn exchange(
         &self,
         cloud: &str,
         request: http::Request<Vec<u8>>,

@@ -43,3 +43,4 @@ pub use language::private as __private;
 pub use language::{ListOutput, MapOutput, ObjectOutput};
 /// A number as a provider gave it: whole or not, and with all its digits.
 pub use serde_json::Number;
+pub use supervisor::supervise;

@@ -31,5 +31,28 @@ fn main() -> ExitCode {
         return main();
     }
     let declare = stacks::find(&name).unwrap_or_else(|| panic!("no stack is named {name}"));
+    if env::var_os("KYKU_TEST_EMBEDDED").is_some() {
+        return embedded(kyku_runtime::Engine::new("stacks", move |stack| declare(stack, &stage)));
+    }
     kyku_runtime::main(|stack| declare(stack, &stage))
+}
+
+/// Applies through the library, and leaves any error in the file `error`. It prints nothing itself.
+#[tokio::main(flavor = "current_thread")]
+async fn embedded(mut engine: kyku_runtime::Engine) -> ExitCode {
+    let argument = env::args().nth(1).unwrap_or_default();
+    #[cfg(feature = "terraform")]
+    if argument == "supervise" {
+        return kyku_terraform::supervise().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
+    if argument != "without-passphrase" {
+        engine = engine.passphrase(kyku_tests::project::PASSPHRASE);
+    }
+    if argument != "without-supervisor" {
+        engine = engine.supervisor(["supervise"]);
+    }
+    let applied = async { engine.apply(engine.plan().await?).await };
+    let Err(error) = applied.await else { return ExitCode::SUCCESS };
+    std::fs::write("error", error.to_string()).unwrap();
+    ExitCode::FAILURE
 }

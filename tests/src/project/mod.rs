@@ -32,6 +32,10 @@ use tempfile::TempDir;
 /// The passphrase that every project starts with.
 pub const PASSPHRASE: &str = "a passphrase for tests only";
 
+/// A test with one of these in its path runs with `-vv`, so that it looks for its canaries there too.
+const LOGGED_TESTS: [&str; 8] =
+    ["secret", "password", "credential", "token", "encryption", "kms", "example", "leak"];
+
 /// Where cargo put the `stacks` binary.
 pub fn stacks_binary() -> PathBuf {
     env::var_os("CARGO_BIN_EXE_stacks").expect("cargo runs the test, with `engine` on").into()
@@ -56,6 +60,8 @@ impl Project {
     pub fn new(stack: &str) -> Self {
         let dir = TempDir::new().unwrap();
         let home = dir.path().display().to_string();
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        let is_logged = LOGGED_TESTS.iter().any(|word| test.contains(word));
         Self {
             dir,
             binary: None,
@@ -70,6 +76,7 @@ impl Project {
             ("KYKU_TIME_SCALE", "0.01"),
             ("AWS_EC2_METADATA_DISABLED", "true"),
             ("HOME", &home),
+            ("KYKU_LOG", if is_logged { "trace" } else { "off" }),
         ])
     }
 
@@ -283,11 +290,12 @@ impl Project {
             (path.display().to_string(), String::from_utf8_lossy(&bytes).into_owned())
         });
         let runs = self.transcript.lock().unwrap().clone();
-        let outputs = runs.iter().map(|run| (format!("`{}`", run.line), run.text()));
+        let outputs = runs.iter().map(|run| (format!("`{}`", run.line), run.text() + &run.log));
         let spellings = spellings(canary);
         for (place, text) in files.chain(outputs) {
-            let found = spellings.iter().find(|spelling| text.contains(*spelling));
-            assert!(found.is_none(), "{place} holds the canary, as {found:?}:\n{text}");
+            let found = text.lines().find(|line| spellings.iter().any(|it| line.contains(it)));
+            let is_absent = !text.contains(canary);
+            assert!(found.is_none() && is_absent, "{place} holds the canary: {found:?}");
         }
     }
 }

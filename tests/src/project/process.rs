@@ -15,6 +15,8 @@ use super::Descendant;
 /// A run that takes this long is hung, however loaded the machine is.
 const HUNG_AFTER: Duration = Duration::from_secs(300);
 
+const LOG_LINES: [&str; 3] = ["   request ", "      body ", "Slowest: "];
+
 /// A command that may still be running. Clones share it, and it is killed with the last of them.
 #[derive(Clone)]
 pub struct Process(Arc<Running>);
@@ -89,11 +91,15 @@ impl Process {
             let bytes = fs::read(self.0.streams.path().join(name)).unwrap();
             String::from_utf8_lossy(&bytes).into_owned()
         };
+        let stderr = read("stderr");
+        let is_logged = |line: &&str| LOG_LINES.iter().any(|start| line.starts_with(start));
+        let (log, stderr): (Vec<_>, Vec<_>) = stderr.split_inclusive('\n').partition(is_logged);
         Run {
             line: self.0.line.clone(),
             code: status.and_then(|status| status.code()),
             stdout: read("stdout"),
-            stderr: read("stderr"),
+            stderr: stderr.concat(),
+            log: log.concat(),
         }
     }
 
@@ -134,8 +140,10 @@ pub struct Run {
     pub code: Option<i32>,
     /// Its standard output.
     pub stdout: String,
-    /// Its standard error.
+    /// Its standard error, less the log.
     pub stderr: String,
+    /// The lines of the request log.
+    pub log: String,
 }
 
 impl Run {
@@ -165,10 +173,12 @@ impl Run {
         self
     }
 
-    /// Checks that neither stream holds `text`.
+    /// Checks that neither stream, nor the log, holds `text`.
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
         assert!(!self.text().contains(text), "did not expect {text:?}: {self}");
+        let logged = self.log.lines().find(|line| line.contains(text));
+        assert!(logged.is_none(), "`{}` logged {text:?}: {logged:?}", self.line);
         self
     }
 
@@ -189,7 +199,7 @@ impl Run {
 
 impl std::fmt::Display for Run {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { line, code, stdout, stderr } = self;
+        let Self { line, code, stdout, stderr, .. } = self;
         write!(f, "`{line}` ended with {code:?}\n--- stdout\n{stdout}\n--- stderr\n{stderr}")
     }
 }

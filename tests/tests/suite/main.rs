@@ -20,6 +20,8 @@ mod kubernetes;
 #[cfg(feature = "everything")]
 mod manual;
 mod mixing;
+#[cfg(feature = "everything")]
+mod policy;
 mod services;
 #[cfg(feature = "terraform")]
 mod terraform;

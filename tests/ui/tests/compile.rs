@@ -18,5 +18,7 @@ fn each_mistake_is_one_error_in_the_users_own_file() {
         let errors = message.lines().filter(|line| line.starts_with("error")).count();
         let place = message.lines().find(|line| line.contains("-->")).unwrap();
         assert!(errors == 1 && place.contains("--> tests/cases/"), "{case:?}:\n{message}");
+        // What rustc quotes of a macro's own code would tell the user nothing.
+        assert!(!message.contains("#[derive(Clone") && !message.contains("draft.rs"), "{message}");
     }
 }

@@ -43,7 +43,7 @@ enum Format {
 pub async fn run(flags: Flags, context: &Context<'_>, shell: &Shell) -> Outcome<Exit> {
     let options = flags.selection.options(flags.destroy, flags.replace);
     let planned = preview(context, &options).await?;
-    let report = planned.report(context).await?;
+    let report = planned.checked_report(context).await?;
     shell.warn_all(&report.warnings);
     if let Some(path) = &flags.out {
         planned.saved(context)?.write(path)?;

@@ -33,6 +33,8 @@ impl Work<'_, '_> {
             config: leaving_out(kind, &body.config, |sent| sent == Sent::AfterCreate),
             pins: body.pins.clone(),
             has_plain_marks: body.has_plain_marks,
+            outlines: body.outlines.clone(),
+            triggers: body.triggers.clone(),
             status: Status::Creating,
             supersedes: replaced.unwrap_or_default(),
             ..self.context.program.new_record(node)

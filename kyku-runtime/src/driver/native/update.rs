@@ -137,6 +137,8 @@ impl Work<'_, '_> {
             imported: false,
             has_plain_marks: body.has_plain_marks,
             pins: body.pins,
+            outlines: body.outlines,
+            triggers: body.triggers,
             dependencies: node.needs.parts.clone(),
             stage: self.context.program.part(node).stage,
             status: Status::Ready,

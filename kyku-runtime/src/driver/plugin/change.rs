@@ -29,6 +29,8 @@ pub(super) fn new_record(
         token: random::token()?,
         config: shaped::as_recorded(node.kind, body.config.clone()),
         has_plain_marks: body.has_plain_marks,
+        outlines: body.outlines.clone(),
+        triggers: body.triggers.clone(),
         memory: Data::Map(Default::default()),
         status: Status::Creating,
         supersedes: step.old.as_ref().map(|old| old.record.id.clone()).unwrap_or_default(),
@@ -41,8 +43,17 @@ pub(super) fn new_record(
 /// The record with the options and dependencies that are declared now.
 pub(super) fn as_declared(program: &Program, node: &Node, record: Record, body: &Body) -> Record {
     let Record { type_name, protect, retain, dependencies, .. } = program.new_record(node);
-    let has_plain_marks = body.has_plain_marks;
-    Record { type_name, protect, retain, dependencies, has_plain_marks, ..record }
+    let Body { has_plain_marks, outlines, triggers, .. } = body.clone();
+    Record {
+        type_name,
+        protect,
+        retain,
+        dependencies,
+        has_plain_marks,
+        outlines,
+        triggers,
+        ..record
+    }
 }
 
 /// Records that `object` is what `config` asks for.

@@ -1,15 +1,15 @@
 //! The step for a part that is declared.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use kyku::__private::Lowered;
 use kyku::provider::{Health, KeyPath, Mark, Marking, Object};
-use kyku::{Error, Result};
+use kyku::{Error, ResourceId, Result};
 
-use super::removed;
+use super::{removed, triggers};
 use crate::data::Data;
-use crate::diff::{Diff, Difference};
+use crate::diff::{Diff, Difference, Match, Uncompared};
 use crate::eval::{Attributes, Basis, Body, NAME, Pending};
 use crate::keys::identity;
 use crate::keys::names::name_of;
@@ -24,6 +24,7 @@ pub(super) async fn step(
     inputs: Inputs<'_>,
     judge: &dyn Judge,
     pending: &Pending,
+    changing: &HashSet<ResourceId>,
     position: usize,
 ) -> Step {
     let node = &inputs.program.nodes[position];
@@ -31,7 +32,7 @@ pub(super) async fn step(
     let (owner, object) = (inputs.program.owner(node), inputs.observed.objects.get(&key));
     let record = inputs.state.records.get(&key);
     let step = Step::idle(key, Some(position));
-    let mut part = Decision { inputs, judge, pending, node, owner, object, step };
+    let mut part = Decision { inputs, judge, pending, changing, node, owner, object, step };
     if let Err(error) = part.decide(record).await {
         // Its users are still planned, so that their errors are reported with this one.
         part.step.error = Some(error);
@@ -45,6 +46,7 @@ struct Decision<'a> {
     inputs: Inputs<'a>,
     judge: &'a dyn Judge,
     pending: &'a Pending,
+    changing: &'a HashSet<ResourceId>,
     node: &'a Node,
     owner: &'a Lowered,
     object: Option<&'a Object>,
@@ -71,8 +73,10 @@ impl Decision<'_> {
             return self.create(StepAction::Create, Basis::Existing(record)).await;
         }
         let body = self.body(Basis::Existing(record))?;
-        let judgement = self.ask(&body.config, Some(record)).await?;
-        self.step.reason = self.reason_to_replace(record);
+        let mut judgement = self.ask(&body.config, Some(record)).await?;
+        self.step.outlines.clone_from(&body.outlines);
+        let triggered = self.triggered(record, &body, &mut judgement.diff);
+        self.step.reason = self.reason_to_replace(record).or(triggered);
         if self.step.reason.is_some() || judgement.diff.replaces() {
             self.step.differences = judgement.diff.differences;
             return self.replace(record, Some(&body.config)).await;
@@ -237,6 +241,19 @@ impl Decision<'_> {
         }
     }
 
+    fn triggered(&self, record: &Record, body: &Body, diff: &mut Diff) -> Option<Reason> {
+        let (last, declared) = (&record.triggers, &body.triggers);
+        if let Some(id) = triggers::changed_resource(self.inputs, last, declared, self.changing) {
+            return Some(Reason::Triggered(Some(id)));
+        }
+        let values = triggers::compare_values(self.node.kind, &last.values, &declared.values);
+        if values == Match::Unsure {
+            let path = KeyPath::dotted(triggers::PATH);
+            diff.uncompared.push(Uncompared { path, could_replace: true });
+        }
+        (values == Match::Differs).then_some(Reason::Triggered(None))
+    }
+
     /// The step for a part whose object stays.
     fn keep(&mut self, record: &Record, body: Body, judgement: Judgement) -> Result<()> {
         let Judgement { mut diff, mut changing, planned, .. } = judgement;
@@ -336,7 +353,8 @@ impl Decision<'_> {
             || record.pins != body.pins
             || record.has_plain_marks != body.has_plain_marks
             || *record.type_name != *self.owner.info.name
-            || (is_whole() && record.config != recorded())
+            || record.triggers != body.triggers
+            || (is_whole() && (record.config != recorded() || record.outlines != body.outlines))
     }
 
     fn compare_option(&mut self, name: &str, stored: bool, declared: bool) {

@@ -2,8 +2,9 @@
 
 mod declared;
 mod removed;
+mod triggers;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use futures_util::future::join_all;
 use kyku::Result;
@@ -21,13 +22,19 @@ pub(super) async fn steps(
 ) -> Result<(Vec<Step>, Pending)> {
     let Inputs { program, state, observed, options, .. } = inputs;
     let (mut steps, mut pending) = (Vec::new(), Pending::new());
+    // Those that a `replace_on` names.
+    let mut changing = HashSet::new();
     let layers = if options.destroy { Vec::new() } else { layers(program) };
     for mut layer in layers {
         layer.retain(|at| !left_out.contains(&RecordKey::current(&program.nodes[*at].address)));
-        let each = layer.iter().map(|at| declared::step(inputs, judge, &pending, *at));
+        let each = layer.iter().map(|at| declared::step(inputs, judge, &pending, &changing, *at));
         for step in join_all(each).await {
             if let Some(changes) = &step.changes {
                 pending.insert(step.key.address.clone(), changes.clone());
+            }
+            let id = &step.key.address.resource;
+            if (step.action.creates() || step.is_edit()) && program.is_watched(id) {
+                changing.insert(id.clone());
             }
             steps.push(step);
         }

@@ -49,6 +49,8 @@ impl Case {
                 attributes: [("ip".to_owned(), Data::Plain("ip".into()))].into(),
                 config: body.config,
                 pins: body.pins,
+                outlines: body.outlines,
+                triggers: body.triggers,
                 ..program.new_record(node)
             };
             if program.part(node).lookup {

@@ -45,7 +45,7 @@ impl Refresh<'_> {
         let records = state.records.iter().filter(|(_, record)| record.provider == entry.key);
         let reads = stream::iter(records).map(async |(key, record)| {
             let answer = match program.kind_of(key, record) {
-                Ok(kind) => read(&*session, kind, record).await,
+                Ok(kind) => crate::log::about(&key.address, read(&*session, kind, record)).await,
                 Err(error) => Err(error),
             };
             (key, answer)

@@ -11,7 +11,7 @@ use crate::crypto::damaged;
 use crate::crypto::sensitive::first_plaintext;
 use crate::crypto::vault::Vault;
 use crate::record_key::RecordKey;
-use crate::state::{Pins, Record, SecretPaths, Status};
+use crate::state::{Pins, Record, SecretPaths, Status, Triggers};
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -52,6 +52,14 @@ pub struct Block {
     stage: u8,
     #[serde(skip_serializing_if = "is_default")]
     resolved: Pins,
+    #[serde(skip_serializing_if = "is_default")]
+    outlines: BTreeMap<String, Json>,
+    #[serde(skip_serializing_if = "is_default")]
+    replace_on_values: Vec<Json>,
+    #[serde(skip_serializing_if = "is_default")]
+    replace_on_resources: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    revision: u64,
     #[serde(skip_serializing_if = "is_default")]
     status: Status,
     #[serde(skip_serializing_if = "is_default")]
@@ -111,10 +119,6 @@ impl Block {
     }
 
     fn of(record: &Record, pointer: &str, sealer: &mut Sealer<'_>) -> Result<Self> {
-        let mut attempts = Vec::new();
-        for (index, attempt) in record.attempts.iter().enumerate() {
-            attempts.push(sealer.seal(&format!("{pointer}/attempts/{index}"), attempt)?);
-        }
         Ok(Self {
             type_name: record.type_name.to_string(),
             provider: record.provider.to_string(),
@@ -124,7 +128,7 @@ impl Block {
             provider_id: record.id.clone(),
             create_id: record.token.clone(),
             later_token: record.later_token.clone(),
-            attempts,
+            attempts: sealer.seal_items(&format!("{pointer}/attempts"), &record.attempts)?,
             former_secrets: record.former_secrets.clone(),
             has_plain_marks: record.has_plain_marks,
             config: sealer.seal(&format!("{pointer}/config"), &record.config)?,
@@ -136,6 +140,11 @@ impl Block {
             imported: record.imported,
             stopped: record.stopped,
             resolved: record.pins.clone(),
+            outlines: sealer.seal_each(&format!("{pointer}/outlines"), &record.outlines)?,
+            replace_on_values: sealer
+                .seal_items(&format!("{pointer}/replaceOnValues"), &record.triggers.values)?,
+            replace_on_resources: record.triggers.resources.clone(),
+            revision: record.revision,
             status: record.status,
             adopted: record.adopted,
             supersedes: record.supersedes.clone(),
@@ -187,10 +196,6 @@ impl Block {
         {
             return Err(opener.plaintext(&format!("`config.{path}`")));
         }
-        let mut attempts = Vec::new();
-        for (index, attempt) in self.attempts.into_iter().enumerate() {
-            attempts.push(opener.open(&format!("{pointer}/attempts/{index}"), attempt)?);
-        }
         let dependencies = self
             .dependencies
             .iter()
@@ -207,7 +212,7 @@ impl Block {
             token: self.create_id,
             later_token: self.later_token,
             config,
-            attempts,
+            attempts: opener.open_items(&format!("{pointer}/attempts"), self.attempts)?,
             former_secrets: self.former_secrets,
             has_plain_marks: self.has_plain_marks,
             attributes: opener
@@ -218,6 +223,13 @@ impl Block {
             imported: self.imported,
             stopped: self.stopped,
             pins: self.resolved,
+            outlines: opener.unmasked().open_each(&format!("{pointer}/outlines"), self.outlines)?,
+            triggers: Triggers {
+                values: opener
+                    .open_items(&format!("{pointer}/replaceOnValues"), self.replace_on_values)?,
+                resources: self.replace_on_resources,
+            },
+            revision: self.revision,
             status: self.status,
             adopted: self.adopted,
             supersedes: self.supersedes,

@@ -34,13 +34,7 @@ impl<'a> Sealer<'a> {
             }
             Data::Plain(json) => return Ok(json.clone()),
             Data::Map(entries) => return Ok(Json::Object(self.seal_each(pointer, entries)?)),
-            Data::List(items) => {
-                return items
-                    .iter()
-                    .enumerate()
-                    .map(|(index, item)| self.seal(&format!("{pointer}/{index}"), item))
-                    .collect();
-            }
+            Data::List(items) => return Ok(Json::Array(self.seal_items(pointer, items)?)),
             Data::Unknown { .. } => {
                 return Err(Error::new(format!(
                     "the value at {pointer} is not known yet, and cannot be stored"
@@ -58,6 +52,11 @@ impl<'a> Sealer<'a> {
         };
         self.fields.insert(pointer.to_owned(), origin.unwrap_or_default());
         Ok(sealed.into())
+    }
+
+    pub fn seal_items(&mut self, pointer: &str, items: &[Data]) -> Result<Vec<Json>> {
+        let each = items.iter().enumerate();
+        each.map(|(index, item)| self.seal(&format!("{pointer}/{index}"), item)).collect()
     }
 
     pub fn seal_each<M: FromIterator<(String, Json)>>(
@@ -80,18 +79,29 @@ pub struct Opener<'a> {
     owner: &'a str,
     vault: Option<&'a Vault>,
     fields: &'a EncryptedFields,
+    /// Whether the mask learns what is opened.
+    masks: bool,
 }
 
 impl<'a> Opener<'a> {
     pub fn new(owner: &'a str, vault: Option<&'a Vault>, fields: &'a EncryptedFields) -> Self {
-        Self { owner, vault, fields }
+        Self { owner, vault, fields, masks: true }
+    }
+
+    pub fn unmasked(&self) -> Self {
+        Self { masks: false, ..*self }
     }
 
     pub fn open(&self, pointer: &str, json: Json) -> Result<Data> {
         match json {
             Json::String(sealed) if sealed.starts_with(PREFIX) => {
                 let content = match self.vault {
-                    Some(vault) => Content::Clear(vault.open(self.owner, pointer, &sealed)?),
+                    Some(vault) if self.masks => {
+                        Content::Clear(vault.open(self.owner, pointer, &sealed)?)
+                    }
+                    Some(vault) => {
+                        Content::Clear(vault.open_unmasked(self.owner, pointer, &sealed)?)
+                    }
                     None => Content::Sealed(sealed),
                 };
                 Ok(Data::secret(
@@ -102,15 +112,14 @@ impl<'a> Opener<'a> {
             _ if self.fields.contains_key(pointer) => Err(self.plaintext(pointer)),
             other if self.fields.is_empty() && !has_ciphertext(&other) => Ok(other.into()),
             Json::Object(entries) => self.open_each(pointer, entries).map(Data::Map),
-            Json::Array(items) => {
-                let items = items
-                    .into_iter()
-                    .enumerate()
-                    .map(|(index, item)| self.open(&format!("{pointer}/{index}"), item));
-                items.collect::<Result<_>>().map(Data::List)
-            }
+            Json::Array(items) => self.open_items(pointer, items).map(Data::List),
             plain => Ok(Data::Plain(plain)),
         }
+    }
+
+    pub fn open_items(&self, pointer: &str, items: Vec<Json>) -> Result<Vec<Data>> {
+        let each = items.into_iter().enumerate();
+        each.map(|(index, item)| self.open(&format!("{pointer}/{index}"), item)).collect()
     }
 
     pub fn open_each(

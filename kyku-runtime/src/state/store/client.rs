@@ -4,13 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kyku::provider::async_trait;
+use kyku::provider::log::{self, Body, Status};
 use kyku::provider::storage::{S3Access, S3Keys, S3Place};
 use kyku::{Error, Result};
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey, AwsCredential};
+use object_store::client::{
+    HttpClient, HttpConnector, HttpError, HttpRequest, HttpResponse, HttpService, ReqwestConnector,
+};
 use object_store::gcp::GoogleCloudStorageBuilder;
-use object_store::{CredentialProvider, ObjectStore, RetryConfig};
+use object_store::{ClientOptions, CredentialProvider, ObjectStore, RetryConfig};
 
-use super::Access;
+use super::{Access, SERVICE};
 use crate::clock;
 use crate::crypto::mask;
 
@@ -42,7 +46,7 @@ pub(super) async fn connect(
         clock::scaled(retry.backoff.init_backoff).max(Duration::from_millis(1));
     if scheme == "gs" {
         let builder = GoogleCloudStorageBuilder::from_env().with_bucket_name(bucket);
-        return Ok(Arc::new(builder.with_retry(retry).build()?));
+        return Ok(Arc::new(builder.with_retry(retry).with_http_connector(Logging).build()?));
     }
 
     let mut builder = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
@@ -61,7 +65,7 @@ pub(super) async fn connect(
     let endpoint =
         setting(AmazonS3ConfigKey::S3Endpoint).or_else(|| setting(AmazonS3ConfigKey::Endpoint));
     let is_plain = endpoint.is_some_and(|endpoint| endpoint.starts_with("http://"));
-    Ok(Arc::new(builder.with_allow_http(is_plain).build()?))
+    Ok(Arc::new(builder.with_allow_http(is_plain).with_http_connector(Logging).build()?))
 }
 
 async fn as_the_provider_does(
@@ -107,5 +111,29 @@ impl CredentialProvider for ProvidersKeys {
         let S3Keys { id, secret, token } = self.0.keys().await.map_err(unloaded)?;
         token.iter().chain([&secret]).for_each(|secret| mask::remember_strong(secret));
         Ok(Arc::new(AwsCredential { key_id: id, secret_key: secret, token }))
+    }
+}
+
+/// Puts each request in the log, those that the client repeats by itself too.
+#[derive(Debug)]
+struct Logging;
+
+#[derive(Debug)]
+struct Logged(HttpClient);
+
+impl HttpConnector for Logging {
+    fn connect(&self, options: &ClientOptions) -> object_store::Result<HttpClient> {
+        Ok(HttpClient::new(Logged(ReqwestConnector::default().connect(options)?)))
+    }
+}
+
+#[async_trait]
+impl HttpService for Logged {
+    async fn call(&self, request: HttpRequest) -> Result<HttpResponse, HttpError> {
+        let line = || format!("{} {}", request.method(), request.uri());
+        let call = log::begin(SERVICE, line, || Body::Closed(request.body().content_length()));
+        let reply = self.0.execute(request).await?;
+        call.end(Status::Http(reply.status().as_u16()), || Body::None);
+        Ok(reply)
     }
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "shared-state")]
 mod client;
 mod local;
+mod logged;
 mod memory;
 #[cfg(feature = "shared-state")]
 mod object;
@@ -19,6 +20,9 @@ pub use memory::Memory;
 
 use super::lock::Holder;
 use crate::crypto::digest;
+
+/// What the request log calls any store.
+const SERVICE: &str = "state";
 
 /// Every write fails if the lock is no longer this run's.
 #[async_trait]
@@ -123,7 +127,9 @@ impl Location {
     /// The sandbox's state is always local, and apart from the real one.
     pub fn open(&self, env: &EnvName, sandbox: bool, access: Access) -> Result<Arc<dyn Store>> {
         match self {
-            Self::Directory(root) => Ok(Arc::new(local::Local::new(root, env, sandbox))),
+            Self::Directory(root) => {
+                Ok(Arc::new(logged::Logged(local::Local::new(root, env, sandbox))))
+            }
             Self::Bucket(_) if sandbox => Self::beside_crate().open(env, sandbox, access),
             #[cfg(feature = "shared-state")]
             Self::Bucket(url) => Ok(Arc::new(object::Bucket::new(url, access, env)?)),

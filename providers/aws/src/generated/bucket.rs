@@ -7,7 +7,7 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct AwsBucketCustomConfig {
     pub ACL: c::Choice<dyn BucketAcl>,
-    pub Bucket: c::Owned<dyn OwnedBucket>,
+    #[doc(hidden)] pub Bucket: c::Owned<dyn OwnedBucket>,
     pub BucketNamespace: c::Choice<dyn BucketBucketNamespace>,
     pub CreateBucketConfiguration: c::Object<BucketCreateBucketConfiguration>,
     pub GrantFullControl: c::Text,
@@ -17,13 +17,13 @@ pub struct AwsBucketCustomConfig {
     pub GrantWriteACP: c::Text,
     pub ObjectLockEnabledForBucket: c::Bool,
     pub ObjectOwnership: c::Choice<dyn BucketObjectOwnership>,
-    pub Public: c::Owned<dyn OwnedPublic>,
-    pub Region: c::Owned<dyn OwnedRegion>,
-    pub Tags: c::Owned<dyn OwnedTags>,
-    pub Versioning: c::Owned<dyn OwnedVersioning>,
-    pub cors: c::Owned<dyn OwnedCors>,
-    pub expire_days: c::Owned<dyn OwnedExpireDays>,
-    pub force_destroy: c::Owned<dyn OwnedForceDestroy>,
+    #[doc(hidden)] pub Public: c::Owned<dyn OwnedPublic>,
+    #[doc(hidden)] pub Region: c::Owned<dyn OwnedRegion>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub Versioning: c::Owned<dyn OwnedVersioning>,
+    #[doc(hidden)] pub cors: c::Owned<dyn OwnedCors>,
+    #[doc(hidden)] pub expire_days: c::Owned<dyn OwnedExpireDays>,
+    #[doc(hidden)] pub force_destroy: c::Owned<dyn OwnedForceDestroy>,
 }
 pub static AWS_BUCKET_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("ACL", c::Shape::Choice(BUCKET_ACL)),
@@ -72,8 +72,8 @@ c::choice!(BucketBucketNamespace, BUCKET_BUCKET_NAMESPACE, "this key takes one o
 pub struct BucketCreateBucketConfiguration {
     pub Bucket: c::Object<BucketInfo>,
     pub Location: c::Object<LocationInfo>,
-    pub LocationConstraint: c::Owned<dyn OwnedLocationConstraint>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub LocationConstraint: c::Owned<dyn OwnedLocationConstraint>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
 }
 pub static BUCKET_CREATE_BUCKET_CONFIGURATION: c::Fields = c::Fields { others: None, named: &[
     ("Bucket", c::Shape::Object(&BUCKET_INFO)),

@@ -13,16 +13,16 @@ pub struct AwsDnsRecordCustomConfig {
     pub GeoLocation: c::Object<GeoLocation>,
     pub GeoProximityLocation: c::Object<GeoProximityLocation>,
     pub HealthCheckId: c::Text,
-    pub HostedZoneId: c::Owned<dyn OwnedHostedZoneId2>,
+    #[doc(hidden)] pub HostedZoneId: c::Owned<dyn OwnedHostedZoneId2>,
     pub MultiValueAnswer: c::Bool,
-    pub Name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub Name: c::Owned<dyn OwnedName>,
     pub Region: c::Choice<dyn DnsRecordRegion>,
-    pub ResourceRecords: c::Owned<dyn OwnedResourceRecords>,
+    #[doc(hidden)] pub ResourceRecords: c::Owned<dyn OwnedResourceRecords>,
     pub SetIdentifier: c::Text,
-    pub TTL: c::Owned<dyn OwnedTtl>,
+    #[doc(hidden)] pub TTL: c::Owned<dyn OwnedTtl>,
     pub TrafficPolicyInstanceId: c::Text,
-    pub Type: c::Owned<dyn OwnedType>,
-    pub Values: c::Owned<dyn OwnedValues>,
+    #[doc(hidden)] pub Type: c::Owned<dyn OwnedType>,
+    #[doc(hidden)] pub Values: c::Owned<dyn OwnedValues>,
     pub Weight: c::Integer,
 }
 pub static AWS_DNS_RECORD_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
@@ -76,9 +76,9 @@ c::choice!(AzAffinityLocationType, AZ_AFFINITY_LOCATION_TYPE, "this key takes on
 
 #[non_exhaustive]
 pub struct DnsRecordAliasTarget {
-    pub DNSName: c::Owned<dyn OwnedDnsName>,
+    #[doc(hidden)] pub DNSName: c::Owned<dyn OwnedDnsName>,
     pub EvaluateTargetHealth: c::Bool,
-    pub HostedZoneId: c::Owned<dyn OwnedHostedZoneId>,
+    #[doc(hidden)] pub HostedZoneId: c::Owned<dyn OwnedHostedZoneId>,
 }
 pub static DNS_RECORD_ALIAS_TARGET: c::Fields = c::Fields { others: None, named: &[
     ("DNSName", c::Shape::Owned(c::Owner::Field("target"))),

@@ -6,13 +6,13 @@ use super::shared::*;
 /// The `custom_config` of a `DnsZone`: the keys of `CreateHostedZone` that no portable field sets.
 #[non_exhaustive]
 pub struct AwsDnsZoneCustomConfig {
-    pub CallerReference: c::Owned<dyn OwnedCallerReference>,
+    #[doc(hidden)] pub CallerReference: c::Owned<dyn OwnedCallerReference>,
     pub ChangeGuardrails: c::List<c::Object<ChangeGuardrail>>,
     pub DelegationSetId: c::Text,
     pub EnablePublicDNSFallback: c::Bool,
     pub HostedZoneConfig: c::Object<HostedZoneConfig>,
-    pub Name: c::Owned<dyn OwnedName2>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub Name: c::Owned<dyn OwnedName2>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
     pub VPC: c::Object<Vpc>,
 }
 pub static AWS_DNS_ZONE_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[

@@ -10,11 +10,11 @@ pub struct AwsIdentityCustomConfig {
     pub Description: c::Text,
     pub MaxSessionDuration: c::Integer,
     pub MaxSigninSessionDuration: c::Integer,
-    pub Path: c::Owned<dyn OwnedPath>,
+    #[doc(hidden)] pub Path: c::Owned<dyn OwnedPath>,
     pub PermissionsBoundary: c::Text,
-    pub PolicyArns: c::Owned<dyn OwnedPolicyArns>,
-    pub RoleName: c::Owned<dyn OwnedRoleName>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub PolicyArns: c::Owned<dyn OwnedPolicyArns>,
+    #[doc(hidden)] pub RoleName: c::Owned<dyn OwnedRoleName>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
 }
 pub static AWS_IDENTITY_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("AssumeRolePolicyDocument", c::Shape::Limited(&c::Shape::Text, &c::Limits { min: Some(1.0), max: Some(131072.0), pattern: Some("[\\u0009\\u000A\\u000D\\u0020-\\u00FF]+") })),

@@ -6,11 +6,11 @@ use super::shared::*;
 /// The `custom_config` of a `KubernetesCluster`: the keys of `CreateCluster` that no portable field sets.
 #[non_exhaustive]
 pub struct AwsKubernetesClusterCustomConfig {
-    pub Region: c::Owned<dyn OwnedRegion2>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub Region: c::Owned<dyn OwnedRegion2>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
     pub accessConfig: c::Object<CreateAccessConfigRequest>,
     pub bootstrapSelfManagedAddons: c::Bool,
-    pub clientRequestToken: c::Owned<dyn OwnedClientRequestToken>,
+    #[doc(hidden)] pub clientRequestToken: c::Owned<dyn OwnedClientRequestToken>,
     pub computeConfig: c::Object<ComputeConfigRequest>,
     pub controlPlaneScalingConfig: c::Object<ControlPlaneScalingConfig>,
     pub deletionProtection: c::Bool,
@@ -20,15 +20,15 @@ pub struct AwsKubernetesClusterCustomConfig {
     pub kubeSchedulerConfig: c::Object<KubeSchedulerConfigRequest>,
     pub kubernetesNetworkConfig: c::Object<KubernetesNetworkConfigRequest>,
     pub logging: c::Object<Logging>,
-    pub name: c::Owned<dyn OwnedName3>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName3>,
     pub outpostConfig: c::Object<OutpostConfigRequest>,
     pub remoteNetworkConfig: c::Object<RemoteNetworkConfigRequest>,
     pub resourcesVpcConfig: c::Object<KubernetesClusterResourcesVpcConfig>,
-    pub roleArn: c::Owned<dyn OwnedRoleArn>,
+    #[doc(hidden)] pub roleArn: c::Owned<dyn OwnedRoleArn>,
     pub storageConfig: c::Object<StorageConfigRequest>,
-    pub tags: c::Owned<dyn OwnedTags2>,
+    #[doc(hidden)] pub tags: c::Owned<dyn OwnedTags2>,
     pub upgradePolicy: c::Object<UpgradePolicyRequest>,
-    pub version: c::Owned<dyn OwnedVersion>,
+    #[doc(hidden)] pub version: c::Owned<dyn OwnedVersion>,
     pub zonalShiftConfig: c::Object<ZonalShiftConfigRequest>,
 }
 pub static AWS_KUBERNETES_CLUSTER_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
@@ -342,7 +342,7 @@ pub struct KubernetesClusterResourcesVpcConfig {
     pub endpointPublicAccess: c::Bool,
     pub publicAccessCidrs: c::List<c::Text>,
     pub securityGroupIds: c::List<c::Text>,
-    pub subnetIds: c::Owned<dyn OwnedSubnetIds>,
+    #[doc(hidden)] pub subnetIds: c::Owned<dyn OwnedSubnetIds>,
 }
 pub static KUBERNETES_CLUSTER_RESOURCES_VPC_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("controlPlaneEgressMode", c::Shape::Choice(KUBERNETES_CLUSTER_RESOURCES_VPC_CONFIG_CONTROL_PLANE_EGRESS_MODE)),
@@ -403,27 +403,27 @@ pub struct KubernetesClusterParts {
 
 #[non_exhaustive]
 pub struct KubernetesClusterNodeGroup {
-    pub Region: c::Owned<dyn OwnedRegion2>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub Region: c::Owned<dyn OwnedRegion2>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
     pub amiType: c::Choice<dyn KubernetesClusterNodeGroupAmiType>,
     pub capacityType: c::Choice<dyn KubernetesClusterNodeGroupCapacityType>,
-    pub clientRequestToken: c::Owned<dyn OwnedClientRequestToken>,
-    pub clusterName: c::Owned<dyn OwnedClusterName>,
+    #[doc(hidden)] pub clientRequestToken: c::Owned<dyn OwnedClientRequestToken>,
+    #[doc(hidden)] pub clusterName: c::Owned<dyn OwnedClusterName>,
     pub diskSize: c::Integer,
-    pub instanceTypes: c::Owned<dyn OwnedInstanceTypes>,
+    #[doc(hidden)] pub instanceTypes: c::Owned<dyn OwnedInstanceTypes>,
     pub labels: c::Map<c::Text>,
     pub launchTemplate: c::Object<LaunchTemplateSpecification>,
     pub nodeRepairConfig: c::Object<NodeRepairConfig>,
-    pub nodeRole: c::Owned<dyn OwnedNodeRole>,
-    pub nodegroupName: c::Owned<dyn OwnedNodegroupName>,
+    #[doc(hidden)] pub nodeRole: c::Owned<dyn OwnedNodeRole>,
+    #[doc(hidden)] pub nodegroupName: c::Owned<dyn OwnedNodegroupName>,
     pub releaseVersion: c::Text,
     pub remoteAccess: c::Object<RemoteAccessConfig>,
-    pub scalingConfig: c::Owned<dyn OwnedScalingConfig>,
-    pub subnets: c::Owned<dyn OwnedSubnets>,
-    pub tags: c::Owned<dyn OwnedTags2>,
+    #[doc(hidden)] pub scalingConfig: c::Owned<dyn OwnedScalingConfig>,
+    #[doc(hidden)] pub subnets: c::Owned<dyn OwnedSubnets>,
+    #[doc(hidden)] pub tags: c::Owned<dyn OwnedTags2>,
     pub taints: c::List<c::Object<Taint>>,
     pub updateConfig: c::Object<NodegroupUpdateConfig>,
-    pub version: c::Owned<dyn OwnedVersion>,
+    #[doc(hidden)] pub version: c::Owned<dyn OwnedVersion>,
     pub warmPoolConfig: c::Object<WarmPoolConfig>,
 }
 pub static KUBERNETES_CLUSTER_NODE_GROUP: c::Fields = c::Fields { others: None, named: &[

@@ -7,16 +7,16 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct AwsManagedSecretCustomConfig {
     pub AddReplicaRegions: c::List<c::Object<ReplicaRegionType>>,
-    pub ClientRequestToken: c::Owned<dyn OwnedClientRequestToken2>,
+    #[doc(hidden)] pub ClientRequestToken: c::Owned<dyn OwnedClientRequestToken2>,
     pub CrossAccountPrimaryARN: c::Text,
     pub Description: c::Text,
     pub ForceOverwriteReplicaSecret: c::Bool,
     pub KmsKeyId: c::Text,
-    pub Name: c::Owned<dyn OwnedName4>,
-    pub Region: c::Owned<dyn OwnedRegion3>,
-    pub SecretBinary: c::Owned<dyn OwnedSecretBinary>,
-    pub SecretString: c::Owned<dyn OwnedSecretString>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub Name: c::Owned<dyn OwnedName4>,
+    #[doc(hidden)] pub Region: c::Owned<dyn OwnedRegion3>,
+    #[doc(hidden)] pub SecretBinary: c::Owned<dyn OwnedSecretBinary>,
+    #[doc(hidden)] pub SecretString: c::Owned<dyn OwnedSecretString>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
     pub Type: c::Text,
 }
 pub static AWS_MANAGED_SECRET_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[

@@ -8,13 +8,13 @@ use super::shared::*;
 pub struct AwsPublicIpCustomConfig {
     pub Address: c::Text,
     pub CustomerOwnedIpv4Pool: c::Text,
-    pub Domain: c::Owned<dyn OwnedDomain>,
+    #[doc(hidden)] pub Domain: c::Owned<dyn OwnedDomain>,
     pub IpamPoolId: c::Text,
     pub NetworkBorderGroup: c::Text,
     pub PublicIpv4Pool: c::Text,
-    pub Region: c::Owned<dyn OwnedRegion2>,
-    pub TagSpecifications: c::Owned<dyn OwnedTagSpecifications>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub Region: c::Owned<dyn OwnedRegion2>,
+    #[doc(hidden)] pub TagSpecifications: c::Owned<dyn OwnedTagSpecifications>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
 }
 pub static AWS_PUBLIC_IP_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("Address", c::Shape::Text),

@@ -7,10 +7,10 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct AwsRoleCustomConfig {
     pub Description: c::Text,
-    pub Path: c::Owned<dyn OwnedPath>,
-    pub PolicyDocument: c::Owned<dyn OwnedPolicyDocument>,
-    pub PolicyName: c::Owned<dyn OwnedPolicyName>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub Path: c::Owned<dyn OwnedPath>,
+    #[doc(hidden)] pub PolicyDocument: c::Owned<dyn OwnedPolicyDocument>,
+    #[doc(hidden)] pub PolicyName: c::Owned<dyn OwnedPolicyName>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
 }
 pub static AWS_ROLE_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("Description", c::Shape::Limited(&c::Shape::Text, &c::Limits { min: None, max: Some(1000.0), pattern: None })),

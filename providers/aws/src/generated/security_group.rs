@@ -7,12 +7,12 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct AwsSecurityGroupCustomConfig {
     pub Description: c::Text,
-    pub GroupName: c::Owned<dyn OwnedGroupName>,
+    #[doc(hidden)] pub GroupName: c::Owned<dyn OwnedGroupName>,
     pub MaxRules: c::Integer,
-    pub Region: c::Owned<dyn OwnedRegion2>,
-    pub TagSpecifications: c::Owned<dyn OwnedTagSpecifications>,
-    pub Tags: c::Owned<dyn OwnedTags>,
-    pub VpcId: c::Owned<dyn OwnedVpcId>,
+    #[doc(hidden)] pub Region: c::Owned<dyn OwnedRegion2>,
+    #[doc(hidden)] pub TagSpecifications: c::Owned<dyn OwnedTagSpecifications>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub VpcId: c::Owned<dyn OwnedVpcId>,
 }
 pub static AWS_SECURITY_GROUP_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("Description", c::Shape::Text),

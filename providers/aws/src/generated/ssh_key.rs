@@ -6,11 +6,11 @@ use super::shared::*;
 /// The `custom_config` of a `SshKey`: the keys of `ImportKeyPair` that no portable field sets.
 #[non_exhaustive]
 pub struct AwsSshKeyCustomConfig {
-    pub KeyName: c::Owned<dyn OwnedKeyName>,
-    pub PublicKeyMaterial: c::Owned<dyn OwnedPublicKeyMaterial>,
-    pub Region: c::Owned<dyn OwnedRegion3>,
-    pub TagSpecifications: c::Owned<dyn OwnedTagSpecifications>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub KeyName: c::Owned<dyn OwnedKeyName>,
+    #[doc(hidden)] pub PublicKeyMaterial: c::Owned<dyn OwnedPublicKeyMaterial>,
+    #[doc(hidden)] pub Region: c::Owned<dyn OwnedRegion3>,
+    #[doc(hidden)] pub TagSpecifications: c::Owned<dyn OwnedTagSpecifications>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
 }
 pub static AWS_SSH_KEY_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("KeyName", c::Shape::Owned(c::Owner::Field("name"))),

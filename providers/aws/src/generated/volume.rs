@@ -6,9 +6,9 @@ use super::shared::*;
 /// The `custom_config` of a `Volume`: the keys of `CreateVolume` that no portable field sets.
 #[non_exhaustive]
 pub struct AwsVolumeCustomConfig {
-    pub AvailabilityZone: c::Owned<dyn OwnedAvailabilityZone>,
-    pub AvailabilityZoneId: c::Owned<dyn OwnedAvailabilityZoneId>,
-    pub ClientToken: c::Owned<dyn OwnedClientToken>,
+    #[doc(hidden)] pub AvailabilityZone: c::Owned<dyn OwnedAvailabilityZone>,
+    #[doc(hidden)] pub AvailabilityZoneId: c::Owned<dyn OwnedAvailabilityZoneId>,
+    #[doc(hidden)] pub ClientToken: c::Owned<dyn OwnedClientToken>,
     pub Encrypted: c::Bool,
     pub Iops: c::Integer,
     pub KmsKeyId: c::Text,
@@ -16,17 +16,17 @@ pub struct AwsVolumeCustomConfig {
     pub MultiAvailabilityZoneConfiguration: c::Object<MultiAvailabilityZoneVolumeConfigurationRequest>,
     pub Operator: c::Object<OperatorRequest>,
     pub OutpostArn: c::Text,
-    pub Region: c::Owned<dyn OwnedRegion2>,
-    pub Size: c::Owned<dyn OwnedSize>,
+    #[doc(hidden)] pub Region: c::Owned<dyn OwnedRegion2>,
+    #[doc(hidden)] pub Size: c::Owned<dyn OwnedSize>,
     pub SnapshotId: c::Text,
-    pub TagSpecifications: c::Owned<dyn OwnedTagSpecifications>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub TagSpecifications: c::Owned<dyn OwnedTagSpecifications>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
     pub Throughput: c::Integer,
     pub TrimOnAttach: c::Choice<dyn CpuOptionsRequestAmdSevSnp>,
     pub VolumeInitializationRate: c::Integer,
     pub VolumePlacement: c::Object<VolumePlacement>,
     pub VolumeType: c::Choice<dyn EbsBlockDeviceVolumeType>,
-    pub on_delete: c::Owned<dyn OwnedOnDelete>,
+    #[doc(hidden)] pub on_delete: c::Owned<dyn OwnedOnDelete>,
 }
 pub static AWS_VOLUME_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("AvailabilityZone", c::Shape::Owned(c::Owner::Field("zone"))),

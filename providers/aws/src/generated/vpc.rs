@@ -7,20 +7,20 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct AwsVpcCustomConfig {
     pub AmazonProvidedIpv6CidrBlock: c::Bool,
-    pub CidrBlock: c::Owned<dyn OwnedCidrBlock>,
+    #[doc(hidden)] pub CidrBlock: c::Owned<dyn OwnedCidrBlock>,
     pub EnableDnsHostnames: c::Object<AttributeBooleanValue>,
     pub EnableDnsSupport: c::Object<AttributeBooleanValue>,
     pub InstanceTenancy: c::Choice<dyn VpcInstanceTenancy>,
-    pub Ipv4IpamPoolId: c::Owned<dyn OwnedIpv4IpamPoolId>,
-    pub Ipv4NetmaskLength: c::Owned<dyn OwnedIpv4NetmaskLength>,
+    #[doc(hidden)] pub Ipv4IpamPoolId: c::Owned<dyn OwnedIpv4IpamPoolId>,
+    #[doc(hidden)] pub Ipv4NetmaskLength: c::Owned<dyn OwnedIpv4NetmaskLength>,
     pub Ipv6CidrBlock: c::Text,
     pub Ipv6CidrBlockNetworkBorderGroup: c::Text,
     pub Ipv6IpamPoolId: c::Text,
     pub Ipv6NetmaskLength: c::Integer,
     pub Ipv6Pool: c::Text,
-    pub Region: c::Owned<dyn OwnedRegion>,
-    pub TagSpecifications: c::Owned<dyn OwnedTagSpecifications>,
-    pub Tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub Region: c::Owned<dyn OwnedRegion>,
+    #[doc(hidden)] pub TagSpecifications: c::Owned<dyn OwnedTagSpecifications>,
+    #[doc(hidden)] pub Tags: c::Owned<dyn OwnedTags>,
     pub VpcEncryptionControl: c::Object<VpcEncryptionControlConfiguration>,
 }
 pub static AWS_VPC_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[

@@ -111,7 +111,8 @@ async fn is_in_use(aws: &Session, certificate: &Object) -> ApiResult<bool> {
         }
         let reply = aws.if_found(&DESCRIBE_LISTENERS, json!({ "LoadBalancerArn": user })).await?;
         let reply = reply.unwrap_or_default();
-        let mut served = items(&reply["Listeners"]).iter().flat_map(|it| items(&it["Certificates"]));
+        let mut served =
+            items(&reply["Listeners"]).iter().flat_map(|it| items(&it["Certificates"]));
         if served.any(|it| it["CertificateArn"] == certificate.id) {
             return Ok(true);
         }

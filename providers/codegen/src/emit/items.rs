@@ -146,7 +146,9 @@ impl kyku::config::ConfigType for {alias} {{
                     fields +=
                         "    #[deprecated = \"the cloud's description no longer has this key\"]\n";
                 }
-                fields += &format!("    pub {ident}: {rust},\n");
+                // Neither rustc nor an editor offers a hidden field.
+                let hidden = if rust.starts_with("c::Owned<") { "#[doc(hidden)] " } else { "" };
+                fields += &format!("    {hidden}pub {ident}: {rust},\n");
             }
         }
         let others = object.others.as_ref().map(|value| self.written(id, stem, "value", value));

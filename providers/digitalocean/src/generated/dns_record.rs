@@ -6,17 +6,17 @@ use super::shared::*;
 /// The `custom_config` of a `DnsRecord`: the keys of `domain_record` that no portable field sets.
 #[non_exhaustive]
 pub struct DigitaloceanDnsRecordCustomConfig {
-    pub data: c::Owned<dyn OwnedData>,
-    pub domain: c::Owned<dyn OwnedDomain>,
-    pub flags: c::Owned<dyn OwnedFlags>,
-    pub name: c::Owned<dyn OwnedName2>,
-    pub port: c::Owned<dyn OwnedPort>,
-    pub priority: c::Owned<dyn OwnedPriority>,
-    pub tag: c::Owned<dyn OwnedTag>,
-    pub ttl: c::Owned<dyn OwnedTtl>,
-    pub r#type: c::Owned<dyn OwnedType>,
-    pub values: c::Owned<dyn OwnedValues>,
-    pub weight: c::Owned<dyn OwnedWeight>,
+    #[doc(hidden)] pub data: c::Owned<dyn OwnedData>,
+    #[doc(hidden)] pub domain: c::Owned<dyn OwnedDomain>,
+    #[doc(hidden)] pub flags: c::Owned<dyn OwnedFlags>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName2>,
+    #[doc(hidden)] pub port: c::Owned<dyn OwnedPort>,
+    #[doc(hidden)] pub priority: c::Owned<dyn OwnedPriority>,
+    #[doc(hidden)] pub tag: c::Owned<dyn OwnedTag>,
+    #[doc(hidden)] pub ttl: c::Owned<dyn OwnedTtl>,
+    #[doc(hidden)] pub r#type: c::Owned<dyn OwnedType>,
+    #[doc(hidden)] pub values: c::Owned<dyn OwnedValues>,
+    #[doc(hidden)] pub weight: c::Owned<dyn OwnedWeight>,
 }
 pub static DIGITALOCEAN_DNS_RECORD_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("data", c::Shape::Owned(c::Owner::Field("values"))),

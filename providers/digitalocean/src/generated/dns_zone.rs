@@ -6,8 +6,8 @@ use super::shared::*;
 /// The `custom_config` of a `DnsZone`: the keys of `domains_create` that no portable field sets.
 #[non_exhaustive]
 pub struct DigitaloceanDnsZoneCustomConfig {
-    pub ip_address: c::Owned<dyn OwnedIpAddress>,
-    pub name: c::Owned<dyn OwnedName3>,
+    #[doc(hidden)] pub ip_address: c::Owned<dyn OwnedIpAddress>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName3>,
 }
 pub static DIGITALOCEAN_DNS_ZONE_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("ip_address", c::Shape::Owned(c::Owner::Reason("it makes a record that Kyku would not own, so declare a `DnsRecord` for the host \"@\""))),

@@ -16,19 +16,19 @@ pub struct DigitaloceanKubernetesClusterCustomConfig {
     pub ha: c::Bool,
     pub isolated_workers: c::Bool,
     pub maintenance_policy: c::Object<MaintenancePolicy>,
-    pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
     pub node_pools: c::List<c::Object<KubernetesClusterNodePools>>,
     pub nvidia_gpu_device_plugin: c::Object<NvidiaGpuDevicePlugin>,
     pub p2p_oci_registry_plugin: c::Object<P2pOciRegistryPlugin>,
     pub rdma_shared_dev_plugin: c::Object<RdmaSharedDevPlugin>,
-    pub region: c::Owned<dyn OwnedRegion2>,
+    #[doc(hidden)] pub region: c::Owned<dyn OwnedRegion2>,
     pub routing_agent: c::Object<RoutingAgent>,
     pub service_subnet: c::Text,
     pub sso: c::Object<Sso>,
     pub surge_upgrade: c::Bool,
-    pub tags: c::Owned<dyn OwnedTags>,
-    pub version: c::Owned<dyn OwnedVersion>,
-    pub vpc_uuid: c::Owned<dyn OwnedVpcUuid>,
+    #[doc(hidden)] pub tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub version: c::Owned<dyn OwnedVersion>,
+    #[doc(hidden)] pub vpc_uuid: c::Owned<dyn OwnedVpcUuid>,
     pub worker_subnet_uuid: c::Text,
 }
 pub static DIGITALOCEAN_KUBERNETES_CLUSTER_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
@@ -136,13 +136,13 @@ c::choice!(MaintenancePolicyDay, MAINTENANCE_POLICY_DAY, "this key takes one of 
 
 #[non_exhaustive]
 pub struct KubernetesClusterNodePools {
-    pub auto_scale: c::Owned<dyn OwnedAutoScale>,
-    pub count: c::Owned<dyn OwnedCount>,
+    #[doc(hidden)] pub auto_scale: c::Owned<dyn OwnedAutoScale>,
+    #[doc(hidden)] pub count: c::Owned<dyn OwnedCount>,
     pub labels: c::Map<c::Any>,
-    pub max_nodes: c::Owned<dyn OwnedMaxNodes>,
-    pub min_nodes: c::Owned<dyn OwnedMinNodes>,
+    #[doc(hidden)] pub max_nodes: c::Owned<dyn OwnedMaxNodes>,
+    #[doc(hidden)] pub min_nodes: c::Owned<dyn OwnedMinNodes>,
     pub name: c::Text,
-    pub size: c::Owned<dyn OwnedSize2>,
+    #[doc(hidden)] pub size: c::Owned<dyn OwnedSize2>,
     pub tags: c::List<c::Text>,
     pub taints: c::List<c::Object<KubernetesNodePoolTaint>>,
 }

@@ -6,9 +6,9 @@ use super::shared::*;
 /// The `custom_config` of a `PublicIp`: the keys of `reservedIPs_create` that no portable field sets.
 #[non_exhaustive]
 pub struct DigitaloceanPublicIpCustomConfig {
-    pub droplet_id: c::Owned<dyn OwnedDropletId>,
+    #[doc(hidden)] pub droplet_id: c::Owned<dyn OwnedDropletId>,
     pub project_id: c::Text,
-    pub region: c::Owned<dyn OwnedRegion2>,
+    #[doc(hidden)] pub region: c::Owned<dyn OwnedRegion2>,
 }
 pub static DIGITALOCEAN_PUBLIC_IP_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("droplet_id", c::Shape::Owned(c::Owner::Kyku)),

@@ -7,11 +7,11 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct DigitaloceanSecurityGroupCustomConfig {
     pub droplet_ids: c::List<c::Integer>,
-    pub inbound_rules: c::Owned<dyn OwnedInboundRules>,
-    pub name: c::Owned<dyn OwnedName>,
-    pub network: c::Owned<dyn OwnedNetwork2>,
-    pub outbound_rules: c::Owned<dyn OwnedOutboundRules>,
-    pub tags: c::Owned<dyn OwnedTags2>,
+    #[doc(hidden)] pub inbound_rules: c::Owned<dyn OwnedInboundRules>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub network: c::Owned<dyn OwnedNetwork2>,
+    #[doc(hidden)] pub outbound_rules: c::Owned<dyn OwnedOutboundRules>,
+    #[doc(hidden)] pub tags: c::Owned<dyn OwnedTags2>,
 }
 pub static DIGITALOCEAN_SECURITY_GROUP_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("droplet_ids", c::Shape::List(&c::Shape::Integer)),

@@ -6,8 +6,8 @@ use super::shared::*;
 /// The `custom_config` of a `SshKey`: the keys of `sshKeys_create` that no portable field sets.
 #[non_exhaustive]
 pub struct DigitaloceanSshKeyCustomConfig {
-    pub name: c::Owned<dyn OwnedName>,
-    pub public_key: c::Owned<dyn OwnedPublicKey>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub public_key: c::Owned<dyn OwnedPublicKey>,
 }
 pub static DIGITALOCEAN_SSH_KEY_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("name", c::Shape::Owned(c::Owner::Field("name"))),

@@ -9,12 +9,12 @@ pub struct DigitaloceanVolumeCustomConfig {
     pub description: c::Text,
     pub filesystem_label: c::Text,
     pub filesystem_type: c::Text,
-    pub name: c::Owned<dyn OwnedName>,
-    pub on_delete: c::Owned<dyn OwnedOnDelete>,
-    pub region: c::Owned<dyn OwnedRegion2>,
-    pub size_gigabytes: c::Owned<dyn OwnedSizeGigabytes>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub on_delete: c::Owned<dyn OwnedOnDelete>,
+    #[doc(hidden)] pub region: c::Owned<dyn OwnedRegion2>,
+    #[doc(hidden)] pub size_gigabytes: c::Owned<dyn OwnedSizeGigabytes>,
     pub snapshot_id: c::Text,
-    pub tags: c::Owned<dyn OwnedTags>,
+    #[doc(hidden)] pub tags: c::Owned<dyn OwnedTags>,
 }
 pub static DIGITALOCEAN_VOLUME_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("description", c::Shape::Text),

@@ -8,9 +8,9 @@ use super::shared::*;
 pub struct DigitaloceanVpcCustomConfig {
     pub default: c::Bool,
     pub description: c::Text,
-    pub ip_range: c::Owned<dyn OwnedIpRange>,
-    pub name: c::Owned<dyn OwnedName>,
-    pub region: c::Owned<dyn OwnedRegion>,
+    #[doc(hidden)] pub ip_range: c::Owned<dyn OwnedIpRange>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub region: c::Owned<dyn OwnedRegion>,
 }
 pub static DIGITALOCEAN_VPC_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("default", c::Shape::Bool),

@@ -6,14 +6,14 @@ use super::shared::*;
 /// The `custom_config` of a `DnsRecord`: the keys of `ResourceRecordSet` that no portable field sets.
 #[non_exhaustive]
 pub struct GcpDnsRecordCustomConfig {
-    pub name: c::Owned<dyn OwnedName2>,
-    pub routingPolicy: c::Owned<dyn OwnedRoutingPolicy>,
-    pub rrdatas: c::Owned<dyn OwnedRrdatas>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName2>,
+    #[doc(hidden)] pub routingPolicy: c::Owned<dyn OwnedRoutingPolicy>,
+    #[doc(hidden)] pub rrdatas: c::Owned<dyn OwnedRrdatas>,
     pub signatureRrdatas: c::List<c::Text>,
-    pub ttl: c::Owned<dyn OwnedTtl>,
-    pub r#type: c::Owned<dyn OwnedType>,
-    pub values: c::Owned<dyn OwnedValues>,
-    pub zone: c::Owned<dyn OwnedZone>,
+    #[doc(hidden)] pub ttl: c::Owned<dyn OwnedTtl>,
+    #[doc(hidden)] pub r#type: c::Owned<dyn OwnedType>,
+    #[doc(hidden)] pub values: c::Owned<dyn OwnedValues>,
+    #[doc(hidden)] pub zone: c::Owned<dyn OwnedZone>,
 }
 pub static GCP_DNS_RECORD_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("name", c::Shape::Owned(c::Owner::Field("host"))),

@@ -8,7 +8,7 @@ use super::shared::*;
 pub struct GcpIdentityCustomConfig {
     pub description: c::Text,
     pub displayName: c::Text,
-    pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
 }
 pub static GCP_IDENTITY_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("description", c::Shape::Text),

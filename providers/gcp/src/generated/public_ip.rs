@@ -7,15 +7,15 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct GcpPublicIpCustomConfig {
     pub address: c::Text,
-    pub addressType: c::Owned<dyn OwnedAddressType2>,
+    #[doc(hidden)] pub addressType: c::Owned<dyn OwnedAddressType2>,
     pub description: c::Text,
     pub ipCollection: c::Text,
     pub ipVersion: c::Choice<dyn LoadBalancerIpVersion>,
     pub ipv6EndpointType: c::Choice<dyn LoadBalancerIpv6EndpointType>,
-    pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
     pub networkAttachment: c::Text,
     pub networkTier: c::Choice<dyn LoadBalancerNetworkTier>,
-    pub region: c::Owned<dyn OwnedRegion>,
+    #[doc(hidden)] pub region: c::Owned<dyn OwnedRegion>,
     pub serviceClassId: c::Text,
 }
 pub static GCP_PUBLIC_IP_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[

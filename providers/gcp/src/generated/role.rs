@@ -7,8 +7,8 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct GcpRoleCustomConfig {
     pub description: c::Text,
-    pub includedPermissions: c::Owned<dyn OwnedIncludedPermissions>,
-    pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub includedPermissions: c::Owned<dyn OwnedIncludedPermissions>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
     pub stage: c::Choice<dyn RoleStage>,
     pub title: c::Text,
 }

@@ -6,11 +6,11 @@ use super::shared::*;
 /// The `custom_config` of a `DnsRecord`: the keys of `create_zone_rrset` that no portable field sets.
 #[non_exhaustive]
 pub struct HetznerDnsRecordCustomConfig {
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub name: c::Owned<dyn OwnedName>,
-    pub records: c::Owned<dyn OwnedRecords>,
-    pub ttl: c::Owned<dyn OwnedTtl>,
-    pub r#type: c::Owned<dyn OwnedType>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub records: c::Owned<dyn OwnedRecords>,
+    #[doc(hidden)] pub ttl: c::Owned<dyn OwnedTtl>,
+    #[doc(hidden)] pub r#type: c::Owned<dyn OwnedType>,
 }
 pub static HETZNER_DNS_RECORD_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("labels", c::Shape::Owned(c::Owner::Field("tags"))),

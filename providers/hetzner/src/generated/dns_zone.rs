@@ -6,12 +6,12 @@ use super::shared::*;
 /// The `custom_config` of a `DnsZone`: the keys of `create_zone` that no portable field sets.
 #[non_exhaustive]
 pub struct HetznerDnsZoneCustomConfig {
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub mode: c::Owned<dyn OwnedMode>,
-    pub name: c::Owned<dyn OwnedName2>,
-    pub rrsets: c::Owned<dyn OwnedRrsets>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub mode: c::Owned<dyn OwnedMode>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName2>,
+    #[doc(hidden)] pub rrsets: c::Owned<dyn OwnedRrsets>,
     pub ttl: c::Integer,
-    pub zonefile: c::Owned<dyn OwnedZonefile>,
+    #[doc(hidden)] pub zonefile: c::Owned<dyn OwnedZonefile>,
 }
 pub static HETZNER_DNS_ZONE_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("labels", c::Shape::Owned(c::Owner::Field("tags"))),

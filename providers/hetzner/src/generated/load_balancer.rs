@@ -7,15 +7,15 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct HetznerLoadBalancerCustomConfig {
     pub algorithm: c::Object<CreateLoadBalancerAlgorithm>,
-    pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
     pub load_balancer_type: c::Text,
     pub location: c::Text,
-    pub name: c::Owned<dyn OwnedName3>,
-    pub network: c::Owned<dyn OwnedNetwork>,
-    pub network_zone: c::Owned<dyn OwnedNetworkZone>,
-    pub public_interface: c::Owned<dyn OwnedPublicInterface>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName3>,
+    #[doc(hidden)] pub network: c::Owned<dyn OwnedNetwork>,
+    #[doc(hidden)] pub network_zone: c::Owned<dyn OwnedNetworkZone>,
+    #[doc(hidden)] pub public_interface: c::Owned<dyn OwnedPublicInterface>,
     pub services: c::List<c::Object<LoadBalancerServices>>,
-    pub targets: c::Owned<dyn OwnedTargets>,
+    #[doc(hidden)] pub targets: c::Owned<dyn OwnedTargets>,
 }
 pub static HETZNER_LOAD_BALANCER_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("algorithm", c::Shape::Object(&CREATE_LOAD_BALANCER_ALGORITHM)),
@@ -64,11 +64,11 @@ c::owner!(OwnedPublicInterface, "`public_interface` is set by the portable field
 
 #[non_exhaustive]
 pub struct LoadBalancerServices {
-    pub destination_port: c::Owned<dyn OwnedDestinationPort>,
+    #[doc(hidden)] pub destination_port: c::Owned<dyn OwnedDestinationPort>,
     pub health_check: c::Object<LoadBalancerServicesHealthCheck>,
     pub http: c::Object<LoadBalancerServicesHttp>,
     pub listen_port: c::Integer,
-    pub protocol: c::Owned<dyn OwnedProtocol2>,
+    #[doc(hidden)] pub protocol: c::Owned<dyn OwnedProtocol2>,
     pub proxyprotocol: c::Bool,
 }
 pub static LOAD_BALANCER_SERVICES: c::Fields = c::Fields { others: None, named: &[
@@ -87,7 +87,7 @@ pub struct LoadBalancerServicesHealthCheck {
     pub http: c::Object<LoadBalancerServicesHealthCheckHttp>,
     pub interval: c::Integer,
     pub port: c::Integer,
-    pub protocol: c::Owned<dyn OwnedProtocol>,
+    #[doc(hidden)] pub protocol: c::Owned<dyn OwnedProtocol>,
     pub retries: c::Integer,
     pub timeout: c::Integer,
 }
@@ -103,7 +103,7 @@ pub static LOAD_BALANCER_SERVICES_HEALTH_CHECK: c::Fields = c::Fields { others: 
 #[non_exhaustive]
 pub struct LoadBalancerServicesHealthCheckHttp {
     pub domain: c::Text,
-    pub path: c::Owned<dyn OwnedPath>,
+    #[doc(hidden)] pub path: c::Owned<dyn OwnedPath>,
     pub response: c::Text,
     pub status_codes: c::List<c::Text>,
     pub tls: c::Bool,
@@ -122,10 +122,10 @@ c::owner!(OwnedProtocol, "`protocol` is set by the portable field `health_path`"
 
 #[non_exhaustive]
 pub struct LoadBalancerServicesHttp {
-    pub certificates: c::Owned<dyn OwnedCertificates>,
+    #[doc(hidden)] pub certificates: c::Owned<dyn OwnedCertificates>,
     pub cookie_lifetime: c::Integer,
     pub cookie_name: c::Text,
-    pub redirect_http: c::Owned<dyn OwnedRedirectHttp>,
+    #[doc(hidden)] pub redirect_http: c::Owned<dyn OwnedRedirectHttp>,
     pub sticky_sessions: c::Bool,
     pub timeout_idle: c::Integer,
 }

@@ -6,13 +6,13 @@ use super::shared::*;
 /// The `custom_config` of a `PublicIp`: the keys of `create_primary_ip` that no portable field sets.
 #[non_exhaustive]
 pub struct HetznerPublicIpCustomConfig {
-    pub assignee_id: c::Owned<dyn OwnedAssigneeId>,
-    pub assignee_type: c::Owned<dyn OwnedAssigneeType>,
-    pub auto_delete: c::Owned<dyn OwnedAutoDelete>,
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub location: c::Owned<dyn OwnedLocation>,
-    pub name: c::Owned<dyn OwnedName3>,
-    pub r#type: c::Owned<dyn OwnedType2>,
+    #[doc(hidden)] pub assignee_id: c::Owned<dyn OwnedAssigneeId>,
+    #[doc(hidden)] pub assignee_type: c::Owned<dyn OwnedAssigneeType>,
+    #[doc(hidden)] pub auto_delete: c::Owned<dyn OwnedAutoDelete>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub location: c::Owned<dyn OwnedLocation>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName3>,
+    #[doc(hidden)] pub r#type: c::Owned<dyn OwnedType2>,
 }
 pub static HETZNER_PUBLIC_IP_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("assignee_id", c::Shape::Owned(c::Owner::Kyku)),

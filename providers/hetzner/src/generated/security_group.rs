@@ -7,9 +7,9 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct HetznerSecurityGroupCustomConfig {
     pub apply_to: c::List<c::Object<SecurityGroupApplyTo>>,
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub name: c::Owned<dyn OwnedName3>,
-    pub rules: c::Owned<dyn OwnedRules>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName3>,
+    #[doc(hidden)] pub rules: c::Owned<dyn OwnedRules>,
 }
 pub static HETZNER_SECURITY_GROUP_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("apply_to", c::Shape::List(&c::Shape::Object(&SECURITY_GROUP_APPLY_TO))),
@@ -37,7 +37,7 @@ impl kyku::config::ConfigType for HetznerSecurityGroupCustomConfig {
 #[non_exhaustive]
 pub struct SecurityGroupApplyTo {
     pub label_selector: c::Object<CreateFirewallApplyToLabelSelector>,
-    pub server: c::Owned<dyn OwnedServer>,
+    #[doc(hidden)] pub server: c::Owned<dyn OwnedServer>,
     pub r#type: c::Choice<dyn SecurityGroupApplyToType>,
 }
 pub static SECURITY_GROUP_APPLY_TO: c::Fields = c::Fields { others: None, named: &[

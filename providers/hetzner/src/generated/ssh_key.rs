@@ -6,9 +6,9 @@ use super::shared::*;
 /// The `custom_config` of a `SshKey`: the keys of `create_ssh_key` that no portable field sets.
 #[non_exhaustive]
 pub struct HetznerSshKeyCustomConfig {
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub name: c::Owned<dyn OwnedName3>,
-    pub public_key: c::Owned<dyn OwnedPublicKey>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName3>,
+    #[doc(hidden)] pub public_key: c::Owned<dyn OwnedPublicKey>,
 }
 pub static HETZNER_SSH_KEY_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("labels", c::Shape::Owned(c::Owner::Field("tags"))),

@@ -6,25 +6,25 @@ use super::shared::*;
 /// The `custom_config` of a `Vm`: the keys of `create_server` that no portable field sets.
 #[non_exhaustive]
 pub struct HetznerVmCustomConfig {
-    pub allow_stop: c::Owned<dyn OwnedAllowStop>,
+    #[doc(hidden)] pub allow_stop: c::Owned<dyn OwnedAllowStop>,
     pub automount: c::Bool,
-    pub backups: c::Owned<dyn OwnedBackups>,
-    pub firewalls: c::Owned<dyn OwnedFirewalls>,
-    pub image: c::Owned<dyn OwnedImage>,
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub location: c::Owned<dyn OwnedLocation>,
-    pub name: c::Owned<dyn OwnedName3>,
-    pub networks: c::Owned<dyn OwnedNetworks>,
+    #[doc(hidden)] pub backups: c::Owned<dyn OwnedBackups>,
+    #[doc(hidden)] pub firewalls: c::Owned<dyn OwnedFirewalls>,
+    #[doc(hidden)] pub image: c::Owned<dyn OwnedImage>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub location: c::Owned<dyn OwnedLocation>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName3>,
+    #[doc(hidden)] pub networks: c::Owned<dyn OwnedNetworks>,
     pub placement_group: c::Integer,
-    pub private_ip: c::Owned<dyn OwnedPrivateIp>,
+    #[doc(hidden)] pub private_ip: c::Owned<dyn OwnedPrivateIp>,
     pub public_net: c::Object<VmPublicNet>,
-    pub server_type: c::Owned<dyn OwnedServerType>,
-    pub ssh_keys: c::Owned<dyn OwnedSshKeys>,
-    pub start: c::Owned<dyn OwnedStart>,
+    #[doc(hidden)] pub server_type: c::Owned<dyn OwnedServerType>,
+    #[doc(hidden)] pub ssh_keys: c::Owned<dyn OwnedSshKeys>,
+    #[doc(hidden)] pub start: c::Owned<dyn OwnedStart>,
     pub start_after_create: c::Bool,
     pub upgrade_disk: c::Bool,
-    pub user_data: c::Owned<dyn OwnedUserData>,
-    pub volumes: c::Owned<dyn OwnedVolumes>,
+    #[doc(hidden)] pub user_data: c::Owned<dyn OwnedUserData>,
+    #[doc(hidden)] pub volumes: c::Owned<dyn OwnedVolumes>,
 }
 pub static HETZNER_VM_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("allow_stop", c::Shape::Owned(c::Owner::Field("allow_stop"))),
@@ -78,7 +78,7 @@ c::owner!(OwnedPrivateIp, "`private_ip` is set by the portable field `private_ip
 
 #[non_exhaustive]
 pub struct VmPublicNet {
-    pub enable_ipv4: c::Owned<dyn OwnedEnableIpv4>,
+    #[doc(hidden)] pub enable_ipv4: c::Owned<dyn OwnedEnableIpv4>,
     pub enable_ipv6: c::Bool,
     pub ipv4: c::Integer,
     pub ipv6: c::Integer,

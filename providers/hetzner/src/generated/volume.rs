@@ -7,11 +7,11 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct HetznerVolumeCustomConfig {
     pub format: c::Text,
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub location: c::Owned<dyn OwnedLocation>,
-    pub name: c::Owned<dyn OwnedName3>,
-    pub server: c::Owned<dyn OwnedServer>,
-    pub size: c::Owned<dyn OwnedSize>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub location: c::Owned<dyn OwnedLocation>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName3>,
+    #[doc(hidden)] pub server: c::Owned<dyn OwnedServer>,
+    #[doc(hidden)] pub size: c::Owned<dyn OwnedSize>,
 }
 pub static HETZNER_VOLUME_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("format", c::Shape::Text),

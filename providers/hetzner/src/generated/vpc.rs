@@ -7,11 +7,11 @@ use super::shared::*;
 #[non_exhaustive]
 pub struct HetznerVpcCustomConfig {
     pub expose_routes_to_vswitch: c::Bool,
-    pub ip_range: c::Owned<dyn OwnedIpRange>,
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub name: c::Owned<dyn OwnedName3>,
+    #[doc(hidden)] pub ip_range: c::Owned<dyn OwnedIpRange>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName3>,
     pub routes: c::List<c::Object<CreateNetworkRoutes>>,
-    pub subnets: c::Owned<dyn OwnedSubnets>,
+    #[doc(hidden)] pub subnets: c::Owned<dyn OwnedSubnets>,
 }
 pub static HETZNER_VPC_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("expose_routes_to_vswitch", c::Shape::Bool),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use http::{Method, StatusCode, header};
 use http_body_util::{BodyExt, Collected, LengthLimitError, Limited};
 use kube::client::{AuthError, Body};
-use kyku::provider::{ApiError, ApiResult, BadJson, Failure, parse_json_reply};
+use kyku::provider::{ApiError, ApiResult, BadJson, Failure, log, parse_json_reply};
 use kyku::{Error, Json};
 
 use super::connection::{Session, Source, refused_credentials};
@@ -154,6 +154,8 @@ async fn exchange(session: &Session, request: &Request<'_>) -> ApiResult<Answer>
         .header(header::CONTENT_TYPE, request.content_type)
         .header(header::USER_AGENT, concat!("kyku/", env!("CARGO_PKG_VERSION")))
         .body(Body::from(request.body.clone()))?;
+    let line = || format!("{} {}", request.method, request.url.as_str());
+    let logged = log::begin("Kubernetes", line, || log::Body::Bytes(request.body.clone()));
     let reply = tokio::time::timeout(REQUEST_TIMEOUT, async {
         let (head, body) = session.client.send(built).await?.into_parts();
         Ok((head, Limited::new(body, MAX_REPLY_MIB << 20).collect().await))
@@ -170,6 +172,7 @@ async fn exchange(session: &Session, request: &Request<'_>) -> ApiResult<Answer>
                 .help("check that this address is the cluster's"),
             false => unclear(&format!("broke off its reply: {error}")),
         })?;
+    logged.end(log::Status::Http(head.status.as_u16()), || log::Body::Bytes(body.to_vec()));
     if !head.status.is_success() {
         return Ok(Err(Refusal::read(&head, &body)));
     }

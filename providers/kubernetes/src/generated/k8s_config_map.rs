@@ -6,11 +6,11 @@ use super::shared::*;
 /// The `custom_config` of a `K8sConfigMap`: the keys of `io.k8s.api.core.v1.ConfigMap` that no portable field sets.
 #[non_exhaustive]
 pub struct K8sConfigMapCustomConfig {
-    pub apiVersion: c::Owned<dyn OwnedApiVersion>,
-    pub binaryData: c::Owned<dyn OwnedBinaryData>,
-    pub data: c::Owned<dyn OwnedData>,
+    #[doc(hidden)] pub apiVersion: c::Owned<dyn OwnedApiVersion>,
+    #[doc(hidden)] pub binaryData: c::Owned<dyn OwnedBinaryData>,
+    #[doc(hidden)] pub data: c::Owned<dyn OwnedData>,
     pub immutable: c::Bool,
-    pub kind: c::Owned<dyn OwnedKind>,
+    #[doc(hidden)] pub kind: c::Owned<dyn OwnedKind>,
     pub metadata: c::Object<K8sConfigMapMetadata>,
 }
 pub static K8S_CONFIG_MAP_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
@@ -46,9 +46,9 @@ c::owner!(OwnedData, "`data` is set by the portable field `data`");
 pub struct K8sConfigMapMetadata {
     pub annotations: c::Map<c::Text>,
     pub finalizers: c::List<c::Text>,
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub name: c::Owned<dyn OwnedName>,
-    pub namespace: c::Owned<dyn OwnedNamespace>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub namespace: c::Owned<dyn OwnedNamespace>,
     pub ownerReferences: c::List<c::Object<OwnerReference>>,
 }
 pub static K8S_CONFIG_MAP_METADATA: c::Fields = c::Fields { others: None, named: &[

@@ -6,8 +6,8 @@ use super::shared::*;
 /// The `custom_config` of a `K8sNamespace`: the keys of `io.k8s.api.core.v1.Namespace` that no portable field sets.
 #[non_exhaustive]
 pub struct K8sNamespaceCustomConfig {
-    pub apiVersion: c::Owned<dyn OwnedApiVersion>,
-    pub kind: c::Owned<dyn OwnedKind>,
+    #[doc(hidden)] pub apiVersion: c::Owned<dyn OwnedApiVersion>,
+    #[doc(hidden)] pub kind: c::Owned<dyn OwnedKind>,
     pub metadata: c::Object<K8sNamespaceMetadata>,
     pub spec: c::Object<NamespaceSpec>,
 }
@@ -38,9 +38,9 @@ impl kyku::config::ConfigType for K8sNamespaceCustomConfig {
 pub struct K8sNamespaceMetadata {
     pub annotations: c::Map<c::Text>,
     pub finalizers: c::List<c::Text>,
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub name: c::Owned<dyn OwnedName>,
-    pub namespace: c::Owned<dyn OwnedNamespace2>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub namespace: c::Owned<dyn OwnedNamespace2>,
     pub ownerReferences: c::List<c::Object<OwnerReference>>,
 }
 pub static K8S_NAMESPACE_METADATA: c::Fields = c::Fields { others: None, named: &[

@@ -6,13 +6,13 @@ use super::shared::*;
 /// The `custom_config` of a `K8sSecret`: the keys of `io.k8s.api.core.v1.Secret` that no portable field sets.
 #[non_exhaustive]
 pub struct K8sSecretCustomConfig {
-    pub apiVersion: c::Owned<dyn OwnedApiVersion>,
-    pub data: c::Owned<dyn OwnedData2>,
+    #[doc(hidden)] pub apiVersion: c::Owned<dyn OwnedApiVersion>,
+    #[doc(hidden)] pub data: c::Owned<dyn OwnedData2>,
     pub immutable: c::Bool,
-    pub kind: c::Owned<dyn OwnedKind>,
+    #[doc(hidden)] pub kind: c::Owned<dyn OwnedKind>,
     pub metadata: c::Object<K8sSecretMetadata>,
-    pub stringData: c::Owned<dyn OwnedStringData>,
-    pub r#type: c::Owned<dyn OwnedType>,
+    #[doc(hidden)] pub stringData: c::Owned<dyn OwnedStringData>,
+    #[doc(hidden)] pub r#type: c::Owned<dyn OwnedType>,
 }
 pub static K8S_SECRET_CUSTOM_CONFIG: c::Fields = c::Fields { others: None, named: &[
     ("apiVersion", c::Shape::Owned(c::Owner::Kyku)),
@@ -46,9 +46,9 @@ c::owner!(OwnedData2, "`data` is set by the portable field `binary_data`");
 pub struct K8sSecretMetadata {
     pub annotations: c::Map<c::Text>,
     pub finalizers: c::List<c::Text>,
-    pub labels: c::Owned<dyn OwnedLabels>,
-    pub name: c::Owned<dyn OwnedName>,
-    pub namespace: c::Owned<dyn OwnedNamespace>,
+    #[doc(hidden)] pub labels: c::Owned<dyn OwnedLabels>,
+    #[doc(hidden)] pub name: c::Owned<dyn OwnedName>,
+    #[doc(hidden)] pub namespace: c::Owned<dyn OwnedNamespace>,
     pub ownerReferences: c::List<c::Object<OwnerReference>>,
 }
 pub static K8S_SECRET_METADATA: c::Fields = c::Fields { others: None, named: &[

@@ -6,6 +6,7 @@ use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 use std::{env, fmt};
 
+use kyku::provider::log::{self, Body, Status};
 use kyku::provider::{ApiError, ApiResult};
 use kyku::{Error, Json};
 use tempfile::NamedTempFile;
@@ -75,6 +76,13 @@ impl Helm {
         }
         command.arg("--").args(&self.operands);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let line = || {
+            let arguments = command.as_std().get_args().map(OsStr::to_string_lossy);
+            arguments.collect::<Vec<_>>().join(" ")
+        };
+        let values = || Body::Bytes(format!(r#"{{"values":{}}}"#, self.input).into_bytes());
+        let logged =
+            log::begin("Helm", line, || if self.input.is_empty() { Body::None } else { values() });
         let mut child = command.kill_on_drop(true).spawn().map_err(not_started)?;
 
         let stdin = child.stdin.take();
@@ -85,6 +93,10 @@ impl Helm {
             }
         };
         let (_, output) = tokio::join!(feed, child.wait_with_output());
+        if let Ok(output) = &output {
+            let status = if output.status.success() { Status::Done } else { Status::Failed };
+            logged.end(status, || Body::Closed(output.stdout.len()));
+        }
         Ok(match output {
             Ok(output) if output.status.success() => {
                 Ok(String::from_utf8_lossy(&output.stdout).into_owned())

@@ -41,6 +41,8 @@ pub struct K8sConfigMapOutputs {
     pub revision: Output<String>,
 }
 
+kyku::__no_id!(K8sConfigMapOutputs);
+
 impl K8sConfigMapOutputs {
     /// One entry, for a workload's `env`.
     pub fn key(&self, key: &str) -> EnvValue {

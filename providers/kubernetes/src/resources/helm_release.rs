@@ -50,6 +50,8 @@ pub struct K8sHelmReleaseOutputs {
     pub namespace: Output<String>,
 }
 
+kyku::__no_id!(K8sHelmReleaseOutputs);
+
 kyku::refuse_custom_config!(
     /// A [`K8sHelmRelease`] takes no `custom_config`: its values are native already.
     pub K8sHelmReleaseCustomConfig,

@@ -51,6 +51,8 @@ pub struct K8sIngressOutputs {
     pub address: Output<String>,
 }
 
+kyku::__no_id!(K8sIngressOutputs);
+
 /// One route of a [`K8sIngress`].
 #[derive(Clone, Debug, Resource)]
 #[resource(nested)]

@@ -76,6 +76,8 @@ pub struct K8sLookupOutputs {
     pub is_live: Output<bool>,
 }
 
+kyku::__no_id!(K8sLookupOutputs);
+
 impl K8sLookupOutputs {
     /// The value at a path such as `status.ingress[0].ip` or `data[app.conf]`, as text. It is an
     /// error if there is none.

@@ -28,6 +28,8 @@ pub struct K8sNamespaceOutputs {
     pub name: Output<String>,
 }
 
+kyku::__no_id!(K8sNamespaceOutputs);
+
 impl Supports<K8sNamespace> for Kubernetes {
     type CustomConfig = K8sNamespaceCustomConfig;
 

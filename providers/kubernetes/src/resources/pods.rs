@@ -24,6 +24,8 @@ pub struct K8sWorkloadOutputs {
     pub selector: Output<BTreeMap<String, String>>,
 }
 
+kyku::__no_id!(K8sWorkloadOutputs);
+
 /// The fields of a workload that describe its pods.
 pub(super) struct Pods<'a> {
     pub image: &'a Text,

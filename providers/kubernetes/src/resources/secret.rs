@@ -46,6 +46,8 @@ pub struct K8sSecretOutputs {
     pub revision: Output<String>,
 }
 
+kyku::__no_id!(K8sSecretOutputs);
+
 impl K8sSecretOutputs {
     /// One entry, for a workload's `env`. The workload holds a reference, never the value.
     pub fn key(&self, key: &str) -> EnvValue {

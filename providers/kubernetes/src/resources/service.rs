@@ -54,6 +54,8 @@ pub struct K8sServiceOutputs {
     pub address: Output<String>,
 }
 
+kyku::__no_id!(K8sServiceOutputs);
+
 /// One port of a [`K8sService`].
 #[derive(Clone, Debug, Resource)]
 #[resource(nested)]

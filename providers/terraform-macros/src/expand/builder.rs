@@ -20,6 +20,7 @@ const OPTIONS: &[(&str, &str)] = &[
     ("timeout", "How long one step may take."),
     ("moved_from", "The id that it had before."),
     ("ignore_changes", "The fields whose changes are not planned."),
+    ("replace_on", "Values and resources whose change replaces it."),
 ];
 
 pub(super) fn module(it: &Type) -> TokenStream {

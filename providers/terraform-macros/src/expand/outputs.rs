@@ -19,6 +19,8 @@ pub(super) fn module(it: &Type) -> TokenStream {
 
             #(#structs)*
 
+            __k::no_id!(#root);
+
             impl __k::Outputs for #root {
                 const ATTRIBUTES: &'static [__k::Attribute] = &[];
 

@@ -19,6 +19,7 @@ pub use outputs::{ListOutput, MapOutput, ObjectOutput};
 pub mod private {
     pub use std::marker::PhantomData;
 
+    pub use kyku::__no_id as no_id;
     pub use kyku::__private::field::blocks::{Block, Inside};
     pub use kyku::__private::field::{Faults, common, spelling};
     pub use kyku::__private::{Declare, FieldInfo, ResourceInfo, unscoped};

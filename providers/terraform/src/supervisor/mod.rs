@@ -21,3 +21,15 @@ pub(crate) use serve::serve;
 /// Its standard streams would not do, since the user's `main` runs first and may use them.
 const FOLDER_VARIABLE: &str = "KYKU_SUPERVISOR_FOLDER";
 const SOCKET_NAME: &str = "supervisor";
+
+/// Looks after one provider for a `kyku_runtime::Engine`, and returns when that is done.
+///
+/// An engine runs the program again for this, with the arguments given to `Engine::supervisor`.
+/// When `main` gets those, it calls this before anything else, and then exits.
+pub fn supervise() -> kyku::Result<()> {
+    // On a thread of its own, since the caller may be inside a runtime already.
+    let serving = std::thread::Builder::new().spawn(|| {
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve())
+    })?;
+    serving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

@@ -4,12 +4,14 @@ mod bad_input;
 #[cfg(feature = "kubernetes")]
 mod cluster_secrets;
 mod custom;
+mod embedded;
 mod encryption;
 mod formats;
 mod git;
 mod guards;
 mod lifecycle;
 mod locks;
+mod log;
 mod lookups;
 mod model;
 mod ordering;

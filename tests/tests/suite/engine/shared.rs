@@ -125,3 +125,12 @@ fn push_and_pull_move_state_in_and_out() {
     assert!(get(&account, "state.json")["resources"]["calm"].is_object());
     remote.run("plan --state-dir s3://no-such-bucket/x").failure().says("help:");
 }
+
+#[test]
+fn the_log_has_each_request_to_the_bucket() {
+    let Some((_account, project)) = shared(Project::new("local/witness")) else { return };
+    let log = project.run("plan -vv").success().log;
+    let is_read =
+        |line: &str| line.contains("state GET http://127") && line.contains("state.json -> 404");
+    assert!(log.lines().any(is_read), "{log}");
+}

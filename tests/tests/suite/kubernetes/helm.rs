@@ -69,3 +69,17 @@ fn a_failed_first_install_ends_as_one_healthy_release() {
     assert_eq!(release(&site)["status"], "deployed");
     project.assert_hidden(CANARY);
 }
+
+#[test]
+fn the_log_has_each_run_of_helm_and_each_request() {
+    let Some(site) = Site::new() else { return };
+    let mut project = with_chart(&site, "greeting: hi\n");
+    let log = project.run("apply --auto-approve -vv").success().log;
+    for text in ["release: Helm upgrade --namespace=", r#"sent {"values":{"#, "Kubernetes GET /api"]
+    {
+        assert!(log.contains(text), "{text}\n{log}");
+    }
+    project.run("plan -vv").success();
+    project.unset("KYKU_PASSPHRASE").run("plan -vv").success();
+    project.assert_hidden(CANARY);
+}

@@ -12,6 +12,7 @@ mod lookups;
 mod manifests;
 mod objects;
 mod others;
+mod previews;
 mod samples;
 mod secrets;
 pub mod site;

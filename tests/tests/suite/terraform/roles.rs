@@ -87,3 +87,17 @@ fn what_is_gone_before_or_during_a_destroy_is_forgotten() {
     held.run.wait().success();
     assert!(site.project.records().is_empty() && site.server.roles().is_empty());
 }
+
+#[test]
+fn a_library_runs_a_provider_only_under_a_supervisor_and_the_log_has_its_calls() {
+    let Some(mut site) = Site::on_postgres("terraform/roles-one") else { return };
+    let project = site.project.set("ROLE_PASSWORD", "a password").set("KYKU_TEST_EMBEDDED", "1");
+    project.run("without-supervisor").failure();
+    let error = std::fs::read_to_string(project.path("error")).unwrap();
+    assert!(error.contains("`Engine::supervisor`"), "{error}");
+    assert_eq!(project.run("").success().text(), "");
+
+    project.unset("KYKU_TEST_EMBEDDED").assert_settled();
+    let log = project.run("plan -vv").success().log;
+    assert!(log.contains(": postgresql read postgresql_role -> ok"), "{log}");
+}

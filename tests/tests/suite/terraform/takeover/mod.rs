@@ -179,7 +179,7 @@ fn run(mut command: Command, line: &str, input: &[u8]) -> Run {
     let _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    Run { line: line.to_owned(), code: output.status.code(), stdout, stderr }
+    Run { log: String::new(), line: line.to_owned(), code: output.status.code(), stdout, stderr }
 }
 
 fn pairs(all: &[(&str, &str)]) -> Vec<(String, String)> {

@@ -1,0 +1,7 @@
+//! What a user's own program and tests see: `Engine`, policies, templates and `replace_on`.
+
+mod engine;
+mod note;
+mod policies;
+mod templates;
+mod triggers;

@@ -1,0 +1,10 @@
+use kyku::prelude::*;
+use kyku_hetzner::Hetzner;
+
+pub fn declare(stack: &Stack) {
+    infra! { stack.provider(Hetzner::from_env()) =>
+        stack.output("script", template!("template.sh"));
+    }
+}
+
+fn main() {}
