@@ -127,7 +127,9 @@ impl<Kind> Template<Kind> {
     }
 
     fn quoted(self, quote: fn(String) -> String) -> Self {
-        Self(vec![Value::concat(self.0).map(quote)], PhantomData)
+        let is_secret = self.0.iter().any(Value::is_marked_secret);
+        let quoted = Value::concat(self.0).map(quote);
+        Self(vec![if is_secret { quoted.secret() } else { quoted }], PhantomData)
     }
 
     /// The whole text.

@@ -14,7 +14,9 @@ pages! {
     getting_started: "docs/getting-started.md",
     keys: "docs/keys.md",
     kubernetes: "docs/providers/kubernetes.md",
+    library: "docs/library.md",
     modules: "docs/modules.md",
+    policies: "docs/policies.md",
     terraform: "docs/providers/terraform.md",
     writing_a_provider: "docs/writing-a-provider.md",
 }

@@ -9,6 +9,7 @@ pub fn declare(stack: &Stack) {
         let namespace = resource K8sNamespace { id: "namespace", name: format!("{name}-preview") };
         let page = resource K8sConfigMap {
             id: "page",
+            name: "page",
             namespace: &namespace,
             data: { "index.html": template!("index.html", name) },
         };
@@ -19,6 +20,7 @@ pub fn declare(stack: &Stack) {
         };
         let web = resource K8sDeployment {
             id: "web",
+            name: "web",
             namespace: &namespace,
             image: "nginx:1.29",
             ports: [80],
@@ -27,6 +29,7 @@ pub fn declare(stack: &Stack) {
         };
         let service = resource K8sService {
             id: "service",
+            name: "web",
             namespace: &namespace,
             workload: &web,
             ports: [K8sPort { port: 80 }],

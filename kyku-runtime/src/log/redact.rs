@@ -21,12 +21,13 @@ use crate::data::Data;
 const MAX_BYTES: usize = 1 << 20;
 
 /// How the names end of what identifies an object, or says how it is.
-const DESCRIPTIVE: [&str; 24] = [
+const DESCRIPTIVE: [&str; 25] = [
     "id",
     "ids",
     "name",
     "names",
     "arn",
+    "arns",
     "link",
     "status",
     "state",
@@ -130,7 +131,10 @@ impl Shown<'_> {
             Data::List(items) => items.iter().map(|it| self.json(it, name, is_opaque)).collect(),
             Data::Map(entries) => {
                 let each = entries.iter().map(|(key, value)| {
-                    let mut name = key.to_ascii_lowercase();
+                    // This is how XML and forms spell the items of a list.
+                    let is_item =
+                        ["item", "member"].contains(&&**key) || key.parse::<u16>().is_ok();
+                    let mut name = if is_item { name } else { key }.to_ascii_lowercase();
                     name.retain(|c| !matches!(c, '_' | '-'));
                     let is_opaque = is_opaque || FREE_FORM.contains(&name.as_str());
                     (mask(key), self.json(value, &name, is_opaque))
@@ -152,6 +156,8 @@ impl Shown<'_> {
             ENCRYPTED.to_owned()
         } else if !is_opaque && (json.is_number() || is_descriptive(name) || is_harmless(&text)) {
             mask(&text)
+        } else if mask(&text) != text {
+            ENCRYPTED.to_owned()
         } else {
             REDACTED.to_owned()
         };

@@ -92,10 +92,13 @@ async fn the_line_of_a_secret_shows_a_cover_in_its_place() {
 async fn what_would_be_hidden_anyway_stays_hidden() {
     let cases: [[fn() -> Text; 2]; 5] = [
         // The plain text has become a secret.
-        [|| "login a canary in a hole".into(), || interpolate!("login {}", key()).into()],
+        [|| "login a canary in a hole".into(), || interpolate!("login {} now", key()).into()],
         [
             || interpolate!("{} and\nuse old-canary", key()).into(),
-            || interpolate!("{} and\nuse {}", key(), Secret::new("old-canary".to_owned())).into(),
+            || {
+                interpolate!("{} and\nuse {} now", key(), Secret::new("old-canary".to_owned()))
+                    .into()
+            },
         ],
         // The secret is no longer declared.
         [|| interpolate!("login {}", key()).into(), || "login".into()],

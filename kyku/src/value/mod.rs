@@ -170,9 +170,13 @@ impl Value {
         }
     }
 
+    /// Whether it is a secret, whatever it is made from.
+    pub(crate) fn is_marked_secret(&self) -> bool {
+        matches!(self, Self::Deferred(it) if it.expr().is_secret())
+    }
+
     fn is_template_of_secret(&self) -> bool {
-        let is_secret = |piece: &Self| matches!(piece, Self::Deferred(it) if it.expr().is_secret());
-        matches!(self, Self::Deferred(it) if matches!(it.expr(), Expr::Template(pieces) if pieces.iter().any(is_secret)))
+        matches!(self, Self::Deferred(it) if matches!(it.expr(), Expr::Template(pieces) if pieces.iter().any(Self::is_marked_secret)))
     }
 
     /// The resources whose outputs it is made from.

@@ -199,7 +199,8 @@ impl Run {
 
 impl std::fmt::Display for Run {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { line, code, stdout, stderr, .. } = self;
-        write!(f, "`{line}` ended with {code:?}\n--- stdout\n{stdout}\n--- stderr\n{stderr}")
+        let Self { line, code, stdout, stderr, log } = self;
+        write!(f, "`{line}` ended with {code:?}\n--- stdout\n{stdout}\n--- stderr\n{stderr}")?;
+        if log.is_empty() { Ok(()) } else { write!(f, "\n--- log\n{log}") }
     }
 }

@@ -2,6 +2,7 @@
 import json
 
 import xmltodict
+from moto.acm.models import AWSCertificateManagerBackend
 from moto.core.responses import PaginatedResult
 from moto.ec2.models.instances import Instance
 from moto.ec2.models.nat_gateways import NatGatewayBackend
@@ -36,6 +37,14 @@ def terminate(original, self):
             self.ec2_backend.get_subnet(self.subnet_id).del_subnet_ip(address)
         self._private_ips = set()
     return state
+
+
+@corrects(AWSCertificateManagerBackend)
+def set_certificate_in_use_by(original, self, arn, user):
+    """A certificate is used by a balancer, and not by its listener. As in ACM, that outlasts the listener."""
+    if ":listener/" in user:
+        user = "/".join(user.replace(":listener/", ":loadbalancer/").split("/")[:4])
+    return original(self, arn, user)
 
 
 @corrects(KeyPairs)

@@ -71,6 +71,7 @@ fn careful(size: &'static str, has_bucket: bool, retain: bool) -> impl Fn(&Stack
                 id: "native",
                 network: &network,
                 instance_type: size,
+                public: false,
                 image: "ubuntu-24.04",
                 custom_config: { MetadataOptions: { HttpTokens: "required" } },
             };
@@ -91,7 +92,7 @@ fn an_owner_and_imdsv2_are_required_of_any_provider() {
     let expected = ["native owner-tag", "bridged owner-tag", "native imdsv2", "bridged imdsv2"];
     assert_eq!(in_production, expected);
     assert_eq!(refusals(&TestStack::new(careless).unwrap_err()), expected[2..]);
-    assert!(TestStack::new(careful("small", true, false)).unwrap().warnings().is_empty());
+    assert_eq!(TestStack::new(careful("small", true, false)).unwrap().warnings(), []);
 }
 
 #[test]

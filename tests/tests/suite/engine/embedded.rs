@@ -9,7 +9,7 @@ use kyku_tests::project::Project;
 fn it_prints_nothing_takes_no_setting_from_a_variable_and_shares_its_state_with_the_command_line() {
     let Some(fake) = Fake::hetzner() else { return };
     let mut project = Project::new("lifecycle/secrets").envs(fake.env()).envs([
-        ("CANARY", "a canary for the library"),
+        ("CANARY", "a-canary-for-the-library"),
         ("KYKU_TEST_EMBEDDED", "1"),
         ("KYKU_LOG", "trace"),
         ("KYKU_STATE_DIR", "elsewhere"),
@@ -27,5 +27,5 @@ fn it_prints_nothing_takes_no_setting_from_a_variable_and_shares_its_state_with_
     }
 
     project.unset("KYKU_TEST_EMBEDDED").unset("KYKU_STATE_DIR").assert_settled();
-    project.assert_hidden("a canary for the library");
+    project.assert_hidden("a-canary-for-the-library");
 }

@@ -34,7 +34,7 @@ fn each_request_has_its_resource_status_time_and_retries() {
 fn bodies_show_what_is_declared_and_not_what_only_a_reply_holds() {
     let Some(fake) = Fake::hetzner() else { return };
     let project =
-        Project::new("lifecycle/secrets").envs(fake.env()).envs([("CANARY", "a logged canary")]);
+        Project::new("lifecycle/secrets").envs(fake.env()).envs([("CANARY", "a-logged-canary")]);
     let log = project.run("apply --auto-approve -vv").success().log;
     for text in [
         r#"body sent {"#,
@@ -46,5 +46,5 @@ fn bodies_show_what_is_declared_and_not_what_only_a_reply_holds() {
     }
     let (_, token) = fake.env().into_iter().find(|(name, _)| *name == "HCLOUD_TOKEN").unwrap();
     project.assert_hidden(&token);
-    project.assert_hidden("a logged canary");
+    project.assert_hidden("a-logged-canary");
 }

@@ -59,7 +59,7 @@ fn twenty_are_made_and_removed_at_once() {
         })
     };
 
-    let urls: Vec<_> = names.iter().map(|name| format!("http://service.{name}-preview")).collect();
+    let urls: Vec<_> = names.iter().map(|name| format!("http://web.{name}-preview")).collect();
     assert_eq!(to_all(Method::PUT), urls);
     let namespace = format!("--namespace={}-preview", names[7]);
     let page = site.cluster.kubectl(&["get", "configmap/page", &namespace, "--output=json"]);

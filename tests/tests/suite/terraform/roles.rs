@@ -99,5 +99,5 @@ fn a_library_runs_a_provider_only_under_a_supervisor_and_the_log_has_its_calls()
 
     project.unset("KYKU_TEST_EMBEDDED").assert_settled();
     let log = project.run("plan -vv").success().log;
-    assert!(log.contains(": postgresql read postgresql_role -> ok"), "{log}");
+    assert!(log.contains("app: terraform-postgresql read postgresql_role -> ok"), "{log}");
 }
