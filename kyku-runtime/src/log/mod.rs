@@ -73,8 +73,11 @@ impl Sink for Log {
             "{title} -> {status} ({ms} ms{retry})"
         );
         let Some(declared) = &self.declared else { return };
-        for (direction, body) in [("sent", sent), ("received", received)] {
-            if let Some(body) = redact::body(body, declared) {
+        let is_refused = matches!(status, Status::Http(400..));
+        for (direction, body, is_refusal) in
+            [("sent", sent, false), ("received", received, is_refused)]
+        {
+            if let Some(body) = redact::body(body, is_refusal, declared) {
                 tracing::trace!(target: TARGET, resource, service, request, "{direction} {body}");
             }
         }

@@ -20,37 +20,27 @@ use crate::data::Data;
 /// Of a larger body, only the size is shown.
 const MAX_BYTES: usize = 1 << 20;
 
-/// How the names end of what identifies an object, or says how it is.
-const DESCRIPTIVE: [&str; 25] = [
+/// The names of what a server alone sets. Any field that a user can set, a `name` too, may have
+/// been given a secret by another commit than the one that is checked out.
+const SERVERS_OWN: [&str; 14] = [
     "id",
-    "ids",
-    "name",
-    "names",
-    "arn",
-    "arns",
-    "link",
+    "uid",
+    "requestid",
     "status",
     "state",
     "phase",
-    "message",
-    "reason",
-    "type",
+    "code",
     "kind",
-    "version",
-    "region",
-    "zone",
-    "location",
-    "namespace",
-    "protocol",
+    "apiversion",
+    "resourceversion",
     "action",
-    "time",
-    "timestamp",
     "created",
     "createdat",
+    "creationtimestamp",
 ];
-/// With one of these in its name, an id or a name may be half of a credential.
-const OF_ACCESS: [&str; 9] =
-    ["key", "secret", "token", "pass", "user", "auth", "credential", "session", "external"];
+/// Under these a server explains itself, in the words that an error would quote anyway.
+const REPORTS: [&str; 3] = ["error", "errors", "conditions"];
+const EXPLANATIONS: [&str; 3] = ["message", "reason", "type"];
 /// Under these, users choose the names, which then say nothing of the values.
 const FREE_FORM: [&str; 9] = [
     "data",
@@ -94,7 +84,7 @@ fn word(word: &str) -> String {
 }
 
 /// `declared` holds the texts that a plan would show.
-pub(super) fn body(body: Body, declared: &HashSet<String>) -> Option<String> {
+pub(super) fn body(body: Body, is_refusal: bool, declared: &HashSet<String>) -> Option<String> {
     let size = |bytes| (bytes > 0).then(|| format!("[{bytes} bytes]"));
     let (mut data, may_echo) = match body {
         Body::None => return None,
@@ -115,7 +105,40 @@ pub(super) fn body(body: Body, declared: &HashSet<String>) -> Option<String> {
     let secrets = data.secrets().into_iter().filter_map(Json::as_str);
     let shown =
         Shown { declared, secrets: secrets.filter(|it| it.len() >= mask::SHORTEST).collect() };
-    Some(shown.json(&data, "", may_echo || mask::is_incomplete()).to_string())
+    let place = if may_echo || mask::is_incomplete() {
+        Place::Opaque
+    } else if is_refusal {
+        Place::Report
+    } else {
+        Place::Object
+    };
+    Some(shown.json(&data, "", place).to_string())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Object,
+    Report,
+    /// Only declared texts are shown here.
+    Opaque,
+}
+
+impl Place {
+    fn under(self, name: &str) -> Self {
+        if self == Self::Opaque || FREE_FORM.contains(&name) {
+            Self::Opaque
+        } else if REPORTS.contains(&name) {
+            Self::Report
+        } else {
+            self
+        }
+    }
+
+    fn shows(self, name: &str, json: &Json) -> bool {
+        let is_explanation = self == Self::Report && EXPLANATIONS.contains(&name);
+        let is_plain = is_explanation || SERVERS_OWN.contains(&name);
+        self != Self::Opaque && (is_plain || json.as_str().is_none_or(is_harmless))
+    }
 }
 
 struct Shown<'a> {
@@ -125,36 +148,31 @@ struct Shown<'a> {
 }
 
 impl Shown<'_> {
-    /// Of what `is_opaque`, only declared texts are shown.
-    fn json(&self, data: &Data, name: &str, is_opaque: bool) -> Json {
+    fn json(&self, data: &Data, name: &str, place: Place) -> Json {
         match data {
-            Data::List(items) => items.iter().map(|it| self.json(it, name, is_opaque)).collect(),
+            Data::List(items) => items.iter().map(|it| self.json(it, name, place)).collect(),
             Data::Map(entries) => {
                 let each = entries.iter().map(|(key, value)| {
-                    // This is how XML and forms spell the items of a list.
-                    let is_item =
-                        ["item", "member"].contains(&&**key) || key.parse::<u16>().is_ok();
-                    let mut name = if is_item { name } else { key }.to_ascii_lowercase();
+                    let mut name = key.to_ascii_lowercase();
                     name.retain(|c| !matches!(c, '_' | '-'));
-                    let is_opaque = is_opaque || FREE_FORM.contains(&name.as_str());
-                    (mask(key), self.json(value, &name, is_opaque))
+                    (mask(key), self.json(value, &name, place.under(&name)))
                 });
                 each.collect()
             }
             Data::Secret(_) => ENCRYPTED.into(),
             Data::Unknown { .. } => UNKNOWN.into(),
             Data::Plain(json @ (Json::Null | Json::Bool(_))) => json.clone(),
-            Data::Plain(json) => self.scalar(json, name, is_opaque),
+            Data::Plain(json) => self.scalar(json, name, place),
         }
     }
 
-    fn scalar(&self, json: &Json, name: &str, is_opaque: bool) -> Json {
+    fn scalar(&self, json: &Json, name: &str, place: Place) -> Json {
         let text = Expr::text_of(json);
         let shown = if text.is_empty() || self.declared.contains(&text) {
             mask_strong(&text)
         } else if self.secrets.iter().any(|secret| text.contains(secret)) {
             ENCRYPTED.to_owned()
-        } else if !is_opaque && (json.is_number() || is_descriptive(name) || is_harmless(&text)) {
+        } else if place.shows(name, json) {
             mask(&text)
         } else if mask(&text) != text {
             ENCRYPTED.to_owned()
@@ -165,15 +183,17 @@ impl Shown<'_> {
     }
 }
 
-fn is_descriptive(name: &str) -> bool {
-    let is_named = name == "code" || DESCRIPTIVE.iter().any(|ending| name.ends_with(ending));
-    is_named && !OF_ACCESS.iter().any(|word| name.contains(word))
-}
-
-/// A flag or a port as XML and forms spell them, an address, or a network.
+/// A flag or a port as XML and forms spell them, an address, a network, or an id of EC2's.
 fn is_harmless(text: &str) -> bool {
     let network = text.split_once('/').filter(|(_, bits)| bits.parse::<u8>().is_ok());
-    text.parse::<bool>().is_ok()
+    let is_id = text.split_once('-').is_some_and(|(kind, digits)| {
+        (1..=8).contains(&kind.len())
+            && kind.bytes().all(|it| it.is_ascii_lowercase())
+            && digits.len() == 17
+            && digits.bytes().all(|it| it.is_ascii_hexdigit())
+    });
+    is_id
+        || text.parse::<bool>().is_ok()
         || text.parse::<u16>().is_ok()
         || network.map_or(text, |(address, _)| address).parse::<IpAddr>().is_ok()
 }
@@ -186,43 +206,45 @@ mod tests {
 
     fn shown(json: &Json) -> Json {
         let declared = HashSet::from(["nginx:1.29".to_owned()]);
-        let text = body(Body::Bytes(json.to_string().into_bytes()), &declared).unwrap();
+        let text = body(Body::Bytes(json.to_string().into_bytes()), false, &declared).unwrap();
         serde_json::from_str(&text).unwrap()
     }
 
     #[test]
     fn a_secret_that_only_a_reply_holds_is_hidden_under_any_name() {
         let reply = json!({
-            "id": 7, "name": "web", "status": "running", "ip": "10.0.0.2", "image": "nginx:1.29",
+            "id": 7, "status": "running", "ip": "10.0.0.2", "image": "nginx:1.29",
             "root_password": "first-canary",
-            "message": "it was set to first-canary",
+            "error": { "message": "it was set to first-canary", "reason": "Taken" },
+            "cookie_name": "fifth-canary", "vpc": "vpc-0123456789abcdef0",
             "kubeconfig": "second-canary",
             "AccessKeyId": "third-canary",
             "data": { "name": "fourth-canary", "pin": 1234, "image": "nginx:1.29" },
         });
         let expected = json!({
-            "id": 7, "name": "web", "status": "running", "ip": "10.0.0.2", "image": "nginx:1.29",
+            "id": 7, "status": "running", "ip": "10.0.0.2", "image": "nginx:1.29",
             "root_password": ENCRYPTED,
-            "message": ENCRYPTED,
+            "error": { "message": ENCRYPTED, "reason": "Taken" },
+            "cookie_name": REDACTED, "vpc": "vpc-0123456789abcdef0",
             "kubeconfig": REDACTED,
             "AccessKeyId": REDACTED,
             "data": { "name": REDACTED, "pin": REDACTED, "image": "nginx:1.29" },
         });
         assert_eq!(shown(&reply), expected);
-        let token = body(Body::Bytes(b"a-bare-token".to_vec()), &HashSet::new());
+        let token = body(Body::Bytes(b"a-bare-token".to_vec()), false, &HashSet::new());
         assert_eq!(token.as_deref(), Some("[12 bytes]"));
     }
 
     #[test]
     fn a_run_that_cannot_read_its_secrets_shows_only_what_is_declared() {
         mask::Mask::default().share_with_this_thread();
-        let reply = json!({ "name": "a secret name", "port": 5432, "image": "nginx:1.29" });
+        let reply = json!({ "status": "a secret name", "port": 5432, "image": "nginx:1.29" });
         mask::remember_text("secret");
-        assert_eq!(shown(&reply)["name"], "a [encrypted] name");
+        assert_eq!(shown(&reply)["status"], "a [encrypted] name");
         mask::note_incomplete();
         assert_eq!(
             shown(&reply),
-            json!({ "name": REDACTED, "port": REDACTED, "image": "nginx:1.29" })
+            json!({ "status": REDACTED, "port": REDACTED, "image": "nginx:1.29" })
         );
         mask::Mask::default().share_with_this_thread();
     }

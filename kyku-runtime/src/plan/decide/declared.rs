@@ -354,7 +354,7 @@ impl Decision<'_> {
             || record.has_plain_marks != body.has_plain_marks
             || *record.type_name != *self.owner.info.name
             || record.triggers != body.triggers
-            || (is_whole() && (record.config != recorded() || record.outlines != body.outlines))
+            || (is_whole() && record.config != recorded())
     }
 
     fn compare_option(&mut self, name: &str, stored: bool, declared: bool) {

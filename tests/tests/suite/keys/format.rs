@@ -79,7 +79,7 @@ fn neither_a_removed_key_nor_the_old_data_key_opens_anything() {
     assert_eq!(unwrap(&tools, &project, "desk", "laptop"), None);
     let new = unwrap(&tools, &project, "desk", "desk").unwrap();
     let fields = ciphertexts(&project.state_json());
-    assert_eq!(fields.len(), 14);
+    assert_eq!(fields.len(), 15);
     for (id, pointer) in fields {
         assert!(decrypt(&project, Some(&new), &id, &pointer).is_some(), "{id} {pointer}");
         assert_eq!(decrypt(&project, Some(&old), &id, &pointer), None, "{id} {pointer}");

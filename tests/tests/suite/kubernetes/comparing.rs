@@ -22,8 +22,10 @@ fn another_order_of_variables_or_init_containers_is_an_update() {
         with(web, &format!("{POD}/initContainers"), json!(first))
     };
     let project = imported(&site, &[in_order(["b", "a"])], &[in_order(["a", "b"])]);
+    let plan = project.converge();
+    let paths: Vec<_> = plan.fields("a").iter().map(|field| field.path.as_str()).collect();
     assert_eq!(
-        drifted(&project),
+        paths,
         ["spec.template.spec.containers[0].env", "spec.template.spec.initContainers"]
     );
     let live = site.get("deployment/web");
