@@ -7,6 +7,7 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::Target;
 use super::parse::{Key, Node, Object};
+use crate::tokens::method_name;
 
 /// An expression for the checked keys. `probe` is one for their pair.
 pub(super) fn keys(
@@ -30,13 +31,63 @@ pub(super) fn keys(
     let mut expander = Expander { kyku, bindings: Vec::new() };
     let Expanded { value, checks } = expander.object(&object, field);
     let (bindings, pair, at) = (expander.bindings, local("pair"), local("at"));
+    let lone_keys = lone_keys(&object).map(|walk| quote!(#pair.#check(|#at| { #walk });));
     quote!({
         use #kyku::config::__private as __kyku;
-        #(#bindings)*
         let #pair = #probe;
+        #lone_keys
+        #(#bindings)*
         #pair.#check(|#at| { #checks });
         #pair.#finish(#value)
     })
+}
+
+/// Statements that reach each key that is written with no value, as a half-typed one is. An editor
+/// completes a word by its first place in the expansion, which would otherwise be as a variable.
+fn lone_keys(object: &Object) -> Option<TokenStream> {
+    let (mut names, mut inner) = (Vec::new(), Vec::new());
+    for (key, node) in &object.entries {
+        let Key::Bare(ident) = key else { continue };
+        let is_lone = matches!(node, Node::Expr(value) if *ident == value.to_string());
+        if let Some(walk) = if is_lone { Some(TokenStream::new()) } else { lone_keys_in(node) } {
+            inner.push(in_field(&key.name(), ident.span(), &walk));
+            names.push(key.name());
+        }
+    }
+    (!names.is_empty()).then(|| opened(&names, &inner))
+}
+
+fn lone_keys_in(node: &Node) -> Option<TokenStream> {
+    let at = local("at");
+    match node {
+        Node::Object(object) => lone_keys(object),
+        Node::List(_, items) => {
+            let walks: Vec<_> = items.iter().filter_map(lone_keys_in).collect();
+            (!walks.is_empty()).then(|| quote!(#({ let #at = #at.item(); #walks })*))
+        }
+        _ => None,
+    }
+}
+
+/// `statements`, with `at` for the key `name` of the object that is [`opened`].
+fn in_field(name: &str, span: Span, statements: &TokenStream) -> TokenStream {
+    let (at, fields, field) = (local("at"), local("fields"), field(name, span));
+    quote!({ let #at = &#fields.#field; #statements })
+}
+
+/// A map has no fields of its own, so it is lent a struct of the keys that were written. That
+/// comes last, for the same reason as in [`lone_keys`].
+fn opened(names: &[String], statements: &[TokenStream]) -> TokenStream {
+    let (at, fields) = (local("at"), local("fields"));
+    let names: Vec<_> = names.iter().map(|name| field(name, Span::call_site())).collect();
+    quote! {
+        let #fields = #at.open(Keys::of);
+        #(#statements)*
+        struct Keys<T> { #(#names: T),* }
+        impl<T: ::core::marker::Copy> Keys<T> {
+            fn of(__any: T) -> Self { Self { #(#names: __any),* } }
+        }
+    }
 }
 
 struct Expander<'a> {
@@ -103,27 +154,20 @@ impl Expander<'_> {
     }
 
     fn object(&mut self, object: &Object, key: Span) -> Expanded {
-        let (at, fields, any) = (local("at"), local("fields"), local("any"));
         let (mut entries, mut names, mut inner) = (Vec::new(), Vec::new(), Vec::new());
         for (entry_key, node) in &object.entries {
             let name = entry_key.name();
             let span = if let Key::Bare(ident) = entry_key { ident.span() } else { key };
             let Expanded { value, checks } = self.node(node, span);
             if let Key::Bare(_) = entry_key {
-                let field = field(&name, span);
-                inner.push(quote!({ let #at = &#fields.#field; #checks }));
-                names.push(self::field(&name, Span::call_site()));
+                inner.push(in_field(&name, span, &checks));
+                names.push(name.clone());
             }
             entries.push(quote!((#name, #value)));
         }
         let mut checks = accepts(key, &quote_spanned!(object.span=> &__kyku::Braces));
         if !names.is_empty() {
-            // A map has no fields of its own, so it is lent a struct of the keys that were written.
-            checks.extend(quote! {
-                struct Keys<T> { #(#names: T),* }
-                let #fields = #at.open(|#any| Keys { #(#names: #any),* });
-                #(#inner)*
-            });
+            checks.extend(opened(&names, &inner));
         }
         Expanded { value: quote!(__kyku::entries(::std::vec![#(#entries),*])), checks }
     }
@@ -138,12 +182,9 @@ fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
-/// The generated field for a key. A few keywords cannot be raw, and take an underscore.
+/// The generated field for a key.
 fn field(key: &str, span: Span) -> Ident {
-    match key {
-        "self" | "Self" | "super" | "crate" | "_" => Ident::new(&format!("{key}_"), span),
-        _ => Ident::new_raw(key, span),
-    }
+    method_name(&Ident::new(key, span))
 }
 
 /// FNV-1a, as `kyku` computes it for each value of an enum.

@@ -210,10 +210,15 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Where a slot is defined, for an error to point at.
+    pub fn place(&self, slot: &Slot<'_>) -> Span {
+        slot.field.map_or(&self.input.syntax.ident, |field| field.ident).span()
+    }
+
     /// The type of a setter's value. All of it lies on the field's name, which is all that rustc
     /// then quotes of the definition.
     fn argument(&self, slot: &Slot<'_>, shape: &TokenStream) -> (TokenStream, TokenStream) {
-        let at = slot.field.map_or(&self.input.syntax.ident, |field| field.ident).span();
+        let at = self.place(slot);
         let mut module = self.traits.clone();
         module.set_span(at);
         let (takes, provider) = (format_ident!("takes_{}", slot.ident, span = at), &self.provider);
@@ -229,6 +234,8 @@ impl<'a> Builder<'a> {
         let (Slot { ident, shape, .. }, value) = (slot, self.value(slot));
         let ((argument, takes), doc) = (self.argument(slot, shape), doc(slot));
         let given = quote!(#kyku::__private::field::Given);
+        let mut ident = ident.clone();
+        ident.set_span(self.place(slot));
         let (states, values): (Vec<_>, Vec<_>) = (self.states.iter().enumerate())
             .map(|(index, state)| match syn::Index::from(index) {
                 _ if index == position => (quote!(#given<#value>), quote!(#given(value))),

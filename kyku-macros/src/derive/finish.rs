@@ -19,7 +19,17 @@ pub(super) fn declare(builder: &Builder<'_>) -> TokenStream {
         format!("`{}` needs the field `{}`", builder.input.syntax.ident, slot.ident.unraw())
     });
     let labels = builder.required.iter().map(|slot| format!("missing `{}`", slot.ident.unraw()));
-    let values = builder.required.iter().map(|slot| builder.value(slot));
+    // On the derive's own span, rustc would advise implementing the trait by hand.
+    let bounds = builder.required.iter().zip(states).map(|(slot, state)| {
+        let (at, value) = (builder.place(slot), builder.value(slot));
+        let needs = format_ident!("needs_{}", slot.ident, span = at);
+        quote_spanned!(at=> #state: #needs<#value>,)
+    });
+    let at = builder.input.syntax.ident.span();
+    let (declare, mut this) = (kyku.at(at), name.clone());
+    this.set_span(at);
+    let header =
+        quote_spanned!(at=> #declare::__private::Declare for #this<#provider, #(#states),*>);
     let required = builder.required.iter().map(|slot| &slot.ident);
     let optional = builder.optional.iter().map(|slot| &slot.ident);
     let indexes = (0..needs.len()).map(syn::Index::from);
@@ -45,12 +55,11 @@ pub(super) fn declare(builder: &Builder<'_>) -> TokenStream {
             }
         )*
 
-        impl<#bounded_provider, #(#states),*> #kyku::__private::Declare
-            for #name<#provider, #(#states),*>
+        impl<#bounded_provider, #(#states),*> #header
         where
             #predicates
             #bound
-            #(#states: #needs<#values>,)*
+            #(#bounds)*
         {
             type Declared = #declared;
 

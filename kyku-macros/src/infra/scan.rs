@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{TokenStreamExt, quote};
 
-use super::{Block, inert};
+use super::{Block, inert, scope_name};
 use crate::tokens::{
     error, expression_length, group, is_punct, is_word, list, starts_with_colon, starts_with_pair,
 };
@@ -47,7 +47,10 @@ impl Block<'_> {
         let Some(braces) = rest.first().and_then(|it| group(it, Delimiter::Brace)) else {
             let message = format!("expected its fields: `resource {name} {{ id: \"..\", .. }}`");
             let is_type = name.to_string().starts_with(char::is_uppercase);
-            return is_type.then(|| (path.len() + 1, error(name.span(), &message)));
+            // The type is mentioned so that an editor can complete it.
+            let (scope, error) = (scope_name(name.span()), error(name.span(), &message));
+            let expanded = quote!({ let _ = #(#path)*::builder(#scope); #error });
+            return is_type.then_some((path.len() + 1, expanded));
         };
         let mut expanded = self.declaration(path, braces);
         // Like a block, a declaration needs no `;` before the next statement.

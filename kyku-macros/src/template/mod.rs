@@ -14,7 +14,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Error, LitStr, Result};
 
 use crate::interpolate::{Argument, arguments, joined, local};
-use crate::tokens::{Kyku, list, method_name};
+use crate::tokens::{Kyku, error, list, method_name};
 
 const USAGE: &str =
     "expected a file and its values: `template!(\"init.sh\", host = &vm.public_ip)`";
@@ -28,7 +28,7 @@ pub(crate) fn expand(input: TokenStream, kyku: &Kyku) -> Result<TokenStream> {
     };
     let (file, rest) = split.parse2(input)?;
     let mut arguments = named(arguments(&list(rest))?)?;
-    let path = locate(&file)?;
+    let Some(path) = locate(&file) else { return Ok(unread(&file, &arguments)) };
     let text = read(&path).map_err(|error| {
         let message = format!("cannot read `{}` beside this source file: {error}", file.value());
         Error::new(file.span(), message)
@@ -77,11 +77,20 @@ fn named(mut arguments: Vec<Argument>) -> Result<Vec<Argument>> {
     Ok(arguments)
 }
 
-fn locate(file: &LitStr) -> Result<PathBuf> {
-    let source = file.span().unwrap().local_file();
-    let path = source.and_then(|it| std::path::absolute(it.parent()?.join(file.value())).ok());
-    path.ok_or_else(|| {
-        Error::new(file.span(), "this code is in no file for a template to be beside")
+fn locate(file: &LitStr) -> Option<PathBuf> {
+    let source = file.span().unwrap().local_file()?;
+    std::path::absolute(source.parent()?.join(file.value())).ok()
+}
+
+/// rust-analyzer does not say which file the code is in, and needs only to see the arguments.
+fn unread(file: &LitStr, arguments: &[Argument]) -> TokenStream {
+    let error = error(file.span(), "this code is in no file for a template to be beside");
+    let values = arguments.iter().map(|argument| &argument.value);
+    quote!({
+        #(let _ = &(#values);)*
+        #[cfg(not(rust_analyzer))]
+        #error;
+        ::core::default::Default::default()
     })
 }
 
