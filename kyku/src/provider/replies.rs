@@ -92,6 +92,9 @@ fn has_more_values_than(limit: usize, json: &[u8]) -> bool {
 /// Refuses XML that nests too deeply to be given to a parser that recurses, or that has more than
 /// [`MAX_REPLY_VALUES`] nodes.
 pub fn check_xml_depth(text: &str) -> Result<()> {
+    if is_plainly_small(text) {
+        return Ok(());
+    }
     let (mut depth, mut nodes) = (0_usize, 0_usize);
     for token in Tokenizer::from(text) {
         match token? {
@@ -108,6 +111,29 @@ pub fn check_xml_depth(text: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether a glance at its tags shows that it is within both limits, so that a cloud's usual reply
+/// is tokenized only once. It errs towards too deep, and gives up where a `<` may be no tag.
+fn is_plainly_small(text: &str) -> bool {
+    // No node takes fewer than two bytes on average.
+    if text.len() > 2 * MAX_REPLY_VALUES {
+        return false;
+    }
+    let mut depth = 0_usize;
+    for (position, tag) in text.split('<').skip(1).enumerate() {
+        let is_empty =
+            || tag.split('>').next().is_some_and(|it| it.ends_with('/') && !it.contains('='));
+        match tag.as_bytes().first() {
+            Some(b'?') if position == 0 => {}
+            Some(b'?' | b'!') => return false,
+            Some(b'/') => depth = depth.saturating_sub(1),
+            _ if is_empty() => {}
+            _ if depth == MAX_XML_DEPTH => return false,
+            _ => depth += 1,
+        }
+    }
+    true
 }
 
 #[cfg(test)]
@@ -169,7 +195,14 @@ mod tests {
 
     #[test]
     fn depth_counts_elements_and_not_what_looks_like_their_ends() {
-        for open in ["<a>", "<a b='/>'>", "<a><!-- </a> -->", "<a><![CDATA[</a>]]>", "<a><b/>"] {
+        for open in [
+            "<a>",
+            "<a b='/>'>",
+            "<a><!-- </a> -->",
+            "<a><![CDATA[</a>]]>",
+            "<a><b/>",
+            "<a><?b </a> ?>",
+        ] {
             let nested = |depth| check_xml_depth(&(open.repeat(depth) + &"</a>".repeat(depth)));
             assert_eq!(nested(32), Ok(()), "{open}");
             assert!(nested(33).unwrap_err().message().contains("32 deep"), "{open}");

@@ -5,7 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use kyku::{Error, Json, Result};
+use kyku::{Error, Result};
+
+use crate::source::Source;
 
 /// Names that cargo or rustc has a use for.
 const RESERVED: [&str; 9] =
@@ -18,7 +20,7 @@ pub struct Flags {
     /// The cloud. With none, the stack is empty, and ready for `kyku provider add`
     #[arg(long, value_enum, ignore_case = true)]
     provider: Option<Provider>,
-    /// Take the Kyku crates from this git repository
+    /// Take the Kyku crates from this git repository [default: where this command came from]
     #[arg(long, value_name = "URL", conflicts_with = "path")]
     git: Option<String>,
     /// Take the Kyku crates from this checkout
@@ -70,12 +72,19 @@ impl Provider {
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
-    let mut skeleton = skeleton(flags)?;
+    let source = match (&flags.git, &flags.path) {
+        (Some(url), _) => Source::Git(url.clone(), None),
+        (None, Some(checkout)) => Source::Checkout(checkout.clone()),
+        (None, None) => Source::of_this_program(),
+    };
+    let mut skeleton = skeleton(flags, &source)?;
     if let Some(state) = &flags.from_terraform {
         // It is built at once, so it starts from the versions that the checkout was tested with.
-        let lock =
-            flags.path.as_ref().and_then(|it| fs::read_to_string(it.join("Cargo.lock")).ok());
-        skeleton.files.extend(lock.map(|lock| ("Cargo.lock", lock)));
+        if let Source::Checkout(checkout) = &source
+            && let Ok(lock) = fs::read_to_string(checkout.join("Cargo.lock"))
+        {
+            skeleton.files.push(("Cargo.lock", lock));
+        }
         return crate::from_terraform::init(&skeleton, state, flags.terraform_dir.as_deref());
     }
     skeleton.write()?;
@@ -88,7 +97,7 @@ pub fn run(flags: &Flags) -> Result<()> {
     Ok(())
 }
 
-fn skeleton(flags: &Flags) -> Result<Skeleton> {
+fn skeleton(flags: &Flags, source: &Source) -> Result<Skeleton> {
     let directory = std::path::absolute(&flags.name)?;
     let name = crate_name(&directory)?;
     if directory.exists()
@@ -102,7 +111,7 @@ fn skeleton(flags: &Flags) -> Result<Skeleton> {
         ))
         .help("name a new or an empty directory"));
     }
-    let (provider, type_name, source) = match flags.provider {
+    let (provider, type_name, main) = match flags.provider {
         Some(provider) => provider.template(),
         None => ("", "", include_str!("templates/empty.rs.txt")),
     };
@@ -113,7 +122,7 @@ fn skeleton(flags: &Flags) -> Result<Skeleton> {
     crates.push(("kyku-runtime".to_owned(), "kyku-runtime".to_owned()));
     let dependencies = crates
         .iter()
-        .map(|(name, folder)| Ok(format!("{name} = {}\n", dependency(flags, folder)?)))
+        .map(|(name, folder)| Ok(format!("{name} = {}\n", source.dependency(folder)?)))
         .collect::<Result<String>>()?;
     let stack = stack_name(name)?;
     let files = vec![
@@ -125,8 +134,7 @@ fn skeleton(flags: &Flags) -> Result<Skeleton> {
         ),
         (
             "src/main.rs",
-            source
-                .replace("{provider}", provider)
+            main.replace("{provider}", provider)
                 .replace("{Provider}", type_name)
                 .replace("{stack}", &stack),
         ),
@@ -163,27 +171,4 @@ fn crate_name(directory: &Path) -> Result<&str> {
 /// Many crates are called `infra`, and two stacks of one name would each claim the other's objects.
 fn stack_name(crate_name: &str) -> Result<String> {
     Ok(format!("{crate_name}-{:08x}", getrandom::u32()?))
-}
-
-/// Where one crate comes from. A JSON string is a TOML string too.
-fn dependency(flags: &Flags, folder: &str) -> Result<String> {
-    // Its one default feature adds minutes to the first build, and no resource.
-    let features = if folder == "providers/aws" { ", default-features = false" } else { "" };
-    if let Some(url) = &flags.git {
-        return Ok(format!("{{ git = {}{features} }}", Json::from(url.as_str())));
-    }
-    let Some(checkout) = &flags.path else {
-        let version = Json::from(env!("CARGO_PKG_VERSION")).to_string();
-        return Ok(if features.is_empty() {
-            version
-        } else {
-            format!("{{ version = {version}{features} }}")
-        });
-    };
-    let path = std::path::absolute(checkout.join(folder))?;
-    let text = path.to_str().filter(|_| path.join("Cargo.toml").is_file()).ok_or_else(|| {
-        Error::new(format!("{checkout:?} is not a checkout of Kyku: it has no crate in {folder}"))
-            .help("give `--path` the top directory of the checkout")
-    })?;
-    Ok(format!("{{ path = {}{features} }}", Json::from(text)))
 }

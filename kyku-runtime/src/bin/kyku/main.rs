@@ -7,6 +7,7 @@ mod from_terraform;
 mod init;
 mod merge;
 mod provider;
+mod source;
 
 use std::ffi::OsString;
 use std::io::Write;

@@ -89,14 +89,20 @@ impl File {
         }
 
         let text = text.trim_start_matches('\u{feff}');
-        let Versioned { version } =
-            serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
+        let parsed = serde_json::from_str::<Self>(text);
+        // A newer format may not parse at all, and its version is then the better thing to report.
+        let version = match &parsed {
+            Ok(file) => Json::from(file.version.as_str()),
+            Err(_) => {
+                let versioned = serde_json::from_str::<Versioned>(text);
+                versioned.map_err(|error| unreadable(text, &error))?.version
+            }
+        };
         if !matches!(version.as_str(), Some("1" | VERSION | VERSION_WITH_HOLDERS)) {
             return Err(Error::new(format!("its format is version {version}, and this Kyku reads only \"1\", \"{VERSION}\" and \"{VERSION_WITH_HOLDERS}\""))
                 .help("a newer Kyku probably wrote it: run `cargo update`, or raise the version of the `kyku` crates"));
         }
-        let mut file: Self =
-            serde_json::from_str(text).map_err(|error| unreadable(text, &error))?;
+        let mut file = parsed.map_err(|error| unreadable(text, &error))?;
         let checked = file.encryption_meta.as_ref().is_some_and(Meta::has_check);
         file.has_ciphertext = text.matches(&format!("\"{PREFIX}")).count() > usize::from(checked);
         if file.has_ciphertext && !checked {

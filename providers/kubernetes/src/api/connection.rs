@@ -5,12 +5,15 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use std::{env, io};
 
-use kube::client::AuthError;
+use hyper_util::client::legacy::{self, connect::HttpConnector};
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+use kube::client::{AuthError, ConfigExt};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 use kyku::provider::{ApiError, ApiResult, ClusterConnection, Failure, Tokens};
 use kyku::{Error, Json};
 use serde_json::json;
+use tower::{BoxError, ServiceBuilder};
 
 /// A token is renewed this long before it expires.
 const RENEW_EARLY: Duration = Duration::from_secs(60);
@@ -92,7 +95,7 @@ impl Source {
         )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // This runs the kubeconfig's credential plugin, if it has one.
-        let client = tokio::task::spawn_blocking(move || Client::try_from(config)).await?;
+        let client = tokio::task::spawn_blocking(move || client(config)).await?;
         let client = client.map_err(|error| match error {
             kube::Error::Auth(error) => refused_credentials(&error),
             other => {
@@ -101,6 +104,29 @@ impl Source {
         })?;
         Ok(Session { client, server, token, expires })
     }
+}
+
+/// `kube`'s own client leaves Nagle's algorithm on, which holds the first request of each
+/// connection back for 40 ms. It is used only for a proxy.
+fn client(config: Config) -> Result<Client, kube::Error> {
+    if config.proxy_url.is_some() {
+        return Client::try_from(config);
+    }
+    let mut connector = HttpConnector::new();
+    connector.enforce_http(false);
+    connector.set_nodelay(true);
+    connector.set_connect_timeout(config.connect_timeout);
+    let authorization = config.auth_layer()?;
+    let connections = legacy::Client::builder(TokioExecutor::new())
+        .pool_timer(TokioTimer::new())
+        .build(config.rustls_https_connector_with_connector(connector)?);
+    let service = ServiceBuilder::new()
+        .layer(config.base_uri_layer())
+        .option_layer(authorization)
+        .layer(config.extra_headers_layer()?)
+        .map_err(BoxError::from)
+        .service(connections);
+    Ok(Client::new(service, config.default_namespace))
 }
 
 /// The one context of a connection's [`kubeconfig`].

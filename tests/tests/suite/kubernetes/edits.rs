@@ -243,7 +243,10 @@ fn run(site: &Site, seed: u64) -> Vec<String> {
             objects[position] = random_object(site, &mut rng, position);
         }
         declare(&project, "a", &objects);
-        println!("seed {seed}, round {round}, after {commands:?}");
+        #[allow(clippy::print_stdout, reason = "the harness shows it if the test fails")]
+        {
+            println!("seed {seed}, round {round}, after {commands:?}");
+        }
         project.converge();
 
         let text = |objects: &[Value]| objects.iter().map(Value::to_string).collect::<String>();
