@@ -49,8 +49,10 @@ impl Block<'_> {
                 #name::__kyku_builder(#scope, __Blank { #(#keys: ()),* }) #(#setters)*
             }
         );
+        // All of it lies on the name, so that `#[track_caller]` gives that line.
+        let kyku = self.kyku.at(name.span());
         let finished = quote_spanned!(name.span()=>
-            #helpers::End::<{ #name::__KYKU_IS_NESTED }, _>::end(__Reading::set(#written, #set))
+            #kyku::__private::field::nested::End::<{ #name::__KYKU_IS_NESTED }, _>::end(__Reading::set(#written, #set))
         );
         // Not a bare block, which would end a statement before a `.method()`.
         quote_spanned!(own=> ::core::convert::identity({

@@ -244,7 +244,7 @@ mod tests {
         mask::note_incomplete();
         assert_eq!(
             shown(&reply),
-            json!({ "status": REDACTED, "port": REDACTED, "image": "nginx:1.29" })
+            json!({ "status": ENCRYPTED, "port": REDACTED, "image": "nginx:1.29" })
         );
         mask::Mask::default().share_with_this_thread();
     }
