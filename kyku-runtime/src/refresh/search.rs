@@ -4,10 +4,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use futures_util::stream::{self, StreamExt};
+use futures_util::stream::{self, StreamExt, TryStreamExt};
 use kyku::__private::ProviderEntry;
 use kyku::Error;
 use kyku::provider::{ApiResult, Failure, Kind, Neighbour, Search};
+use tokio::sync::Semaphore;
 
 use super::{Refreshed, late};
 use crate::cloud::Cloud;
@@ -23,6 +24,8 @@ pub async fn search_every_kind(context: &Context<'_>, state: &State, refreshed: 
     if context.settings.sandbox {
         return;
     }
+    // Kinds and their scopes are both searched side by side, and share the one limit.
+    let turns = Semaphore::new(context.settings.parallelism.min(Semaphore::MAX_PERMITS));
     for entry in &context.program.blueprint.providers {
         let mut kinds = context.program.kinds_of(&entry.key).to_vec();
         kinds.retain(|kind| has_mark(kind) && kind.listed && kind.seen_in.is_none());
@@ -32,7 +35,8 @@ pub async fn search_every_kind(context: &Context<'_>, state: &State, refreshed: 
         let Some(cloud) = connection(context, state, refreshed, entry).await else { continue };
         let neighbours = neighbours(context, state, refreshed, &entry.key);
         let searches = stream::iter(kinds).map(async |kind| {
-            (kind, search(context, &cloud, &Search::new(kind, &neighbours), state, refreshed).await)
+            let wanted = Search::new(kind, &neighbours);
+            (kind, search(context, &cloud, &wanted, state, refreshed, &turns).await)
         });
         let outcomes: Vec<_> = searches.buffered(context.settings.parallelism).collect().await;
         let mut failures = Vec::new();
@@ -97,24 +101,25 @@ async fn search(
     search: &Search<'_>,
     state: &State,
     refreshed: &Refreshed,
+    turns: &Semaphore,
 ) -> ApiResult<Vec<Stray>> {
-    let (retry, kind, mut strays) = (context.retry(cloud), search.kind, Vec::new());
-    for scope in retry.call(|| cloud.api.scopes(search)).await? {
-        if refreshed.lists.contains(&(Arc::clone(&cloud.key), (kind.name, scope.to_string()))) {
-            continue;
-        }
-        for object in retry.list(kind, &scope, &state.prefix).await? {
-            if object.mark.as_ref().is_some_and(|mark| mark.stack == state.prefix) {
-                strays.push(Stray {
-                    provider: Arc::clone(&cloud.key),
-                    kind,
-                    scope: scope.clone(),
-                    object,
-                });
-            }
-        }
-    }
-    Ok(strays)
+    let (retry, kind) = (context.retry(cloud), search.kind);
+    let mut scopes = {
+        let _turn = turns.acquire().await;
+        retry.call(|| cloud.api.scopes(search)).await?
+    };
+    scopes.retain(|scope| {
+        !refreshed.lists.contains(&(Arc::clone(&cloud.key), (kind.name, scope.to_string())))
+    });
+    let lists = stream::iter(scopes).map(async |scope| {
+        let _turn = turns.acquire().await;
+        let objects = retry.list(kind, &scope, &state.prefix).await?.into_iter();
+        let ours = objects.filter(|it| it.mark.as_ref().is_some_and(|it| it.stack == state.prefix));
+        let stray =
+            |object| Stray { provider: Arc::clone(&cloud.key), kind, scope: scope.clone(), object };
+        Ok(ours.map(stray).collect::<Vec<_>>())
+    });
+    lists.buffered(context.settings.parallelism).try_concat().await
 }
 
 fn unsearched(provider: &str, failures: Vec<(&Kind, Error)>) -> Option<Error> {
