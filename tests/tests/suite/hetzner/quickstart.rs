@@ -64,7 +64,8 @@ fn its_plans_read_as_reviewed() {
     let project = Project::example("quickstart");
     assert_data_eq!(project.run("plan").success().stdout, file!["snapshots/first_plan.txt"].raw());
     let mut project = project.envs(fake.env());
-    project.apply();
+    // The fake gives out addresses in the order in which it is asked.
+    project.run("apply --auto-approve --parallelism 1").success();
     fake.edit("networks", project.provider_id("network"), |network| {
         network["name"] = "renamed".into()
     });
