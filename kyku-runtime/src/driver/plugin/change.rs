@@ -43,15 +43,14 @@ pub(super) fn new_record(
 /// The record with the options and dependencies that are declared now.
 pub(super) fn as_declared(program: &Program, node: &Node, record: Record, body: &Body) -> Record {
     let Record { type_name, protect, retain, dependencies, .. } = program.new_record(node);
-    let Body { has_plain_marks, outlines, triggers, .. } = body.clone();
     Record {
         type_name,
         protect,
         retain,
         dependencies,
-        has_plain_marks,
-        outlines,
-        triggers,
+        has_plain_marks: body.has_plain_marks,
+        outlines: body.outlines.clone(),
+        triggers: body.triggers.clone(),
         ..record
     }
 }
