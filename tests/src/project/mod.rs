@@ -293,9 +293,9 @@ impl Project {
         let outputs = runs.iter().map(|run| (format!("`{}`", run.line), run.text() + &run.log));
         let spellings = spellings(canary);
         for (place, text) in files.chain(outputs) {
-            let found = text.lines().find(|line| spellings.iter().any(|it| line.contains(it)));
-            let is_absent = !text.contains(canary);
-            assert!(found.is_none() && is_absent, "{place} holds the canary: {found:?}");
+            let found = spellings.iter().find(|spelling| text.contains(*spelling));
+            let line = found.and_then(|it| text.lines().find(|line| line.contains(it)));
+            assert!(found.is_none(), "{place} holds the canary, as {found:?}: {line:?}");
         }
     }
 }
