@@ -5,14 +5,6 @@
 //! that). The suite creates it, lets it drift, forgets and imports it, edits it twice and destroys
 //! it. Then it creates it again, killing the process at each mutating request. All the while, a
 //! fake is slow to show new objects, and lists those of other owners.
-//!
-//! ```ignore
-//! kyku_tests::conformance! {
-//!     provider: Hetzner::from_env();
-//!     vpc("Vpc"): Fake::hetzner() => Case::new("hetzner/vpc")
-//!         .drift(|fake: &Fake, id| fake.edit("networks", id, |it| it["name"] = json!("x")));
-//! }
-//! ```
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
@@ -350,15 +342,15 @@ pub fn assert_covers(provider: &dyn Provider, resources: &[&str]) {
 
 /// Makes a test of each case, and one that the cases cover all that the provider offers.
 ///
-/// A case is `test_name("Resource"): backend => case;`. The backend is an `Option`, whose `None`
-/// has already said that the test is skipped.
+/// A case is `test_name("Resource"): backend => case;`.
 #[macro_export]
 macro_rules! conformance {
-    (provider: $provider:expr; $($test:ident($resource:literal): $backend:expr => $case:expr;)+) => {
+    (provider: $provider:expr; $($(#[$attribute:meta])* $test:ident($resource:literal): $backend:expr => $case:expr;)+) => {
         $(
             #[test]
+            $(#[$attribute])*
             fn $test() {
-                let Some(backend) = $backend else { return };
+                let backend = $backend;
                 $crate::conformance::Case::run(&$case, &backend, $resource);
             }
         )+

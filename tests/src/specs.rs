@@ -1,9 +1,8 @@
-//! Finds the clouds' official API descriptions, and skips tests whose needs are not met.
+//! Finds the clouds' official API descriptions.
 
-use std::fmt::Display;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use flate2::read::GzDecoder;
 use serde_json::Value;
@@ -21,16 +20,6 @@ pub fn path(name: &str) -> PathBuf {
     dir().join(format!("{name}.json.gz"))
 }
 
-/// The path of the description called `name`. If it is absent, [`skip`]s and returns `None`.
-pub fn require(name: &str) -> Option<PathBuf> {
-    let path = path(name);
-    if path.is_file() {
-        return Some(path);
-    }
-    skip(format_args!("{} is absent; set KYKU_SPECS to its folder", path.display()));
-    None
-}
-
 /// Reads and parses the description called `name`.
 pub fn load(name: &str) -> io::Result<Value> {
     let path = path(name);
@@ -42,19 +31,4 @@ pub fn load(name: &str) -> io::Result<Value> {
     read().map_err(|error| {
         io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()))
     })
-}
-
-/// Says that the current test cannot run because a description or a service is absent.
-/// The caller then returns.
-///
-/// # Panics
-///
-/// When `CI` is set: there, everything must run.
-pub fn skip(reason: impl Display) {
-    let thread = thread::current();
-    let test = thread.name().unwrap_or("a test");
-    let in_ci = env::var_os("CI").is_some_and(|value| !value.is_empty());
-    assert!(!in_ci, "{test} may not be skipped when CI is set: {reason}");
-    // The test harness captures `eprintln!`, but not a write to the handle.
-    let _ = io::stderr().write_all(format!("SKIPPED {test}: {reason}\n").as_bytes());
 }

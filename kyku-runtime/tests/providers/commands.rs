@@ -14,7 +14,7 @@ fn state(provider: &str, kind: &str) -> String {
 
 #[test]
 fn add_writes_the_files_and_says_what_to_write_next() {
-    let Some(setup) = Setup::new() else { return };
+    let setup = Setup::new();
     setup.write("src/main.rs", "this does not compile");
     let printed = setup.run("add HashiCorp/TLS");
     for line in
@@ -35,7 +35,7 @@ fn add_writes_the_files_and_says_what_to_write_next() {
 
 #[test]
 fn a_second_add_adds_types_and_a_short_name_finds_any_namespace() {
-    let Some(setup) = Setup::new() else { return };
+    let setup = Setup::new();
     setup.run("add cyrilgdn/postgresql postgresql_role");
     setup.run("add postgresql data.postgresql_schemas");
     assert_eq!(
@@ -52,7 +52,7 @@ fn a_second_add_adds_types_and_a_short_name_finds_any_namespace() {
 
 #[test]
 fn search_changes_nothing_and_needs_no_crate() {
-    let Some(setup) = Setup::new() else { return };
+    let setup = Setup::new();
     let before = setup.files();
     assert!(setup.run("search random pet").contains("\nrandom_pet  "));
     assert!(before == setup.files());
@@ -64,7 +64,7 @@ fn search_changes_nothing_and_needs_no_crate() {
 
 #[test]
 fn a_mistake_says_what_was_meant_and_changes_nothing() {
-    let Some(setup) = Setup::new() else { return };
+    let setup = Setup::new();
     for (command, expected) in [
         ("add randon", "did you mean `hashicorp/random`?"),
         ("add someone/tls", "did you mean `hashicorp/tls`?"),
@@ -82,7 +82,7 @@ fn a_mistake_says_what_was_meant_and_changes_nothing() {
 
 #[test]
 fn a_users_files_and_lines_are_kept() {
-    let Some(setup) = Setup::new() else { return };
+    let setup = Setup::new();
     setup.write("src/providers/time.rs", "// Mine.\n");
     setup.refuses("add time", "src/providers/time.rs is left as it is");
 
@@ -106,7 +106,7 @@ fn a_users_files_and_lines_are_kept() {
 
 #[test]
 fn a_lock_that_cannot_be_read_is_not_written() {
-    let Some(setup) = Setup::new() else { return };
+    let setup = Setup::new();
     for (text, expected) in
         [("format = 2\n", "has format 2"), ("<<<<<<< HEAD\n", "merge conflict at line 1")]
     {
@@ -119,7 +119,7 @@ fn a_lock_that_cannot_be_read_is_not_written() {
 
 #[test]
 fn commands_at_once_lose_no_change() {
-    let Some(setup) = Setup::new() else { return };
+    let setup = Setup::new();
     let children = ["add time", "add local"].map(|words| setup.command(words).spawn().unwrap());
     for child in children {
         assert!(child.wait_with_output().unwrap().status.success());
@@ -130,7 +130,7 @@ fn commands_at_once_lose_no_change() {
 
 #[test]
 fn upgrade_stays_in_its_range_and_names_the_types_that_are_gone() {
-    let Some(mut setup) = Setup::new() else { return };
+    let mut setup = Setup::new();
     let publish = |setup: &mut Setup, version: &str, real: &str| {
         setup.mirror_zip(TIME, version, &platform(), &setup.package(&setup.script(real, version)));
     };
@@ -156,7 +156,7 @@ fn upgrade_stays_in_its_range_and_names_the_types_that_are_gone() {
 
 #[test]
 fn a_provider_that_dies_at_its_start_changes_nothing() {
-    let Some(mut setup) = Setup::new() else { return };
+    let mut setup = Setup::new();
     let zip = setup.package(b"#!/bin/sh\nprintf 'no licence\\033[2J' >&2\nexit 3\n");
     setup.mirror_zip(TIME, "1.0.0", &platform(), &zip);
     assert!(!setup.refuses("add time", "cannot").contains('\x1b'));
@@ -166,7 +166,7 @@ fn a_provider_that_dies_at_its_start_changes_nothing() {
 
 #[test]
 fn remove_refuses_what_state_still_holds() {
-    let Some(setup) = Setup::new() else { return };
+    let setup = Setup::new();
     setup.run("add time time_sleep time_static");
     setup.write(".kyku/state.prod.json", &state("terraform-time.second", "time_sleep"));
     setup.refuses("remove time", "state still holds `mine` in state.prod.json");

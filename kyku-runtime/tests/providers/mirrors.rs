@@ -36,7 +36,7 @@ fn opentofus_lock(setup: &Setup, mirror: &Path, platforms: &[&str]) -> String {
 
 #[test]
 fn an_unpacked_mirror_is_used_in_place_with_opentofus_checksum() {
-    let Some(setup) = Setup::new() else { return };
+    let setup = Setup::new();
     setup.run("add time");
     let theirs = opentofus_lock(&setup, &setup.terraform.join("plugins"), &[&platform()]);
     assert_eq!(h1s(&theirs).len(), 1);
@@ -46,7 +46,7 @@ fn an_unpacked_mirror_is_used_in_place_with_opentofus_checksum() {
 
 #[test]
 fn a_packed_mirror_gives_opentofus_checksums_for_every_platform() {
-    let Some(mut setup) = Setup::new() else { return };
+    let mut setup = Setup::new();
     let other =
         setup.zip(&[("terraform-provider-time", b"9"), ("a/b", b"1"), ("a.b", b"2"), ("Z", b"")]);
     setup.mirror_zip(TIME, "1.0.0", "plan9_386", &other);
@@ -66,7 +66,7 @@ fn a_packed_mirror_gives_opentofus_checksums_for_every_platform() {
 
 #[test]
 fn a_network_mirror_is_held_to_its_hashes_and_gives_the_same_lock() {
-    let Some(mut setup) = Setup::new() else { return };
+    let mut setup = Setup::new();
     // OpenTofu's `h1:` of a zip with an entry for a folder is not that of the files in it.
     let zip = setup.zip(&[("terraform-provider-time", &setup.script("time", "")), ("docs/", b"")]);
     setup.mirror_zip(TIME, "1.0.0", &platform(), &zip);
@@ -97,7 +97,7 @@ fn a_network_mirror_is_held_to_its_hashes_and_gives_the_same_lock() {
 
 #[test]
 fn a_platform_that_the_lock_lacks_is_added_by_the_command_that_the_error_names() {
-    let Some(setup) = Setup::new() else { return };
+    let setup = Setup::new();
     setup.run("add time");
     setup.write("kyku.lock", &setup.read("kyku.lock").replace(&platform(), "plan9_386"));
     let message = setup.refuses("install", "only for: plan9_386");

@@ -23,22 +23,24 @@ struct Scene {
 }
 
 impl Scene {
-    fn empty(algorithm: &str) -> Option<Self> {
-        let (mut setup, server, signer) = (Setup::new()?, Server::start(), Signer::new(algorithm)?);
+    fn empty(algorithm: &str) -> Self {
+        let mut setup = Setup::new();
+        let server = Server::start();
+        let signer = Signer::new(algorithm);
         setup.mirror = None;
         // The base is relative to where the redirect leads, and lacks its last slash.
         server.put("/.well-known/terraform.json", Reply::Redirect("/v1/services".into()));
         server.put_json("/v1/services", &json!({ "providers.v1": "providers", "login.v1": {} }));
         server.put_json(VERSIONS, &json!({ "versions": [], "warnings": null }));
         let address = format!("{}/acme/time", server.host);
-        Some(Self { setup, server, signer, add: format!("add {address}"), address })
+        Self { setup, server, signer, add: format!("add {address}"), address }
     }
 
     /// With the version 1.0.0.
-    fn new() -> Option<Self> {
-        let scene = Self::empty("ed25519")?;
+    fn new() -> Self {
+        let scene = Self::empty("ed25519");
         scene.publish("1.0.0", &scene.zip("first"));
-        Some(scene)
+        scene
     }
 
     fn zip(&self, build: &str) -> Vec<u8> {
@@ -103,7 +105,7 @@ fn download_path(version: &str) -> String {
 
 #[test]
 fn the_real_provider_is_verified_pinned_for_every_platform_and_fetched_once() {
-    let Some(scene) = Scene::empty("rsa2048") else { return };
+    let scene = Scene::empty("rsa2048");
     let Scene { setup, server, signer, .. } = &scene;
     let zip = setup.package(&fs::read(setup.real_binary("time")).unwrap());
     scene.publish("1.0.0", &zip);
@@ -124,7 +126,7 @@ fn the_real_provider_is_verified_pinned_for_every_platform_and_fetched_once() {
 
 #[test]
 fn a_subkey_may_sign_and_any_of_the_keys() {
-    let Some(scene) = Scene::empty("ed25519") else { return };
+    let scene = Scene::empty("ed25519");
     scene.signer.add_subkey();
     scene.publish("1.0.0", &scene.zip("first"));
     scene.server.edit_json(&download_path("1.0.0"), |download| {
@@ -136,7 +138,8 @@ fn a_subkey_may_sign_and_any_of_the_keys() {
 
 #[test]
 fn a_wrong_checksum_or_signature_is_refused() {
-    let (Some(scene), Some(stranger)) = (Scene::new(), Signer::new("ed25519")) else { return };
+    let scene = Scene::new();
+    let stranger = Signer::new("ed25519");
     let (download, sums) = (download_path("1.0.0"), scene.server.body("/1.0.0/SUMS"));
     let wrong = "the signature of its checksums is wrong";
     scene.refuses_with("/blobs/1.0.0", Reply::Body(scene.zip("another")), "has the wrong checksum");
@@ -156,7 +159,7 @@ fn a_wrong_checksum_or_signature_is_refused() {
 
 #[test]
 fn a_signed_archive_with_a_path_outside_itself_is_refused() {
-    let Some(scene) = Scene::empty("ed25519") else { return };
+    let scene = Scene::empty("ed25519");
     scene.publish("1.0.0", &scene.setup.zip(&[("terraform-provider-time", b""), ("../out", b"")]));
     scene.setup.refuses(&scene.add, "has a path outside itself: \"../out\"");
     assert!(scene.setup.cached().is_empty());
@@ -164,7 +167,7 @@ fn a_signed_archive_with_a_path_outside_itself_is_refused() {
 
 #[test]
 fn a_broken_reply_is_a_clear_error() {
-    let Some(scene) = Scene::new() else { return };
+    let scene = Scene::new();
     let raw = |rest: &str| Reply::Raw(format!("HTTP/1.1 {rest}"));
     let huge = raw("200 OK\r\nContent-Length: 99999999999\r\n\r\n");
     for (path, reply, expected) in [
@@ -191,7 +194,7 @@ fn a_broken_reply_is_a_clear_error() {
 
 #[test]
 fn what_the_registry_lacks_is_named_with_what_it_has() {
-    let Some(scene) = Scene::new() else { return };
+    let scene = Scene::new();
     scene.publish("1.1.0", &scene.zip("second"));
     let Scene { setup, add, .. } = &scene;
     setup.refuses(&format!("{add}s"), "the registry has no provider");
@@ -211,7 +214,7 @@ fn what_the_registry_lacks_is_named_with_what_it_has() {
 
 #[test]
 fn a_registrys_words_cannot_drive_the_terminal() {
-    let Some(scene) = Scene::new() else { return };
+    let scene = Scene::new();
     scene
         .server
         .edit_json(VERSIONS, |listing| listing["warnings"] = json!(["old\x1b[2J\nerror: no"]));
@@ -220,7 +223,7 @@ fn a_registrys_words_cannot_drive_the_terminal() {
 
 #[test]
 fn a_lock_from_the_registry_works_with_a_mirror_and_the_reverse() {
-    let Some(mut scene) = Scene::new() else { return };
+    let mut scene = Scene::new();
     let zip = scene.server.body("/blobs/1.0.0");
     let Scene { setup, server, address, add, .. } = &mut scene;
     let binary = setup
@@ -257,7 +260,7 @@ fn a_lock_from_the_registry_works_with_a_mirror_and_the_reverse() {
 
 #[test]
 fn a_release_that_was_replaced_is_not_installed_until_it_is_pinned_again() {
-    let Some(scene) = Scene::new() else { return };
+    let scene = Scene::new();
     scene.setup.run(&scene.add);
     let replaced = scene.zip("replaced");
     scene.publish("1.0.0", &replaced);
@@ -273,7 +276,7 @@ fn a_release_that_was_replaced_is_not_installed_until_it_is_pinned_again() {
 
 #[test]
 fn processes_that_share_a_cache_download_once() {
-    let Some(scene) = Scene::new() else { return };
+    let scene = Scene::new();
     scene.setup.run(&scene.add);
     scene.setup.empty_cache();
     let children = [(); 4].map(|()| scene.setup.command("install").spawn().unwrap());
@@ -285,7 +288,7 @@ fn processes_that_share_a_cache_download_once() {
 
 #[test]
 fn a_signal_during_a_download_leaves_nothing() {
-    let Some(scene) = Scene::new() else { return };
+    let scene = Scene::new();
     let Scene { setup, server, .. } = &scene;
     let before = setup.files();
     server.put("/blobs/1.0.0", Reply::Stall);

@@ -11,13 +11,6 @@ use tempfile::TempDir;
 
 pub use kyku_terraform::lock::platform;
 
-/// Without what it needs, a test is skipped, except in CI.
-pub fn available(is_there: bool, what: &str) -> Option<()> {
-    let is_ci = env::var_os("CI").is_some_and(|value| !value.is_empty());
-    assert!(is_there || !is_ci, "{what} is not installed; see docs/testing.md");
-    is_there.then_some(())
-}
-
 pub struct Setup {
     home: TempDir,
     /// What `.ci/services` installs: OpenTofu in `bin`, and a mirror in `plugins`.
@@ -28,19 +21,19 @@ pub struct Setup {
 
 impl Setup {
     /// Its mirror is that of the real providers.
-    pub fn new() -> Option<Self> {
+    pub fn new() -> Self {
         let variable = |name| env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
         let services = variable("KYKU_SERVICES_DIR").unwrap_or_else(|| {
             let home = || env::home_dir().unwrap().join(".cache");
             variable("XDG_CACHE_HOME").unwrap_or_else(home).join("kyku")
         });
         let terraform = services.join("terraform");
-        available(terraform.is_dir(), "the mirror of `.ci/services`")?;
+        assert!(terraform.is_dir(), "the mirror is not installed; run `.ci/services install`");
         let mirror = Some(terraform.join("plugins").into());
         let setup = Self { home: TempDir::new().unwrap(), terraform, mirror };
         let mut init = Command::new(env!("CARGO_BIN_EXE_kyku"));
         assert!(init.arg("init").arg(setup.path("")).output().unwrap().status.success());
-        Some(setup)
+        setup
     }
 
     /// A place in the crate.

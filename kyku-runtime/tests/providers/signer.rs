@@ -5,8 +5,6 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::setup::available;
-
 /// Its keys are made in 2020, and last a day.
 const THEN: [&str; 2] = ["--faked-system-time", "20200101T000000!"];
 
@@ -15,11 +13,10 @@ pub struct Signer {
 }
 
 impl Signer {
-    pub fn new(algorithm: &str) -> Option<Self> {
-        available(Command::new("gpg").arg("--version").output().is_ok(), "gpg")?;
+    pub fn new(algorithm: &str) -> Self {
         let signer = Self { home: TempDir::new().unwrap() };
         signer.gpg(&["--quick-generate-key", "tests@example.com", algorithm, "sign", "1d"]);
-        Some(signer)
+        signer
     }
 
     /// From now on the subkey signs, as HashiCorp's does.

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-/// The binary of a provider in the mirror that `.ci/services` installs. Without it, a test is
-/// skipped, except in CI.
-pub(crate) fn binary(name: &str) -> Option<PathBuf> {
+/// The binary of a provider in the mirror that `.ci/services` installs.
+pub(crate) fn binary(name: &str) -> PathBuf {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let services = variable("KYKU_SERVICES_DIR").unwrap_or_else(|| {
         let home = || env::home_dir().unwrap_or_default().join(".cache");
@@ -18,12 +17,9 @@ pub(crate) fn binary(name: &str) -> Option<PathBuf> {
     };
     let platforms = entries(&versions).into_iter().flat_map(|version| entries(&version));
     let found = platforms.flat_map(|platform| entries(&platform)).filter(is_binary).max();
-    assert!(
-        found.is_some() || variable("CI").is_none(),
-        "the provider `{name}` is not in {}: run .ci/services",
-        versions.display()
-    );
-    found
+    found.unwrap_or_else(|| {
+        panic!("{} is not installed; run `.ci/services install`", versions.display())
+    })
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

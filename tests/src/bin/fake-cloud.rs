@@ -31,6 +31,9 @@ fn main() -> ExitCode {
 
 fn serve(args: &Args) -> io::Result<std::convert::Infallible> {
     let fake = Fake::listen(args.cloud, args.port)?;
+    if !args.cloud.is_described() {
+        writeln!(io::stderr(), "warning: KYKU_SPECS has no description, so no schema is checked")?;
+    }
     fake.set_latency(args.latency);
     fake.inject(|request| {
         let _ = writeln!(io::stderr(), "{} {}", request.method, request.path);

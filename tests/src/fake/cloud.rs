@@ -12,6 +12,9 @@ pub(super) trait Cloud: Sync {
     /// The names of its descriptions.
     fn specs(&self) -> &'static [&'static str];
 
+    /// The operations that it handles, one on a line: the method, the path and the id.
+    fn routes(&self) -> &'static str;
+
     /// The variables that point its provider at `origin`.
     fn env(&self, origin: &str, token: &str) -> Vec<(&'static str, String)>;
 

@@ -3,7 +3,7 @@
 //! ```no_run
 //! use kyku_tests::fake::{Fake, Fault};
 //!
-//! let Some(fake) = Fake::hetzner() else { return }; // skipped: the description is absent
+//! let fake = Fake::hetzner();
 //! fake.inject_once(|request| request.operation == "create_server", Fault::DropReply);
 //! std::process::Command::new("my-stack").arg("apply").envs(fake.env()).status().unwrap();
 //! assert_eq!(fake.count("servers"), 1);
@@ -14,6 +14,9 @@
 //! and maps the description's operation ids to handlers; an operation with no handler is recorded
 //! as a violation. Objects are loose JSON on purpose: their shape is the description's, and the
 //! check of each reply is what holds them to it.
+//!
+//! Where a description is absent, the fake finds its operations in its `routes.txt`, and checks no
+//! schema.
 
 mod cloud;
 mod controls;
@@ -42,7 +45,6 @@ pub use inspect::{Request, Violation, ViolationKind};
 pub use json::Id;
 
 use crate::services::Loopback;
-use crate::specs;
 use cloud::Cloud;
 use pipeline::State;
 
@@ -69,6 +71,16 @@ impl Vendor {
             Self::Gcp => &gcp::Gcp,
         }
     }
+
+    /// Whether its descriptions are at hand, so that its fake checks requests and replies.
+    pub fn is_described(self) -> bool {
+        description::is_at_hand(self.cloud())
+    }
+
+    /// What the fake's `routes.txt` should hold, going by the descriptions.
+    pub fn described_routes(self) -> io::Result<String> {
+        description::routes::write(self.cloud())
+    }
 }
 
 /// A fake cloud, served on loopback from a thread of its own until it is dropped.
@@ -83,7 +95,7 @@ impl Fake {
     ///
     /// Collections are named as in the API's paths, and ids are the API's. An RRSet is in `rrsets`,
     /// as `<zone id>/<name>/<type>`.
-    pub fn hetzner() -> Option<Self> {
+    pub fn hetzner() -> Self {
         Self::start(Vendor::Hetzner)
     }
 
@@ -93,7 +105,7 @@ impl Fake {
     /// `kubernetes_clusters`), and ids are the API's; that of a tag or a domain is its name in lower
     /// case. Tags outlive what they marked, and count in the inventory. Every region but `syd1`
     /// starts with a default VPC, within `10.104.0.0/13`.
-    pub fn digitalocean() -> Option<Self> {
+    pub fn digitalocean() -> Self {
         Self::start(Vendor::DigitalOcean)
     }
 
@@ -111,17 +123,13 @@ impl Fake {
     /// | `projectMembers`, which counts what clients added to the project's policy | `<role> <member>` |
     ///
     /// Lists report a zone as unreachable once a test sets its `status` to `DOWN`.
-    pub fn gcp() -> Option<Self> {
+    pub fn gcp() -> Self {
         Self::start(Vendor::Gcp)
     }
 
-    /// Starts a fake on a free port. If its description is absent, says so as [`specs::skip`] does
-    /// and returns `None`.
-    pub fn start(vendor: Vendor) -> Option<Self> {
-        for name in vendor.cloud().specs() {
-            specs::require(name)?;
-        }
-        Some(Self::listen(vendor, 0).expect("the fake starts"))
+    /// Starts a fake on a free port.
+    pub fn start(vendor: Vendor) -> Self {
+        Self::listen(vendor, 0).expect("the fake starts")
     }
 
     /// Starts a fake on the given loopback port.

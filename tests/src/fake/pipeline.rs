@@ -133,7 +133,6 @@ fn run(shared: &Shared, checked: &Checked) -> Outcome {
 
 impl State {
     pub fn new(cloud: &'static dyn Cloud, origin: String) -> io::Result<Self> {
-        let descriptions = cloud.specs().iter().map(|name| Description::named(name));
         let mut world = World::new(origin);
         cloud.seed(&mut world);
         Ok(Self {
@@ -146,7 +145,7 @@ impl State {
             peak_concurrency: 0,
             received: 0,
             delayed: Vec::new(),
-            descriptions: descriptions.collect::<io::Result<_>>()?,
+            descriptions: Description::all_of(cloud)?,
         })
     }
 

@@ -8,7 +8,6 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::{dir, outcome};
-use crate::specs::skip;
 
 /// The control plane that `.ci/services start` runs. It has no kubelet, so pods stay Pending.
 #[derive(Clone, Debug)]
@@ -28,13 +27,9 @@ impl Cluster {
         reqwest::Certificate::from_pem(self.certificate_authority.as_bytes()).unwrap()
     }
 
-    /// The running cluster. If there is none, [`skip`]s and returns `None`.
-    pub fn find() -> Option<Self> {
-        let cluster = Self::running();
-        if cluster.is_none() {
-            skip("no Kubernetes control plane is running; run `.ci/services start`");
-        }
-        cluster
+    /// The running cluster.
+    pub fn find() -> Self {
+        Self::running().expect("no Kubernetes control plane is running; run `.ci/services start`")
     }
 
     fn running() -> Option<Self> {

@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{dir, outcome};
-use crate::specs::skip;
+use super::{installed, outcome};
 
 /// What `.ci/services` installs of them.
 pub struct KeyTools {
@@ -13,14 +12,9 @@ pub struct KeyTools {
 }
 
 impl KeyTools {
-    /// If they are not installed, [`skip`]s and returns `None`.
-    pub fn find() -> Option<Self> {
-        let folder = dir().join("keys");
-        if !folder.join("packages").is_file() {
-            skip("age and ssh-keygen are not installed; run `.ci/services install`");
-            return None;
-        }
-        Some(Self { bin: folder.join("bin") })
+    /// Fails if they are not installed.
+    pub fn find() -> Self {
+        Self { bin: installed("keys").join("bin") }
     }
 
     /// Where one of them is.

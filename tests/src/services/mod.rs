@@ -35,6 +35,15 @@ pub fn dir() -> PathBuf {
     })
 }
 
+/// The folder of one set of programs. A test that lacks them fails: none passes by doing nothing.
+#[track_caller]
+fn installed(name: &str) -> PathBuf {
+    let folder = dir().join(name);
+    let is_there = folder.join("packages").is_file();
+    assert!(is_there, "{} is not installed; run `.ci/services install`", folder.display());
+    folder
+}
+
 /// What a command prints if it succeeds, else what it complains of.
 fn outcome(command: &mut Command) -> Result<String, String> {
     let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));

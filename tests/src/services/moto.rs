@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{dir, outcome};
-use crate::specs::skip;
+use super::{installed, outcome};
 
 const START_TIMEOUT: Duration = Duration::from_secs(180);
 
@@ -50,17 +49,13 @@ impl Moto {
     /// The id of the one Ubuntu 24.04 image that it has.
     pub const UBUNTU_AMI: &str = "ami-0a000000000002404";
 
-    /// Starts a server. If moto is not installed, [`skip`]s and returns `None`.
-    pub fn start() -> Option<Self> {
+    /// Starts a server.
+    pub fn start() -> Self {
         Self::start_with(&[])
     }
 
     /// Like [`start`](Self::start), with variables that add to or override the usual settings.
-    pub fn start_with(settings: &[(&str, &str)]) -> Option<Self> {
-        if !dir().join("moto/packages").is_file() {
-            skip("moto is not installed; run `.ci/services install`");
-            return None;
-        }
+    pub fn start_with(settings: &[(&str, &str)]) -> Self {
         let scratch = TempDir::new().unwrap();
         let images = json!([{
             "ami_id": Self::UBUNTU_AMI,
@@ -85,7 +80,7 @@ impl Moto {
             .expect("moto's Python starts");
         let mut moto = Self { server, scratch, url: String::new() };
         moto.url = format!("http://127.0.0.1:{}", moto.await_port());
-        Some(moto)
+        moto
     }
 
     fn await_port(&mut self) -> String {
@@ -157,20 +152,13 @@ impl Drop for Moto {
 }
 
 /// Runs a program with moto's Python, which also has the clouds' own clients, and these variables.
-/// If that is not installed, [`skip`](crate::specs::skip)s and returns `None`.
-pub fn run_python(program: &str, variables: Vec<(&str, String)>) -> Option<std::process::Output> {
-    if !dir().join("moto/bin/python").is_file() {
-        crate::specs::skip(
-            "the clouds' Python clients are not installed: run `.ci/services install`",
-        );
-        return None;
-    }
+pub fn run_python(program: &str, variables: Vec<(&str, String)>) -> std::process::Output {
     let scratch = TempDir::new().unwrap();
-    Some(python(&scratch, program).envs(variables).output().unwrap())
+    python(&scratch, program).envs(variables).output().unwrap()
 }
 
 fn python(scratch: &TempDir, program: &str) -> Command {
-    let mut command = Command::new(dir().join("moto/bin/python"));
+    let mut command = Command::new(installed("moto").join("bin/python"));
     command
         .args(["-c", program])
         .current_dir(scratch)

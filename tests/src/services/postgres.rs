@@ -9,9 +9,8 @@ use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::{dir, outcome};
+use super::{installed, outcome};
 use crate::eventually;
-use crate::specs::skip;
 
 /// The user and group `nobody`. PostgreSQL refuses to run as root.
 const NOBODY: u32 = 65534;
@@ -38,12 +37,8 @@ impl Postgres {
     /// The administrator's password.
     pub const PASSWORD: &str = "admin-canary-5b1e7c";
 
-    /// Starts a server. If PostgreSQL is not installed, [`skip`]s and returns `None`.
-    pub fn start() -> Option<Self> {
-        if !dir().join("postgres/packages").is_file() {
-            skip("PostgreSQL is not installed; run `.ci/services install`");
-            return None;
-        }
+    /// Starts a server.
+    pub fn start() -> Self {
         let scratch = TempDir::new().unwrap();
         initialize(scratch.path());
         let (server, port) = loop {
@@ -51,7 +46,7 @@ impl Postgres {
                 break started;
             }
         };
-        Some(Self { server, scratch, port })
+        Self { server, scratch, port }
     }
 
     /// Its port on `127.0.0.1`.
@@ -179,7 +174,7 @@ fn log(folder: &Path) -> String {
 
 /// With no link in its path: `nobody` may be unable to follow one that is in root's home.
 fn program(name: &str) -> PathBuf {
-    dir().join("postgres/bin").join(name).canonicalize().expect("PostgreSQL is installed")
+    installed("postgres").join("bin").join(name).canonicalize().expect("PostgreSQL is installed")
 }
 
 fn unprivileged(program: PathBuf, folder: &Path) -> Command {

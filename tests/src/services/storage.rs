@@ -16,15 +16,15 @@ pub struct WithStorage {
 }
 
 impl WithStorage {
-    /// Starts both, or says why not and returns `None`.
-    pub fn start(vendor: Vendor) -> Option<Self> {
+    /// Starts both.
+    pub fn start(vendor: Vendor) -> Self {
         let variables = match vendor {
             Vendor::Hetzner => {
                 ["HETZNER_S3_ENDPOINT", "HETZNER_S3_ACCESS_KEY", "HETZNER_S3_SECRET_KEY"]
             }
             _ => ["SPACES_ENDPOINT_URL", "SPACES_ACCESS_KEY_ID", "SPACES_SECRET_ACCESS_KEY"],
         };
-        Some(Self { fake: Fake::start(vendor)?, storage: Account::open()?, variables })
+        Self { fake: Fake::start(vendor), storage: Account::open(), variables }
     }
 }
 

@@ -4,9 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::dir;
+use super::installed;
 use crate::project::Project;
-use crate::specs::skip;
 
 /// What `.ci/services` installs of both. Nothing that it sets up can reach a registry.
 #[derive(Clone, Debug)]
@@ -15,14 +14,9 @@ pub struct Terraform {
 }
 
 impl Terraform {
-    /// If they are not installed, [`skip`]s and returns `None`.
-    pub fn find() -> Option<Self> {
-        let folder = dir().join("terraform");
-        if !folder.join("packages").is_file() {
-            skip("the Terraform providers are not installed; run `.ci/services install`");
-            return None;
-        }
-        Some(Self { folder })
+    /// Fails if they are not installed.
+    pub fn find() -> Self {
+        Self { folder: installed("terraform") }
     }
 
     /// The mirror, in the unpacked layout, with everything under `registry.terraform.io`.

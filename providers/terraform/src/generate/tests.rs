@@ -26,18 +26,19 @@ fn assert_is_current(path: &Path, text: &str) {
 }
 
 /// A real provider's version and schema.
-async fn real(name: &str) -> Option<(String, ProviderSchema)> {
-    let binary = testing::binary(name)?;
+async fn real(name: &str) -> (String, ProviderSchema) {
+    let binary = testing::binary(name);
     let version = binary.ancestors().nth(2).unwrap().file_name().unwrap().to_str().unwrap();
-    Some((version.to_owned(), fetch_schema(&binary).await.unwrap()))
+    (version.to_owned(), fetch_schema(&binary).await.unwrap())
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn the_tests_generated_files_are_what_the_real_providers_give() {
     let sampled = ["aws", "kubernetes"];
     let whole = ["archive", "helm", "local", "postgresql", "random", "time", "tls"];
     for name in sampled.into_iter().chain(whole) {
-        let Some((version, schema)) = real(name).await else { return };
+        let (version, schema) = real(name).await;
         let path = in_repository(&format!("tests/src/stacks/terraform/providers/{name}.rs"));
         let types = if sampled.contains(&name) {
             types_in(&fs::read_to_string(&path).unwrap()).unwrap()

@@ -55,8 +55,8 @@ async fn start_time(folder: &Path) -> Arc<Client> {
     client
 }
 
-fn time() -> Option<Script> {
-    Some(Script::running(&binary("time")?))
+fn time() -> Script {
+    Script::running(&binary("time"))
 }
 
 fn fate(script: &Script, ticket: &Ticket) -> Fate {
@@ -110,8 +110,9 @@ async fn until_all_is_gone(script: &Script) {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn a_reply_is_kept_encrypted_and_a_ticket_works_once() {
-    let Some(script) = time() else { return };
+    let script = time();
     let client = start_time(script.folder()).await;
     let calls = launch(script.folder()).calls;
     client.call(&GetProviderSchemaRequest {}).await.unwrap();
@@ -140,8 +141,9 @@ async fn a_reply_is_kept_encrypted_and_a_ticket_works_once() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn overlapping_calls_each_get_their_own_reply() {
-    let Some(helm) = binary("helm") else { return };
+    let helm = binary("helm");
     let script = Script::running(&helm);
     let client = start(script.folder()).await;
     let mut calls = JoinSet::new();
@@ -162,8 +164,9 @@ async fn overlapping_calls_each_get_their_own_reply() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn stop_cuts_a_kept_call_short() {
-    let Some(script) = time() else { return };
+    let script = time();
     let client = start_time(script.folder()).await;
     let (_, call) = begin(script.folder(), &client, "2m").await;
     // Stop reaches only the calls that the provider has begun.
@@ -193,11 +196,12 @@ async fn start_kyku(script: &Script) -> (Child, Ticket) {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn a_kept_call_outlives_kyku_and_its_process_group() {
     if let Some(folder) = parents_folder() {
         return apply_until_killed(&folder, "3s").await;
     }
-    let Some(script) = time() else { return };
+    let script = time();
     let (kyku, ticket) = start_kyku(&script).await;
     kill_group(&kyku);
     assert!(!kyku.wait_with_output().unwrap().status.success());
@@ -207,11 +211,12 @@ async fn a_kept_call_outlives_kyku_and_its_process_group() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn the_provider_ends_when_kyku_and_the_supervisor_are_both_killed() {
     if let Some(folder) = parents_folder() {
         return apply_until_killed(&folder, "2m").await;
     }
-    let Some(script) = time() else { return };
+    let script = time();
     let (kyku, ticket) = start_kyku(&script).await;
     kill_group(&kyku);
     // This returns only because the supervisor holds neither of Kyku's pipes.
@@ -224,8 +229,9 @@ async fn the_provider_ends_when_kyku_and_the_supervisor_are_both_killed() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn close_does_not_wait_for_a_kept_call_and_calls_fail_once_the_supervisor_is_dead() {
-    let Some(script) = time() else { return };
+    let script = time();
     let client = start_time(script.folder()).await;
     let (ticket, call) = begin(script.folder(), &client, "2m").await;
     assert!(!client.close().await.is_empty());
@@ -239,8 +245,9 @@ async fn close_does_not_wait_for_a_kept_call_and_calls_fail_once_the_supervisor_
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn a_call_in_which_the_provider_died_has_an_unknown_fate() {
-    let Some(script) = time() else { return };
+    let script = time();
     let client = start_time(script.folder()).await;
     let (ticket, call) = begin(script.folder(), &client, "2m").await;
     script.process().kill();
@@ -259,8 +266,9 @@ async fn a_call_in_which_the_provider_died_has_an_unknown_fate() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn there_is_no_ticket_without_a_place_for_replies() {
-    let Some(script) = time() else { return };
+    let script = time();
     fs::write(script.folder().join("state"), "a file").unwrap();
     let client = start(script.folder()).await;
     let error = client.ticket().await.err().unwrap();

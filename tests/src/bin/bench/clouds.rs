@@ -55,7 +55,7 @@ pub fn aws(rivals: &[Tool]) {
     let mut list = Cost::default();
     for count in [10, OBJECTS] {
         let results = tools.iter().map(|tool| {
-            let moto = Moto::start().expect("moto is installed");
+            let moto = Moto::start();
             moto.boto("tags = [{'ResourceType': 'vpc', 'Tags': [{'Key': 'Name', 'Value': 'bench'}]}]\nclient('ec2').create_vpc(CidrBlock='10.0.0.0/16', TagSpecifications=tags)");
             let mut site = Site::new(tool, include_str!("../../../bench/aws.tf"), count);
             moto.env().iter().for_each(|(name, value)| site.set(&[name], value));
@@ -82,7 +82,7 @@ pub fn aws(rivals: &[Tool]) {
 pub fn kubernetes(rivals: &[Tool]) {
     let tools = InfraCrate::new("kubernetes")
         .contenders(include_str!("../../../bench/kubernetes.rs"), rivals);
-    let cluster = Cluster::find().expect("the cluster is running");
+    let cluster = Cluster::find();
     let relay = Relay::to_cluster(&cluster);
     let relayed = NamedTempFile::new().unwrap();
     let kubeconfig = json!({

@@ -39,7 +39,7 @@ impl InfraCrate {
     /// With one type of a Terraform provider, from the mirror.
     pub fn with_provider(address: &str, type_name: &str) -> Self {
         let this = Self::named(type_name.replace('_', "-"), &[]);
-        let providers = Terraform::find().expect("the providers are installed");
+        let providers = Terraform::find();
         let add = ["provider", "add", address, type_name];
         run(launcher().args(add).current_dir(this.directory()).envs(providers.env()));
         this

@@ -22,12 +22,12 @@ pub fn all(rivals: &[Tool]) {
     let names = aws.iter().map(Tool::name);
     table::header(&["No-op plan"].into_iter().chain(names).chain(["Ratio"]).collect::<Vec<_>>());
 
-    let moto = Moto::start().expect("moto is installed");
+    let moto = Moto::start();
     let mut on_moto = sites(&aws, include_str!("../../../bench/log_groups.tf"), &moto.env());
     for count in [10, 200] {
         compare(&mut on_moto, count, "log groups on moto");
     }
-    let server = Postgres::start().expect("PostgreSQL is installed");
+    let server = Postgres::start();
     let mut on_server = sites(&postgres, include_str!("../../../bench/roles.tf"), &server.env());
     compare(&mut on_server, 200, "PostgreSQL roles");
 }

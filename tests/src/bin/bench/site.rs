@@ -43,7 +43,7 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     /// For `count` objects. The rivals are given `configuration`.
     pub fn new(tool: &'a Tool, configuration: &str, count: usize) -> Self {
-        let providers = Terraform::find().expect("the providers are installed");
+        let providers = Terraform::find();
         let mut site = Self {
             tool,
             directory: TempDir::new().unwrap(),

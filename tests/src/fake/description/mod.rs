@@ -2,16 +2,17 @@
 
 mod discovery;
 mod openapi;
+pub(super) mod routes;
 mod schema;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::cloud::{Call, Reply};
+use super::cloud::{Call, Cloud, Reply};
 use super::json::Json;
 use crate::specs;
 use schema::{Findings, Schema};
@@ -25,10 +26,12 @@ pub(super) struct Operation {
     method: String,
     /// The path's segments, in which `{name}` stands for a parameter.
     template: Vec<String>,
-    /// Converting schemas is slow, and a test uses few of the operations.
-    convert: Box<dyn Fn() -> Contract + Send + Sync>,
-    contract: OnceLock<Contract>,
+    /// `None` where there is no description to check by.
+    contract: Option<LazyContract>,
 }
+
+/// Converting schemas is slow, and a test uses few of the operations.
+type LazyContract = LazyLock<Contract, Box<dyn FnOnce() -> Contract + Send>>;
 
 /// An operation's schemas.
 struct Contract {
@@ -40,9 +43,21 @@ struct Contract {
     replies: BTreeMap<String, Option<Schema>>,
 }
 
+pub(super) fn is_at_hand(cloud: &dyn Cloud) -> bool {
+    cloud.specs().iter().all(|name| specs::path(name).is_file())
+}
+
 impl Description {
+    /// The cloud's descriptions, or else its fake's own routes.
+    pub fn all_of(cloud: &dyn Cloud) -> io::Result<Vec<&'static Self>> {
+        if is_at_hand(cloud) {
+            return cloud.specs().iter().map(|name| Self::named(name)).collect();
+        }
+        Ok(vec![Box::leak(Box::new(Self { operations: routes::operations(cloud.routes()) }))])
+    }
+
     /// The description called `name`, which is read once and kept for the life of the process.
-    pub fn named(name: &'static str) -> io::Result<&'static Self> {
+    fn named(name: &'static str) -> io::Result<&'static Self> {
         static LOADED: Mutex<BTreeMap<&str, &Description>> = Mutex::new(BTreeMap::new());
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(description) = loaded.get(name) {
@@ -75,19 +90,23 @@ impl Operation {
         id: &str,
         method: &str,
         path: &str,
-        convert: impl Fn() -> Contract + Send + Sync + 'static,
+        convert: impl FnOnce() -> Contract + Send + 'static,
     ) -> Self {
+        let contract = LazyContract::new(Box::new(convert));
+        Self { contract: Some(contract), ..Self::unchecked(id, method, path) }
+    }
+
+    fn unchecked(id: &str, method: &str, path: &str) -> Self {
         Self {
             id: id.to_owned(),
             method: method.to_uppercase(),
             template: path.split('/').map(str::to_owned).collect(),
-            convert: Box::new(convert),
-            contract: OnceLock::new(),
+            contract: None,
         }
     }
 
     pub fn check_request(&self, call: &Call, allowed_keys: &[String]) -> Findings {
-        let contract = self.contract();
+        let Some(contract) = &self.contract else { return Findings::default() };
         let parameters = typed_parameters(contract.parameters.source(), call);
         let mut findings = contract.parameters.check("parameters", &parameters, &[]);
         match (&contract.body, &call.body) {
@@ -103,19 +122,16 @@ impl Operation {
     }
 
     pub fn check_reply(&self, reply: &Reply, allowed_keys: &[String]) -> Findings {
+        let Some(contract) = &self.contract else { return Findings::default() };
         let status = reply.status;
         let mut keys = vec![status.to_string(), format!("{}xx", status / 100)];
         keys.extend((status >= 400).then(|| "default".to_owned()));
-        match keys.iter().find_map(|key| self.contract().replies.get(key)) {
+        match keys.iter().find_map(|key| contract.replies.get(key)) {
             Some(Some(schema)) => schema.check("reply", &reply.body, allowed_keys),
             Some(None) if reply.body.is_null() => Findings::default(),
             Some(None) => Findings::error(format!("a {status} reply has no body")),
             None => Findings::error(format!("the operation has no {status} reply")),
         }
-    }
-
-    fn contract(&self) -> &Contract {
-        self.contract.get_or_init(&self.convert)
     }
 
     fn bind(&self, segments: &[impl AsRef<str>]) -> Option<BTreeMap<String, String>> {

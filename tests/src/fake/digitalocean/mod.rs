@@ -32,6 +32,10 @@ impl Cloud for DigitalOcean {
         &["digitalocean"]
     }
 
+    fn routes(&self) -> &'static str {
+        include_str!("routes.txt")
+    }
+
     fn env(&self, origin: &str, token: &str) -> Vec<(&'static str, String)> {
         vec![("DIGITALOCEAN_API_URL", origin.to_owned()), ("DIGITALOCEAN_TOKEN", token.to_owned())]
     }

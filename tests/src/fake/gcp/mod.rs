@@ -41,6 +41,10 @@ impl Cloud for Gcp {
         ]
     }
 
+    fn routes(&self) -> &'static str {
+        include_str!("routes.txt")
+    }
+
     fn env(&self, origin: &str, token: &str) -> Vec<(&'static str, String)> {
         vec![
             ("GOOGLE_API_ENDPOINT", origin.to_owned()),

@@ -32,6 +32,10 @@ impl Cloud for Hetzner {
         &["hetzner-cloud"]
     }
 
+    fn routes(&self) -> &'static str {
+        include_str!("routes.txt")
+    }
+
     fn env(&self, origin: &str, token: &str) -> Vec<(&'static str, String)> {
         vec![("HCLOUD_ENDPOINT", format!("{origin}/v1")), ("HCLOUD_TOKEN", token.to_owned())]
     }

@@ -27,12 +27,12 @@ struct Server {
 }
 
 impl Server {
-    fn start(managed_policies: &str) -> Option<Self> {
+    fn start(managed_policies: &str) -> Self {
         let moto = Moto::start_with(&[
             ("MOTO_ACM_VALIDATION_WAIT", "0"),
             ("MOTO_IAM_LOAD_MANAGED_POLICIES", managed_policies),
-        ])?;
-        Some(Self { boto: Mutex::new(Boto::start(&moto)), moto })
+        ]);
+        Self { boto: Mutex::new(Boto::start(&moto)), moto }
     }
 }
 
@@ -45,16 +45,16 @@ pub struct Account {
 }
 
 impl Account {
-    /// A new account. If moto is not installed, [`skip`](crate::specs::skip)s and returns `None`.
-    pub fn open() -> Option<Self> {
-        static SERVER: OnceLock<Option<Server>> = OnceLock::new();
-        SERVER.get_or_init(|| Server::start("false")).as_ref().map(Self::on)
+    /// A new account.
+    pub fn open() -> Self {
+        static SERVER: OnceLock<Server> = OnceLock::new();
+        Self::on(SERVER.get_or_init(|| Server::start("false")))
     }
 
     /// One that has AWS's managed policies, which EKS needs and moto takes seconds to copy.
-    pub fn with_managed_policies() -> Option<Self> {
-        static SERVER: OnceLock<Option<Server>> = OnceLock::new();
-        SERVER.get_or_init(|| Server::start("true")).as_ref().map(Self::on)
+    pub fn with_managed_policies() -> Self {
+        static SERVER: OnceLock<Server> = OnceLock::new();
+        Self::on(SERVER.get_or_init(|| Server::start("true")))
     }
 
     fn on(server: &'static Server) -> Self {

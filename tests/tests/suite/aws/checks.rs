@@ -8,7 +8,7 @@ const APPLY: &str = "apply --auto-approve";
 
 #[test]
 fn a_typo_or_a_taken_name_is_refused_before_anything_is_deleted() {
-    let Some(account) = Account::with_managed_policies() else { return };
+    let account = Account::with_managed_policies();
     let mut project = account.project("aws/estate");
     project.apply();
     account.boto(
@@ -52,7 +52,7 @@ eks.create_cluster(name='theirs', roleArn='arn:aws:iam::111111111111:role/x', re
 
 #[test]
 fn a_size_that_the_zone_lacks_is_refused() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let mut project = account.project("aws/server_keys");
     project.apply();
     account.intercept(|call, moto| match call.action.as_str() {
@@ -66,7 +66,7 @@ fn a_size_that_the_zone_lacks_is_refused() {
 
 #[test]
 fn without_permission_to_ask_the_plan_warns_and_goes_on() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let mut project = account.project("aws/server_keys");
     project.apply();
     account.refuse("DescribeInstanceTypeOfferings", usize::MAX, 403, "UnauthorizedOperation");
@@ -76,7 +76,7 @@ fn without_permission_to_ask_the_plan_warns_and_goes_on() {
 
 #[test]
 fn a_name_that_cannot_be_looked_for_is_a_warning() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/managed_secret");
     project.apply();
     // The first read of the new name is that of the check for a deleted secret.

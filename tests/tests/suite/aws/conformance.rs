@@ -65,7 +65,7 @@ elbv2.modify_target_group(TargetGroupArn=group, HealthCheckPath='/elsewhere')");
         "record = {'Name': 'www.example.com', 'Type': 'A', 'TTL': 5, 'ResourceRecords': [{'Value': '192.0.2.9'}]}
 change = {'Action': 'UPSERT', 'ResourceRecordSet': record}
 route53.change_resource_record_sets(HostedZoneId=id.split('/')[0], ChangeBatch={'Changes': [change]})");
-    kubernetes_cluster("KubernetesCluster"): Account::with_managed_policies().map(with_network) =>
+    kubernetes_cluster("KubernetesCluster"): with_network(Account::with_managed_policies()) =>
         case("aws/kubernetes_cluster", "eks.delete_nodegroup(clusterName=id, nodegroupName='main')");
     bucket("Bucket"): Account::open() => case("aws/bucket", "s3.delete_bucket_policy(Bucket=id)");
     managed_secret("ManagedSecret"): Account::open() => case("aws/managed_secret", "secretsmanager.delete_secret(SecretId=id)");
@@ -83,37 +83,37 @@ mod through_the_sdk {
 
     #[test]
     fn vpc() {
-        let Some(account) = Account::open() else { return };
+        let account = Account::open();
         vpc_case().env("EC2_SDK", "on").run(&account, "Vpc");
     }
 
     #[test]
     fn vm() {
-        let Some(account) = networked() else { return };
+        let account = networked();
         vm_case().env("EC2_SDK", "on").run(&account, "Vm");
     }
 
     #[test]
     fn volume() {
-        let Some(account) = networked() else { return };
+        let account = networked();
         volume_case().env("EC2_SDK", "on").run(&account, "Volume");
     }
 
     #[test]
     fn security_group() {
-        let Some(account) = networked() else { return };
+        let account = networked();
         security_group_case().env("EC2_SDK", "on").run(&account, "SecurityGroup");
     }
 
     #[test]
     fn ssh_key() {
-        let Some(account) = Account::open() else { return };
+        let account = Account::open();
         ssh_key_case().env("EC2_SDK", "on").run(&account, "SshKey");
     }
 
     #[test]
     fn public_ip() {
-        let Some(account) = Account::open() else { return };
+        let account = Account::open();
         public_ip_case().env("EC2_SDK", "on").run(&account, "PublicIp");
     }
 }

@@ -19,7 +19,8 @@ fn with_bucket(account: &Account) -> Project {
 
 #[test]
 fn a_service_can_have_an_endpoint_of_its_own() {
-    let (Some(ours), Some(theirs)) = (Account::open(), Account::open()) else { return };
+    let ours = Account::open();
+    let theirs = Account::open();
     let mut project = ours.project("aws/real");
     project.set("AWS_ENDPOINT_URL_SECRETS_MANAGER", endpoint(&theirs)).stage("key").converge();
     assert!(ours.calls().iter().all(|call| call.service != "secretsmanager"));
@@ -29,7 +30,7 @@ fn a_service_can_have_an_endpoint_of_its_own() {
 
 #[test]
 fn state_in_s3_is_reached_with_the_providers_profile() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = with_bucket(&account);
     let keys =
         r#"{"Version": 1, "AccessKeyId": "from-the-profile", "SecretAccessKey": "dummy-secret"}"#;
@@ -60,7 +61,7 @@ fn state_in_s3_is_reached_with_the_providers_profile() {
 
 #[test]
 fn state_is_rewritten_and_unlocked_where_a_quoted_tag_is_refused() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     account.intercept(|call, moto| {
         if call.if_match.starts_with('"') {
             call.refusal(412, "PreconditionFailed", "")
@@ -76,7 +77,7 @@ fn state_is_rewritten_and_unlocked_where_a_quoted_tag_is_refused() {
 
 #[test]
 fn a_custom_resource_has_the_providers_region_even_once_it_is_not_declared() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/custom");
     project.converge();
     project.stage("removed").converge();

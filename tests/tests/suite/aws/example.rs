@@ -11,7 +11,7 @@ use super::{changes, named, the};
 
 #[test]
 fn the_example_is_applied_edited_and_destroyed() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let empty = account.live();
     let mut project = account.project("examples/aws-web");
     project.apply();

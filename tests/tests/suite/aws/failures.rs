@@ -9,7 +9,7 @@ const APPLY: &str = "apply --auto-approve";
 
 #[test]
 fn validate_reports_all_that_aws_cannot_do_without_a_call() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let run = account.project("aws/mistakes").run("validate").failure();
     for words in [
         r#"did you mean "us-east"?"#,
@@ -34,7 +34,7 @@ fn validate_reports_all_that_aws_cannot_do_without_a_call() {
 
 #[test]
 fn without_credentials_or_a_region_the_error_says_what_to_set() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/ssh_key");
     project.unset("AWS_REGION").unset("AWS_DEFAULT_REGION");
     project.run(APPLY).failure().says("set AWS_REGION");
@@ -51,7 +51,7 @@ fn without_credentials_or_a_region_the_error_says_what_to_set() {
 
 #[test]
 fn a_failed_read_is_an_error_and_never_means_gone() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let project = account.project("aws/ssh_key");
     project.apply();
     let state = project.state();
@@ -89,7 +89,8 @@ fn a_failed_read_is_an_error_and_never_means_gone() {
 
 #[test]
 fn another_account_or_region_is_refused() {
-    let (Some(ours), Some(theirs)) = (Account::open(), Account::open()) else { return };
+    let ours = Account::open();
+    let theirs = Account::open();
     let mut project = ours.project("aws/ssh_key");
     project.apply();
     project.set("AWS_REGION", "eu-west-1").run(APPLY).failure().says("us-east-1").says("eu-west-1");
@@ -103,7 +104,7 @@ fn another_account_or_region_is_refused() {
 
 #[test]
 fn a_denied_create_keeps_the_rest_and_the_next_apply_finishes() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let project = account.project("aws/identity");
     account.refuse("CreateRole", 1, 403, "AccessDenied");
     project
@@ -118,7 +119,7 @@ fn a_denied_create_keeps_the_rest_and_the_next_apply_finishes() {
 
 #[test]
 fn an_unknown_size_is_refused_in_the_words_of_aws() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let mut project = account.project("aws/server_keys");
     project.stage("unknown_size").run(APPLY).failure().says("InvalidInstanceType").says("t9.vast");
     assert_eq!(changes(&account.calls()), [""; 0]);
@@ -126,7 +127,7 @@ fn an_unknown_size_is_refused_in_the_words_of_aws() {
 
 #[test]
 fn throttling_lag_a_lost_reply_and_a_lingering_dependency_are_ridden_out() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let empty = account.live();
     let project = account.project("aws/vpc");
     let mut seen = Vec::new();
@@ -162,7 +163,7 @@ fn throttling_lag_a_lost_reply_and_a_lingering_dependency_are_ridden_out() {
 
 #[test]
 fn a_json_reply_of_too_many_values_is_not_parsed() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let project = account.project("aws/managed_secret");
     project.apply();
     let zeros = format!("{{\"SecretList\":[{}0]}}", "0,".repeat(1_000_000));
@@ -176,7 +177,7 @@ fn a_json_reply_of_too_many_values_is_not_parsed() {
 
 #[test]
 fn an_empty_page_that_leads_on_does_not_say_that_a_record_is_gone() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let project = account.project("aws/dns_record");
     project.apply();
     account.intercept(|call, moto| {

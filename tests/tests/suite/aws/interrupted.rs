@@ -15,8 +15,7 @@ const POLICIES: &str = "[[it['PolicyName'] for it in iam.list_attached_role_poli
     + [len(it['Roles']) for it in iam.list_instance_profiles()['InstanceProfiles']]";
 
 /// `look` is a Python expression for what the change changes.
-fn converges(account: Option<Account>, stack: &str, goals: [Goal; 2], look: &str) {
-    let Some(account) = account else { return };
+fn converges(account: Account, stack: &str, goals: [Goal; 2], look: &str) {
     let mut project = account.project(stack).envs([("ACCOUNT", account.id())]);
     converges_both_ways(&mut project, &account, goals, |account| {
         account.look(&format!("({look})"))
@@ -25,7 +24,7 @@ fn converges(account: Option<Account>, stack: &str, goals: [Goal; 2], look: &str
 
 #[test]
 fn a_restored_secret() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/steps/secret");
     // Each time, the secret that is restored was another resource's, with another value.
     for call in ["RestoreSecret", "UpdateSecret", "TagResource"] {
@@ -43,7 +42,7 @@ fn a_restored_secret() {
 
 #[test]
 fn a_secret_that_was_restored_goes_with_destroy_though_it_is_no_longer_declared() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/steps/secret");
     for is_killed in [true, false] {
         project.stage("first").apply();
@@ -111,7 +110,7 @@ result = [s3.get_public_access_block(Bucket=name)['PublicAccessBlockConfiguratio
 
 #[test]
 fn a_bucket_that_is_closed() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/steps/access").envs([("ACCOUNT", account.id())]);
     project.apply();
     converges_both_ways(&mut project, &account, EDIT, access);
@@ -119,7 +118,7 @@ fn a_bucket_that_is_closed() {
 
 #[test]
 fn a_bucket_that_is_opened() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/steps/access").envs([("ACCOUNT", account.id())]);
     converges_both_ways(&mut project, &account, [Stage("update"), Stage("base")], access);
 }
@@ -134,7 +133,7 @@ fn the_dns_settings_of_a_network() {
 
 #[test]
 fn a_nat_gateway_and_its_route() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let routes = "sum('NatGatewayId' in route for it in ec2.describe_route_tables()['RouteTables'] for route in it['Routes'])";
     let look = |account: &Account| json!([account.live(), account.look(routes)]);
     converges_both_ways(&mut account.project("aws/vpc"), &account, EDIT, look);

@@ -20,7 +20,7 @@ fn reason_to_replace(plan: &Plan, id: &str, path: &str) -> String {
 
 #[test]
 fn tenancy_and_an_unknown_key_reach_the_api() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/tenancy");
     project.converge();
     assert_eq!(the(&account.calls(), "CreateVpc").param("BrandNewField.Size"), Some("1"));
@@ -41,7 +41,7 @@ fn tenancy_and_an_unknown_key_reach_the_api() {
 
 #[test]
 fn a_running_server_takes_its_guards_in_place_and_gives_them_up() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let mut project = account.project("aws/server_keys");
     project.apply();
     let id = project.provider_id("server");
@@ -65,7 +65,7 @@ fn a_running_server_takes_its_guards_in_place_and_gives_them_up() {
 /// moto lacks or drops these three, so the test keeps what was set and shows it in replies.
 #[test]
 fn monitoring_credits_and_shutdown_each_have_their_call() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let mut project = account.project("aws/server_keys");
     project.apply();
     let done = Arc::new(Mutex::new(Vec::new()));
@@ -104,7 +104,7 @@ fn monitoring_credits_and_shutdown_each_have_their_call() {
 
 #[test]
 fn only_a_stopped_server_is_resized_in_place() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let mut project = account.project("aws/server_keys");
     project.apply();
     let plan = project.stage("optimized").plan();
@@ -123,7 +123,7 @@ fn only_a_stopped_server_is_resized_in_place() {
 /// moto lacks both keys, so the test shows in replies what was set.
 #[test]
 fn a_volume_keeps_its_data_when_trimming_and_standby_zones_change() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let mut project = account.project("aws/volume_keys");
     project.apply();
     let set = "<trimOnAttach>enabled</trimOnAttach><multiAvailabilityZoneConfiguration>\
@@ -153,7 +153,7 @@ fn a_volume_keeps_its_data_when_trimming_and_standby_zones_change() {
 
 #[test]
 fn storage_that_grew_by_itself_is_no_change() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/database_keys");
     project.apply();
     let db = "rds.describe_db_instances()['DBInstances'][0]";
@@ -167,7 +167,7 @@ fn storage_that_grew_by_itself_is_no_change() {
 
 #[test]
 fn a_database_changes_in_place_and_is_deleted_only_when_allowed() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/database_keys");
     project.apply();
     let url = project.outputs()["url"].as_str().unwrap().to_owned();
@@ -203,7 +203,7 @@ fn a_database_changes_in_place_and_is_deleted_only_when_allowed() {
 
 #[test]
 fn a_bucket_is_emptied_only_when_forced() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/kept_bucket");
     project.apply();
     let name = project.provider_id("files");

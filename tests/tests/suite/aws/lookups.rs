@@ -10,7 +10,7 @@ const ZONE: &str = "route53.create_hosted_zone(Name='example.com', CallerReferen
 
 #[test]
 fn what_is_looked_up_is_used_and_left_alone() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let mut project = account.project("aws/lookups");
     let servers = account.look(&format!("{ZONE}['DelegationSet']['NameServers']"));
     project.run("apply --auto-approve").failure().says("laptop");
@@ -31,7 +31,7 @@ fn what_is_looked_up_is_used_and_left_alone() {
 
 #[test]
 fn a_subnet_or_zone_that_the_owner_adds_moves_nothing() {
-    let Some(account) = Account::with_managed_policies() else { return };
+    let account = Account::with_managed_policies();
     account.boto(
         "tags = [{'ResourceType': 'vpc', 'Tags': [{'Key': 'Name', 'Value': 'theirs'}]}]
 vpc = ec2.create_vpc(CidrBlock='10.0.0.0/16', TagSpecifications=tags)['Vpc']['VpcId']
@@ -66,7 +66,7 @@ result = ec2.create_subnet(VpcId=vpc, CidrBlock='10.0.{n}.0/24', AvailabilityZon
 
 #[test]
 fn a_name_that_is_taken_points_to_the_lookup_before_import() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     account.look("ec2.create_key_pair(KeyName='subject')['KeyName']");
     let text = account.project("aws/ssh_key").run("apply --auto-approve").failure().text();
     assert!(text.find("ExistingSshKey").expect(&text) < text.rfind("import").unwrap(), "{text}");

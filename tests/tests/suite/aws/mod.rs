@@ -29,8 +29,8 @@ ec2.create_route(RouteTableId=table, DestinationCidrBlock='0.0.0.0/0', GatewayId
     account
 }
 
-fn networked() -> Option<Account> {
-    Account::open().map(with_network)
+fn networked() -> Account {
+    with_network(Account::open())
 }
 
 fn named<'a>(calls: &'a [Call], action: &str) -> Vec<&'a Call> {

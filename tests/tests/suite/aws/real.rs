@@ -10,7 +10,7 @@ const APPLY: &str = "apply --auto-approve";
 
 #[test]
 fn validate_refuses_the_names_tags_and_values_that_aws_would() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let run = account.project("aws/real").stage("wrong").run("validate").failure();
     for words in [
         "group: the cloud refuses a `name` that starts with `sg-`",
@@ -30,14 +30,14 @@ fn validate_refuses_the_names_tags_and_values_that_aws_would() {
 
 #[test]
 fn a_default_name_avoids_what_aws_reserves() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     account.project("aws/real").stage("placed+groups").converge();
     assert_eq!(the(&account.calls(), "CreateSecurityGroup").param("GroupName"), Some("k-sg-web"));
 }
 
 #[test]
 fn an_address_is_not_gone_because_its_interface_is() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let empty = account.live();
     let project = account.project("aws/public_ip");
     project.apply();
@@ -49,7 +49,7 @@ fn an_address_is_not_gone_because_its_interface_is() {
 
 #[test]
 fn a_network_with_other_subnets_is_refused_at_import() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let id = account.boto(
         "result = ec2.create_vpc(CidrBlock='10.0.0.0/16')['Vpc']['VpcId']
 ec2.create_subnet(VpcId=result, CidrBlock='10.0.1.0/24')",
@@ -66,7 +66,7 @@ ec2.create_subnet(VpcId=result, CidrBlock='10.0.1.0/24')",
 
 #[test]
 fn a_cluster_in_a_default_network_gets_nodes_that_can_join_before_its_workloads() {
-    let Some(account) = Account::with_managed_policies().map(with_network) else { return };
+    let account = with_network(Account::with_managed_policies());
     let limited = account.look("[s['SubnetId'] for s in ec2.describe_subnets()['Subnets'] if s['AvailabilityZoneId'] == 'use1-az3'][0]");
     account.intercept(move |call, moto| {
         if call.mutates() && call.service == "eks" && call.body.contains(limited.as_str().unwrap())
@@ -105,7 +105,7 @@ fn a_cluster_in_a_default_network_gets_nodes_that_can_join_before_its_workloads(
 
 #[test]
 fn a_database_in_a_default_network_gets_subnets_and_its_storage_grows_as_rds_wants() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     account.intercept(|call, moto| {
         let size = call.param("AllocatedStorage").map(|size| size.parse::<u32>().unwrap());
         match (call.action.as_str(), size) {
@@ -134,7 +134,7 @@ const PROOFS: &str = "[r['Name'] for z in route53.list_hosted_zones()['HostedZon
 
 #[test]
 fn a_balancer_shares_its_proof_and_its_lists_with_others_and_waits_for_its_target() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     account.boto(
         "zone = route53.create_hosted_zone(Name='example.com', CallerReference='a')['HostedZone']['Id']
 arn = acm.request_certificate(DomainName='www.example.com', ValidationMethod='DNS')['CertificateArn']
@@ -169,7 +169,7 @@ result = elbv2.create_load_balancer(Name='theirs', Type='gateway', Subnets=[subn
 
 #[test]
 fn a_bucket_is_opened_once_its_block_has_lifted() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/bucket");
     project.apply();
     account.boto(&format!("s3.delete_bucket_policy(Bucket={:?})", project.provider_id("subject")));
@@ -192,7 +192,7 @@ fn a_bucket_is_opened_once_its_block_has_lifted() {
 
 #[test]
 fn a_machine_goes_in_the_subnet_that_it_names() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let subnet = account.look("ec2.describe_subnets()['Subnets'][3]['SubnetId']");
     let mut project = account.project("aws/real");
     project
@@ -210,7 +210,7 @@ fn a_machine_goes_in_the_subnet_that_it_names() {
 
 #[test]
 fn a_role_has_limited_statements_and_managed_policies() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let policy = account.boto(
         "document = {'Version': '2012-10-17', 'Statement': [{'Effect': 'Allow', 'Action': 'sqs:*', 'Resource': '*'}]}
 result = iam.create_policy(PolicyName='theirs', PolicyDocument=json.dumps(document))['Policy']['Arn']",
@@ -233,7 +233,7 @@ result = iam.create_policy(PolicyName='theirs', PolicyDocument=json.dumps(docume
 
 #[test]
 fn state_has_the_region_of_what_lives_in_the_providers() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/real");
     project.stage("key").apply();
     assert_eq!(project.state().unwrap().matches(r#""region": "us-east-1""#).count(), 3);

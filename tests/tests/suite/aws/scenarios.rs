@@ -10,7 +10,7 @@ use super::{changes, named, networked, the, with_network};
 
 #[test]
 fn respelt_ranges_are_no_change_and_a_server_moves_before_its_group_goes() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let mut project = account.project("aws/firewalls");
     project.apply();
     let rules = account.look(&format!(
@@ -42,7 +42,7 @@ fn respelt_ranges_are_no_change_and_a_server_moves_before_its_group_goes() {
 
 #[test]
 fn a_key_file_s_comment_and_line_end_replace_nothing() {
-    let Some(account) = networked() else { return };
+    let account = networked();
     let mut project = account.project("aws/key_file");
     project.converge();
     // AWS returns the key with its own name as the comment.
@@ -52,7 +52,7 @@ fn a_key_file_s_comment_and_line_end_replace_nothing() {
 
 #[test]
 fn records_hold_what_was_meant() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let project = account.project("aws/records");
     project.converge();
     let records = account.look(&format!(
@@ -74,7 +74,7 @@ fn records_hold_what_was_meant() {
 
 #[test]
 fn a_record_is_found_on_the_last_page_of_a_large_zone() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let project = account.project("aws/dns_record");
     project.apply();
     account.boto(&format!(
@@ -97,7 +97,7 @@ route53.change_resource_record_sets(HostedZoneId='{}', ChangeBatch={{'Changes': 
 
 #[test]
 fn a_policy_that_iam_rewrote_is_no_change_and_one_principal_is_one_change() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/trust");
     project.apply();
     account.boto(
@@ -118,7 +118,7 @@ iam.update_assume_role_policy(RoleName='shared', PolicyDocument=document)",
 /// moto cannot upgrade, so the test accepts the update and shows the new version from then on.
 #[test]
 fn a_cluster_rises_in_place_and_never_falls() {
-    let Some(account) = Account::with_managed_policies().map(with_network) else { return };
+    let account = with_network(Account::with_managed_policies());
     let mut project = account.project("aws/cluster_version");
     project.stage("1.33").converge();
     assert_eq!(project.outputs()["connection"]["cluster"], "us-east-1/cluster");
@@ -155,7 +155,7 @@ fn a_cluster_rises_in_place_and_never_falls() {
 
 #[test]
 fn a_secret_that_awaits_deletion_is_restored_only_if_it_is_ours() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/managed_secret");
     project.apply();
     project.destroy();
@@ -184,7 +184,7 @@ secretsmanager.delete_secret(SecretId='other')",
 
 #[test]
 fn credentials_that_expire_during_an_apply_are_renewed() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = account.project("aws/identity");
     let (config, source) = (project.path("aws-config"), project.path("issued"));
     fs::write(

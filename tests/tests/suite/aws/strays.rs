@@ -25,7 +25,7 @@ fn kinds_of(strays: &[Value]) -> BTreeSet<String> {
 
 #[test]
 fn every_kind_is_found_with_no_declaration_of_it() {
-    let Some(account) = Account::with_managed_policies() else { return };
+    let account = Account::with_managed_policies();
     let mut project = account.project("aws/estate");
     project.stage("bare").apply();
     let old = project.state().unwrap();
@@ -39,7 +39,7 @@ fn every_kind_is_found_with_no_declaration_of_it() {
 
 #[test]
 fn a_whole_stack_is_imported_after_its_state_is_lost() {
-    let Some(account) = Account::with_managed_policies() else { return };
+    let account = Account::with_managed_policies();
     let empty = account.live();
     let lost = account.project("aws/estate");
     lost.apply();

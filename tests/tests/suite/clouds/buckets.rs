@@ -38,19 +38,19 @@ s3.put_bucket_lifecycle_configuration(Bucket={bucket:?}, LifecycleConfiguration=
 
 #[test]
 fn on_aws_rules_come_and_go_and_those_of_others_stay() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     on_s3(project("any/bucket_rules", "aws", &account), &account);
 }
 
 #[test]
 fn on_compatible_storage_rules_come_and_go_and_those_of_others_stay() {
-    let Some(backend) = WithStorage::start(Vendor::DigitalOcean) else { return };
+    let backend = WithStorage::start(Vendor::DigitalOcean);
     on_s3(project("any/bucket_rules", "digitalocean", &backend), &backend.storage);
 }
 
 #[test]
 fn on_google_cloud_rules_come_and_go() {
-    let Some((fake, mut project)) = on(Vendor::Gcp, "any/bucket_rules") else { return };
+    let (fake, mut project) = on(Vendor::Gcp, "any/bucket_rules");
     project.stage("wrong").run("validate").failure().says("no final slash").says("in capitals");
     project.stage("7+site").converge();
     project.stage("30+site+uploads").converge();
@@ -66,7 +66,7 @@ fn on_google_cloud_rules_come_and_go() {
 
 #[test]
 fn a_new_bucket_that_later_calls_do_not_see_yet_is_waited_for() {
-    let Some(backend) = WithStorage::start(Vendor::Hetzner) else { return };
+    let backend = WithStorage::start(Vendor::Hetzner);
     let mut seen = Vec::new();
     backend.storage.intercept(move |call, moto| {
         let is_made = seen.iter().any(|it: &String| it.starts_with("PUT "));

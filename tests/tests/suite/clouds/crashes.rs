@@ -102,13 +102,8 @@ fn command(phase: Phase) -> &'static str {
     if phase == Phase::Destroy { "destroy --auto-approve" } else { "apply --auto-approve" }
 }
 
-fn survives<T: Target>(
-    cloud: &str,
-    start: impl Fn() -> Option<T>,
-    phase: Phase,
-    sample: Option<usize>,
-) {
-    let Some(clean) = start() else { return };
+fn survives<T: Target>(cloud: &str, start: impl Fn() -> T, phase: Phase, sample: Option<usize>) {
+    let clean = start();
     let mut points: Vec<_> =
         (0..run(&mut project("any/fleet", cloud, &clean), &clean, phase, None)).collect();
     assert!(points.len() >= 16, "{points:?}");
@@ -119,7 +114,7 @@ fn survives<T: Target>(
         points.truncate(sample);
     }
     for point in points {
-        let target = start().unwrap();
+        let target = start();
         let mut project = project("any/fleet", cloud, &target);
         run(&mut project, &target, phase, Some(point));
         let recovery = project.run(command(phase));

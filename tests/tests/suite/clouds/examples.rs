@@ -24,22 +24,21 @@ fn portable(cloud: &str, backend: &impl Backend) {
 }
 
 fn portable_on(vendor: Vendor) {
-    Fake::start(vendor).into_iter().for_each(|fake| portable(&name(vendor), &fake));
+    portable(&name(vendor), &Fake::start(vendor));
 }
 
 #[test]
 fn portable_on_aws() {
-    Account::open().into_iter().for_each(|account| portable("aws", &account));
+    portable("aws", &Account::open());
 }
 
 /// `KUBECONFIG` names the site's proxy, which stands for another cluster and must hear nothing.
 #[test]
 fn multi_cloud_crosses_clouds_and_reaches_only_its_own_cluster() {
-    let (Some(site), Some(hetzner), Some(gcp), Some(ocean)) =
-        (Site::new(), Fake::hetzner(), Fake::gcp(), Fake::digitalocean())
-    else {
-        return;
-    };
+    let site = Site::new();
+    let hetzner = Fake::hetzner();
+    let gcp = Fake::gcp();
+    let ocean = Fake::digitalocean();
     let cluster = &site.cluster;
     ocean.set_cluster_access(ClusterAccess {
         endpoint: cluster.server.clone(),

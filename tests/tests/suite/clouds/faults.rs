@@ -16,10 +16,10 @@ on_each_fake!(
 on_hetzner_and_digitalocean!(lists_that_come_back_empty_make_nothing_forgotten);
 
 fn one_request_in_five_goes_wrong(vendor: Vendor) {
-    let Some((clean, project)) = on(vendor, "any/fleet") else { return };
+    let (clean, project) = on(vendor, "any/fleet");
     project.apply();
     for seed in 0..3 {
-        let (fake, mut project) = on(vendor, "any/fleet").unwrap();
+        let (fake, mut project) = on(vendor, "any/fleet");
         project.set("KYKU_HTTP_TIMEOUT", "2");
         fake.hang_for(Duration::from_millis(if seed == 0 { 5000 } else { 50 }));
         fake.chaos(Chaos::new(seed, 0.2));
@@ -39,7 +39,7 @@ fn one_request_in_five_goes_wrong(vendor: Vendor) {
 }
 
 fn a_list_that_fails_midway_changes_nothing(vendor: Vendor) {
-    let Some((fake, project)) = on(vendor, "any/fleet") else { return };
+    let (fake, project) = on(vendor, "any/fleet");
     project.apply();
     let state = project.state();
     fake.clear_requests();
@@ -49,7 +49,7 @@ fn a_list_that_fails_midway_changes_nothing(vendor: Vendor) {
 }
 
 fn a_failed_operation_is_an_error(vendor: Vendor) {
-    let Some((fake, project)) = on(vendor, "any/server") else { return };
+    let (fake, project) = on(vendor, "any/server");
     fake.inject_once(
         |request| request.body.to_string().contains("#!/bin/sh"),
         Fault::OperationFails,
@@ -61,7 +61,7 @@ fn a_failed_operation_is_an_error(vendor: Vendor) {
 
 #[test]
 fn a_reply_of_too_many_values_is_refused() {
-    let Some((fake, project)) = on(Vendor::Hetzner, "any/server") else { return };
+    let (fake, project) = on(Vendor::Hetzner, "any/server");
     let zeros = format!("[{}0]", "0,".repeat(1_000_000));
     fake.inject_always(|request| request.operation == "list_servers", Fault::Body(200, zeros));
     project.run("apply --auto-approve").failure().says("more than 1000000 values");
@@ -70,7 +70,7 @@ fn a_reply_of_too_many_values_is_refused() {
 
 fn lists_that_come_back_empty_make_nothing_forgotten(vendor: Vendor) {
     for stack in ["any/fleet".to_owned(), format!("{}/load_balancer", name(vendor))] {
-        let Some((fake, project)) = on(vendor, &stack) else { return };
+        let (fake, project) = on(vendor, &stack);
         project.apply();
         fake.empty_lists(true);
         // Either command may fail, for what only a list can show.
@@ -87,7 +87,7 @@ fn lists_that_come_back_empty_make_nothing_forgotten(vendor: Vendor) {
 /// A tag's count of users leaves clusters out, and deleting a tag takes it off everything.
 #[test]
 fn a_cluster_that_no_list_shows_keeps_its_tags() {
-    let Some((fake, mut project)) = on(Vendor::DigitalOcean, "digitalocean/pools") else { return };
+    let (fake, mut project) = on(Vendor::DigitalOcean, "digitalocean/pools");
     project.stage("accompanied").apply();
     let tags = || fake.objects("kubernetes_clusters")[0]["tags"].clone();
     let before = tags();
@@ -98,9 +98,7 @@ fn a_cluster_that_no_list_shows_keeps_its_tags() {
 
 #[test]
 fn a_certificate_is_gone_when_it_is_deleted_and_not_when_it_is_renewed() {
-    let Some((fake, project)) = on(Vendor::DigitalOcean, "digitalocean/load_balancer") else {
-        return;
-    };
+    let (fake, project) = on(Vendor::DigitalOcean, "digitalocean/load_balancer");
     project.apply();
     let old = fake.objects("certificates").remove(0);
     fake.remove("certificates", &old["id"]);
@@ -120,7 +118,7 @@ fn a_certificate_is_gone_when_it_is_deleted_and_not_when_it_is_renewed() {
 #[test]
 fn a_list_that_lags_changes_nothing() {
     for vendor in [Vendor::Hetzner, Vendor::DigitalOcean, Vendor::Gcp] {
-        let Some((fake, project)) = on(vendor, "any/server") else { return };
+        let (fake, project) = on(vendor, "any/server");
         fake.lag_lists(Duration::from_secs(3600));
         project.apply();
         fake.clear_requests();
@@ -132,7 +130,7 @@ fn a_list_that_lags_changes_nothing() {
 /// Droplets may share a name, so nothing but the token tells that two are one.
 #[test]
 fn a_twin_that_turns_up_later_is_deleted() {
-    let Some((fake, project)) = on(Vendor::DigitalOcean, "any/server") else { return };
+    let (fake, project) = on(Vendor::DigitalOcean, "any/server");
     fake.lag_lists(Duration::from_secs(3600));
     fake.inject_once(|request| request.operation == "droplets_create", Fault::DropReply);
     project.apply();

@@ -40,11 +40,11 @@ fn converges(vendor: Vendor, stack: &str, stage: &str, summary: Summary) {
         lines
     };
     for edition in ["0", "1", "2"] {
-        let Some((clean, mut project)) = on(vendor, stack) else { return };
+        let (clean, mut project) = on(vendor, stack);
         project.stage(stage).set("EDITION", edition).apply();
         assert!(!sorted(&clean).is_empty());
         for calls in 1.. {
-            let (fake, mut project) = on(vendor, stack).unwrap();
+            let (fake, mut project) = on(vendor, stack);
             project.stage(stage).apply();
             if !is_killed_after(calls, project.set("EDITION", "1"), &fake) {
                 assert!(calls > 1, "the edit made no call");
@@ -113,9 +113,7 @@ fn an_added_node_pool_converges() {
 #[test]
 fn a_resize_that_is_undone_keeps_the_old_nodes() {
     for calls in [1, 2] {
-        let Some((fake, mut project)) = on(Vendor::DigitalOcean, "digitalocean/pools") else {
-            return;
-        };
+        let (fake, mut project) = on(Vendor::DigitalOcean, "digitalocean/pools");
         project.apply();
         let nodes = || fake.objects("kubernetes_clusters")[0]["node_pools"][0]["nodes"].clone();
         let before = nodes();
@@ -126,17 +124,15 @@ fn a_resize_that_is_undone_keeps_the_old_nodes() {
 }
 
 /// A Hetzner balancer's type bounds its services and its targets.
-fn with_room_for_one_target(stack: &str) -> Option<(Fake, Project)> {
-    let (fake, project) = on(Vendor::Hetzner, stack)?;
+fn with_room_for_one_target(stack: &str) -> (Fake, Project) {
+    let (fake, project) = on(Vendor::Hetzner, stack);
     fake.edit("load_balancer_types", 1_u64, |smallest| smallest["max_targets"] = json!(1));
-    Some((fake, project))
+    (fake, project)
 }
 
 #[test]
 fn a_balancer_sheds_what_a_smaller_type_has_no_room_for() {
-    let Some((fake, mut project)) = with_room_for_one_target("hetzner/balancer_type") else {
-        return;
-    };
+    let (fake, mut project) = with_room_for_one_target("hetzner/balancer_type");
     project.stage("large").apply();
     assert_eq!(project.stage("base").converge().actions(), [("subject", "update")]);
     let balancer = fake.objects("load_balancers").remove(0);
@@ -147,7 +143,7 @@ fn a_balancer_sheds_what_a_smaller_type_has_no_room_for() {
 
 #[test]
 fn a_full_balancer_swaps_a_target() {
-    let Some((fake, mut project)) = with_room_for_one_target("any/edits") else { return };
+    let (fake, mut project) = with_room_for_one_target("any/edits");
     project.stage("balancer").apply();
     project.set("EDITION", "1").converge();
     let target = &fake.objects("load_balancers")[0]["targets"][0]["server"]["id"];

@@ -27,11 +27,11 @@ fn samples(vendor: Vendor) -> BTreeMap<String, Keys> {
 fn each_routed_key_updates_with_no_replace(vendor: Vendor) {
     for (resource, mut keys) in samples(vendor) {
         if resource == "Bucket" && vendor != Vendor::Gcp {
-            let Some(cloud) = WithStorage::start(vendor) else { continue };
+            let cloud = WithStorage::start(vendor);
             add_and_remove(vendor, &cloud, &resource, keys, |_| {});
             continue;
         }
-        let Some(fake) = Fake::start(vendor) else { return };
+        let fake = Fake::start(vendor);
         if let Some(droplets) = keys.get_mut("droplet_ids") {
             let droplet = fake.call(
                 "POST",

@@ -30,7 +30,7 @@ fn check(backend: &impl Backend, line: &str, answer: &str) -> (bool, String) {
 }
 
 fn passes_and_leaves_nothing(vendor: Vendor) {
-    let Some(fake) = Fake::start(vendor) else { return };
+    let fake = Fake::start(vendor);
     let (cloud, before) = (name(vendor), fake.live());
     let only = "vpc,ssh_key,vm,load_balancer,dns_zone,dns_record,database,kubernetes_cluster";
     let (passed, text) =
@@ -45,7 +45,7 @@ fn passes_and_leaves_nothing(vendor: Vendor) {
 
 #[test]
 fn passes_in_an_aws_account_that_has_no_network() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let before = account.live();
     let (passed, text) = check(&account, "--live aws --only volume", "aws");
     assert!(passed && text.contains("passed aws/volume"), "{text}");
@@ -54,7 +54,7 @@ fn passes_in_an_aws_account_that_has_no_network() {
 
 #[test]
 fn says_what_it_would_create_and_sends_nothing_until_confirmed() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let (passed, text) = check(&fake, "--live hetzner", "yes");
     assert!(!passed && text.contains("hetzner/volume: Volume subject, Vpc network"), "{text}");
     assert!(!text.contains("dns_zone"), "{text}");
@@ -63,7 +63,7 @@ fn says_what_it_would_create_and_sends_nothing_until_confirmed() {
 
 #[test]
 fn cleans_up_after_a_failure() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     fake.inject(|request| {
         (request.method == "POST" && request.path.ends_with("/servers"))
             .then_some(Fault::Status(403))

@@ -83,12 +83,12 @@ macro_rules! on_each_cloud {
 
             #[test]
             fn aws() {
-                let Some(account) = Account::open() else { return };
+                let account = Account::open();
                 super::$function(&account, project("any/machines", "aws", &account));
             }
 
             fn on_fake(vendor: Vendor) {
-                let Some((fake, project)) = on(vendor, "any/machines") else { return };
+                let (fake, project) = on(vendor, "any/machines");
                 super::$function(&fake, project);
                 fake.assert_valid();
             }
@@ -216,7 +216,7 @@ fn an_address_outlives_its_machine_and_moves_to_another(cloud: &impl Cloud, mut 
 #[test]
 fn naming_the_zone_that_a_machine_is_in_moves_nothing() {
     for vendor in [Vendor::Hetzner, Vendor::Gcp] {
-        let Some((fake, mut project)) = on(vendor, "any/machines") else { return };
+        let (fake, mut project) = on(vendor, "any/machines");
         project.set("ZONE", "1").stage("zone").apply();
         fake.clear_requests();
         project.set("ZONE", fake.zone()).converge();
@@ -242,15 +242,15 @@ fn a_private_address_is_fixed_where_the_cloud_can() {
     for (vendor, stage) in
         [(Vendor::Hetzner, "fixed"), (Vendor::Hetzner, "fixed+private"), (Vendor::Gcp, "fixed")]
     {
-        let Some((fake, project)) = on(vendor, "any/machines") else { return };
+        let (fake, project) = on(vendor, "any/machines");
         keeps_its_private_address(project, stage, "10.0.1.77");
         assert_eq!(fake.running(), [true]);
         fake.assert_valid();
     }
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     keeps_its_private_address(project("any/machines", "aws", &account), "fixed", "10.0.1.77");
 
-    let Some((_fake, mut project)) = on(Vendor::DigitalOcean, "any/machines") else { return };
+    let (_fake, mut project) = on(Vendor::DigitalOcean, "any/machines");
     project
         .set("ADDRESS", "10.0.1.77")
         .stage("fixed")
@@ -262,7 +262,7 @@ fn a_private_address_is_fixed_where_the_cloud_can() {
 #[test]
 fn pinning_the_address_that_a_machine_has_changes_nothing() {
     for vendor in [Vendor::Hetzner, Vendor::Gcp] {
-        let Some((fake, mut project)) = on(vendor, "any/machines") else { return };
+        let (fake, mut project) = on(vendor, "any/machines");
         project.apply();
         fake.clear_requests();
         let address = project.outputs()["a_private"].as_str().unwrap().to_owned();
@@ -273,7 +273,7 @@ fn pinning_the_address_that_a_machine_has_changes_nothing() {
 
 #[test]
 fn hetzner_spreads_and_backs_up_its_machines_and_tells_their_ipv6() {
-    let Some((fake, mut project)) = on(Vendor::Hetzner, "any/machines") else { return };
+    let (fake, mut project) = on(Vendor::Hetzner, "any/machines");
     project.stage("two+spread+backups+ipv6").converge();
     let ids = fake.ids("servers");
     assert_eq!(fake.objects("placement_groups")[0]["servers"].as_array().unwrap().len(), 2);
@@ -296,7 +296,7 @@ fn hetzner_spreads_and_backs_up_its_machines_and_tells_their_ipv6() {
 
 #[test]
 fn a_reserved_ip_whose_reply_is_lost_is_not_ordered_again() {
-    let Some((fake, mut project)) = on(Vendor::DigitalOcean, "any/machines") else { return };
+    let (fake, mut project) = on(Vendor::DigitalOcean, "any/machines");
     fake.inject_once(|it| it.operation == "reservedIPs_create", Fault::DropReply);
     project.stage("address").run(APPLY).failure().says("doctl compute reserved-ip list");
     let [address] = &fake.ids("reserved_ips")[..] else { panic!("it was ordered twice") };

@@ -45,10 +45,10 @@ fn machines(vendor: Vendor) -> &'static str {
 }
 
 /// A new fake, and the stack of this name aimed at it.
-fn on(vendor: Vendor, stack: &str) -> Option<(Fake, Project)> {
-    let fake = Fake::start(vendor)?;
+fn on(vendor: Vendor, stack: &str) -> (Fake, Project) {
+    let fake = Fake::start(vendor);
     let project = project(stack, &name(vendor), &fake);
-    Some((fake, project))
+    (fake, project)
 }
 
 /// Makes a test for each fake out of each function that takes a [`Vendor`].

@@ -30,8 +30,8 @@ struct Connected {
 }
 
 impl Connected {
-    fn to(vendor: Vendor) -> Option<Self> {
-        let fake = Fake::start(vendor)?;
+    fn to(vendor: Vendor) -> Self {
+        let fake = Fake::start(vendor);
         let (provider, prefix): (Box<dyn Provider>, _) = match vendor {
             Vendor::Hetzner => (Box::new(kyku_hetzner::Hetzner::from_env()), "/v1"),
             _ => (Box::new(kyku_digitalocean::Digitalocean::from_env()), ""),
@@ -40,7 +40,7 @@ impl Connected {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let connect = Connect::new(settings, Arc::new(NoClusters));
         let api = runtime.block_on(provider.connect(connect)).unwrap();
-        Some(Self { fake, kinds: provider.kinds(), api, runtime })
+        Self { fake, kinds: provider.kinds(), api, runtime }
     }
 
     fn kind(&self, name: &str) -> &'static Kind {
@@ -95,7 +95,7 @@ impl Connected {
 
 #[test]
 fn a_hetzner_server_needs_a_type_that_is_sold_there_and_an_image_that_fits_it() {
-    let Some(cloud) = Connected::to(Vendor::Hetzner) else { return };
+    let cloud = Connected::to(Vendor::Hetzner);
     // `ubuntu-22.04` for x86, `cx33` in nbg1, and `ccx23` there.
     cloud.fake.edit("images", 1002_u64, |image| image["disk_size"] = json!(200));
     cloud.fake.edit("server_types", 111_u64, |it| it["locations"][1]["available"] = json!(false));
@@ -128,7 +128,7 @@ fn a_hetzner_server_needs_a_type_that_is_sold_there_and_an_image_that_fits_it() 
 
 #[test]
 fn a_hetzner_balancer_needs_a_type_with_room_a_location_and_its_certificates() {
-    let Some(cloud) = Connected::to(Vendor::Hetzner) else { return };
+    let cloud = Connected::to(Vendor::Hetzner);
     let balancer =
         json!({ "load_balancer_type": "lb11", "location": "hel1", "services": vec![json!({}); 5] });
     let refused = [
@@ -143,7 +143,7 @@ fn a_hetzner_balancer_needs_a_type_with_room_a_location_and_its_certificates() {
 
 #[test]
 fn a_hetzner_key_needs_a_free_name() {
-    let Some(cloud) = Connected::to(Vendor::Hetzner) else { return };
+    let cloud = Connected::to(Vendor::Hetzner);
     let key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f";
     let held = cloud.theirs("ssh_key", "/v1/ssh_keys", json!({ "name": "ops", "public_key": key }));
     cloud.assert_creates(
@@ -159,7 +159,7 @@ fn an_empty_catalog_refuses_nothing() {
     let cases =
         [(Vendor::Hetzner, "server", "server_type"), (Vendor::DigitalOcean, "droplet", "size")];
     for (vendor, kind, key) in cases {
-        let Some(cloud) = Connected::to(vendor) else { return };
+        let cloud = Connected::to(vendor);
         cloud.fake.empty_lists(true);
         let config = json!({ key: "any" });
         let proposal = Proposal::new(cloud.kind(kind), &config, None, None);
@@ -170,7 +170,7 @@ fn an_empty_catalog_refuses_nothing() {
 
 #[test]
 fn a_droplet_needs_a_size_and_an_image_that_its_region_has() {
-    let Some(cloud) = Connected::to(Vendor::DigitalOcean) else { return };
+    let cloud = Connected::to(Vendor::DigitalOcean);
     let fake = &cloud.fake;
     fake.edit("regions", "nyc2", |region| region["available"] = json!(false));
     fake.edit("sizes", "c-2", |size| size["regions"] = json!(["nyc3"]));
@@ -203,7 +203,7 @@ fn a_droplet_needs_a_size_and_an_image_that_its_region_has() {
 
 #[test]
 fn what_is_in_a_digitalocean_region_needs_it_to_exist() {
-    let Some(cloud) = Connected::to(Vendor::DigitalOcean) else { return };
+    let cloud = Connected::to(Vendor::DigitalOcean);
     cloud.fake.edit("regions", "nyc2", |region| region["features"] = json!(["backups"]));
     let (near, far) = (json!({ "region": "fra1" }), (json!({ "region": "fra9" }), "\"fra9\""));
     cloud.assert_creates(
@@ -227,7 +227,7 @@ fn what_is_in_a_digitalocean_region_needs_it_to_exist() {
 
 #[test]
 fn a_database_needs_a_version_and_a_layout_that_its_engine_has() {
-    let Some(cloud) = Connected::to(Vendor::DigitalOcean) else { return };
+    let cloud = Connected::to(Vendor::DigitalOcean);
     let database = json!({
         "name": "main", "engine": "pg", "version": "16", "region": "fra1", "size": "db-s-1vcpu-1gb", "num_nodes": 1,
     });
@@ -254,7 +254,7 @@ fn a_database_needs_a_version_and_a_layout_that_its_engine_has() {
 
 #[test]
 fn a_cluster_needs_a_version_and_node_sizes_that_are_offered() {
-    let Some(cloud) = Connected::to(Vendor::DigitalOcean) else { return };
+    let cloud = Connected::to(Vendor::DigitalOcean);
     let pools = |size| json!([{ "name": "main", "size": size, "count": 1 }]);
     let cluster =
         json!({ "name": "main", "region": "fra1", "version": "1.33", "node_pools": pools("c-2") });
@@ -281,7 +281,7 @@ fn a_cluster_needs_a_version_and_node_sizes_that_are_offered() {
 
 #[test]
 fn every_digitalocean_firewall_of_one_name_is_found() {
-    let Some(cloud) = Connected::to(Vendor::DigitalOcean) else { return };
+    let cloud = Connected::to(Vendor::DigitalOcean);
     let rule = json!({ "protocol": "icmp", "ports": "0", "sources": { "addresses": ["::/0"] } });
     let firewall = |name| json!({ "name": name, "inbound_rules": [rule] });
     let [first, _, third] = ["web", "other", "web"]
@@ -296,11 +296,11 @@ fn strays_are_sought_in_every_zone_and_among_gpu_droplets() {
     let scopes = |cloud: &Connected, kind| {
         cloud.runtime.block_on(cloud.api.scopes(&Search::new(cloud.kind(kind), &[]))).unwrap()
     };
-    let Some(cloud) = Connected::to(Vendor::Hetzner) else { return };
+    let cloud = Connected::to(Vendor::Hetzner);
     let zone =
         cloud.theirs("zone", "/v1/zones", json!({ "name": "example.com", "mode": "primary" }));
     assert_eq!(scopes(&cloud, "rrset"), [json!({ "zone": zone.id, "domain": "example.com" })]);
-    let Some(cloud) = Connected::to(Vendor::DigitalOcean) else { return };
+    let cloud = Connected::to(Vendor::DigitalOcean);
     assert_eq!(scopes(&cloud, "droplet"), [json!({}), json!({ "gpu": true })]);
 }
 

@@ -68,7 +68,7 @@ fn a_kind_that_is_neither_declared_nor_in_state_is_searched(vendor: Vendor) {
     // DigitalOcean's records carry no mark.
     let stages: &[_] = if vendor == Vendor::Hetzner { &["server", "record"] } else { &["server"] };
     for stage in stages {
-        let Some((fake, mut project)) = on(vendor, "any/edits") else { return };
+        let (fake, mut project) = on(vendor, "any/edits");
         let id = apply_and_revert(&mut project, stage);
         for command in ["refresh", "import --strays", "plan --destroy"] {
             project.run(command).says(&id);
@@ -81,9 +81,9 @@ fn a_kind_that_is_neither_declared_nor_in_state_is_searched(vendor: Vendor) {
 /// Applies each subject, with `fault` for its create, and then lets everything land.
 fn assert_made_once(vendor: Vendor, fault: &Fault, applies_again: bool) {
     for (stage, collection) in subjects(vendor) {
-        let Some((clean, mut project)) = on(vendor, "any/edits") else { return };
+        let (clean, mut project) = on(vendor, "any/edits");
         project.stage(stage).apply();
-        let (fake, mut project) = on(vendor, "any/edits").unwrap();
+        let (fake, mut project) = on(vendor, "any/edits");
         fake.inject_once(creates_in(collection), fault.clone());
         project.stage(stage).apply();
         fake.release_held();
@@ -110,7 +110,7 @@ fn a_create_that_lands_after_its_retry_leaves_no_second_object(vendor: Vendor) {
 fn a_held_create_whose_declaration_is_removed_is_deleted(vendor: Vendor) {
     // Each needs only what outlives its declaration, or the cloud would refuse the late create.
     let (stack, collection) = ("any/server", machines(vendor));
-    let Some((fake, mut project)) = on(vendor, stack) else { return };
+    let (fake, mut project) = on(vendor, stack);
     project.set("COUNT", "0").apply();
     kill_with_held(
         creates_in(collection),
@@ -124,7 +124,7 @@ fn a_held_create_whose_declaration_is_removed_is_deleted(vendor: Vendor) {
     project.converge();
     assert_eq!(fake.count(collection), 0);
 
-    let (fake, mut project) = on(vendor, "any/edits").unwrap();
+    let (fake, mut project) = on(vendor, "any/edits");
     project.apply();
     let (before, [.., (stage, collection)]) = (fake.live(), subjects(vendor));
     kill_with_held(creates_in(collection), "apply --auto-approve", project.stage(stage), &fake);
@@ -136,7 +136,7 @@ fn a_held_create_whose_declaration_is_removed_is_deleted(vendor: Vendor) {
 }
 
 fn a_delete_in_flight_is_finished_before_the_object_is_made_again(vendor: Vendor) {
-    let Some((fake, project)) = on(vendor, "any/server") else { return };
+    let (fake, project) = on(vendor, "any/server");
     project.apply();
     let collection = machines(vendor);
     let deletes =

@@ -7,21 +7,17 @@ use serde_json::{Value, json};
 use super::{name, on};
 
 /// One resource of this type, applied with these keys.
-fn applied(vendor: Vendor, resource: &str, keys: Value) -> Option<(Fake, Project)> {
-    let (fake, mut project) = on(vendor, &format!("{}/keys", name(vendor)))?;
+fn applied(vendor: Vendor, resource: &str, keys: Value) -> (Fake, Project) {
+    let (fake, mut project) = on(vendor, &format!("{}/keys", name(vendor)));
     project.stage(resource).set("KEYS", keys.to_string()).converge();
     fake.clear_requests();
-    Some((fake, project))
+    (fake, project)
 }
 
 #[test]
 fn a_droplets_ipv6_and_a_default_vpc_never_turn_off() {
     for (resource, key) in [("Vm", "ipv6"), ("Vpc", "default")] {
-        let Some((fake, mut project)) =
-            applied(Vendor::DigitalOcean, resource, json!({ key: true }))
-        else {
-            return;
-        };
+        let (fake, mut project) = applied(Vendor::DigitalOcean, resource, json!({ key: true }));
         project
             .set("KEYS", json!({ key: false }).to_string())
             .run("apply --auto-approve")
@@ -36,11 +32,8 @@ fn a_droplets_ipv6_and_a_default_vpc_never_turn_off() {
 
 #[test]
 fn a_droplets_disk_grows_for_good_and_only_while_it_is_off() {
-    let Some((fake, mut project)) =
-        applied(Vendor::DigitalOcean, "Vm", json!({ "resize": { "disk": true } }))
-    else {
-        return;
-    };
+    let (fake, mut project) =
+        applied(Vendor::DigitalOcean, "Vm", json!({ "resize": { "disk": true } }));
     let id = project.provider_id("subject");
     project
         .set("SIZE", "medium")
@@ -65,9 +58,7 @@ fn a_droplets_disk_grows_for_good_and_only_while_it_is_off() {
 
 #[test]
 fn a_narrow_token_loses_no_password_and_another_team_is_refused() {
-    let Some((fake, mut project)) = applied(Vendor::DigitalOcean, "Database", json!({})) else {
-        return;
-    };
+    let (fake, mut project) = applied(Vendor::DigitalOcean, "Database", json!({}));
     let password =
         || fake.objects("databases")[0]["users"][0]["password"].as_str().unwrap().to_owned();
     let (first, url) = (password(), project.outputs()["url"].clone());
@@ -91,7 +82,7 @@ fn a_narrow_token_loses_no_password_and_another_team_is_refused() {
 #[test]
 fn a_database_grows_and_rises_in_place_and_is_kept_until_it_may_go() {
     for vendor in [Vendor::DigitalOcean, Vendor::Gcp] {
-        let Some((fake, mut project)) = applied(vendor, "Database", json!({})) else { return };
+        let (fake, mut project) = applied(vendor, "Database", json!({}));
         project.set("STORAGE", "50").set("VERSION", "17").set("KEEP", "yes").set("FENCED", "yes");
         assert_eq!(project.converge().actions(), [("subject", "update")]);
         project.run("destroy --auto-approve").failure().says("on_delete");
@@ -108,11 +99,7 @@ fn a_database_grows_and_rises_in_place_and_is_kept_until_it_may_go() {
 
 #[test]
 fn storage_that_cloud_sql_grew_is_no_drift_and_an_upgrade_takes_its_options() {
-    let Some((fake, mut project)) =
-        applied(Vendor::Gcp, "Database", json!({ "skipPrecheck": true }))
-    else {
-        return;
-    };
+    let (fake, mut project) = applied(Vendor::Gcp, "Database", json!({ "skipPrecheck": true }));
     project.set("STORAGE", "20").converge();
     fake.edit("sqlInstances", "subject", |it| it["settings"]["dataDiskSizeGb"] = "80".into());
     project.assert_settled();
@@ -126,9 +113,7 @@ fn storage_that_cloud_sql_grew_is_no_drift_and_an_upgrade_takes_its_options() {
 #[test]
 fn a_disk_changes_its_snapshot_schedule_and_keeps_its_data() {
     let schedule = |name| json!({ "resourcePolicies": [format!("regions/europe-west3/resourcePolicies/{name}")] });
-    let Some((fake, mut project)) = applied(Vendor::Gcp, "Volume", schedule("daily")) else {
-        return;
-    };
+    let (fake, mut project) = applied(Vendor::Gcp, "Volume", schedule("daily"));
     project.set("KEYS", schedule("hourly").to_string()).converge();
     let sent: Vec<_> = fake.mutations().into_iter().map(|request| request.operation).collect();
     assert_eq!(sent, ["compute.disks.removeResourcePolicies", "compute.disks.addResourcePolicies"]);
@@ -141,9 +126,7 @@ fn a_link_in_a_create_only_key_is_the_same_in_every_spelling() {
     let source = |start: &str, name: &str| json!({ "sourceInstantSnapshot": format!("{start}zones/europe-west3-a/instantSnapshots/{name}") });
     let whole = format!("projects/{GCP_PROJECT}/");
     let link = format!("https://www.googleapis.com/compute/v1/{whole}");
-    let Some((fake, mut project)) = applied(Vendor::Gcp, "Volume", source(&link, "a")) else {
-        return;
-    };
+    let (fake, mut project) = applied(Vendor::Gcp, "Volume", source(&link, "a"));
     project.assert_settled();
     for start in ["", &whole, &link] {
         project.set("KEYS", source(start, "a").to_string()).converge();
@@ -160,9 +143,7 @@ fn a_cluster_is_patched_by_its_cloud_rises_in_steps_and_replaces_one_pool() {
         (Vendor::Gcp, "clusters", "currentMasterVersion", "1.33.9-gke.1"),
     ];
     for (vendor, collection, key, patched) in clouds {
-        let Some((fake, mut project)) = applied(vendor, "KubernetesCluster", json!({})) else {
-            return;
-        };
+        let (fake, mut project) = applied(vendor, "KubernetesCluster", json!({}));
         let (id, made) = (fake.ids(collection).remove(0), fake.objects(collection)[0][key].clone());
         fake.edit(collection, &id, |cluster| cluster[key] = patched.into());
         project.assert_settled();
@@ -190,10 +171,7 @@ fn a_cluster_is_patched_by_its_cloud_rises_in_steps_and_replaces_one_pool() {
 
 #[test]
 fn a_networks_description_replaces_and_its_mtu_waits_for_stopped_machines() {
-    let Some((fake, mut project)) = applied(Vendor::Gcp, "Vpc", json!({ "description": "one" }))
-    else {
-        return;
-    };
+    let (fake, mut project) = applied(Vendor::Gcp, "Vpc", json!({ "description": "one" }));
     project
         .set("KEYS", r#"{ "description": "two" }"#)
         .run("plan")
@@ -212,13 +190,11 @@ fn a_networks_description_replaces_and_its_mtu_waits_for_stopped_machines() {
 
 #[test]
 fn a_boot_disk_grows_in_place() {
-    let Some((fake, mut project)) = applied(
+    let (fake, mut project) = applied(
         Vendor::Gcp,
         "Vm",
         json!({ "disks": [{ "initializeParams": { "diskType": "pd-ssd" } }] }),
-    ) else {
-        return;
-    };
+    );
     assert_eq!(project.set("DISK", "30").converge().actions(), [("subject", "update")]);
     let disk = &fake.objects("disks")[0];
     assert!(
@@ -229,7 +205,7 @@ fn a_boot_disk_grows_in_place() {
 
 #[test]
 fn bindings_start_over_on_a_stale_etag_and_leave_others_members_alone() {
-    let Some((fake, project)) = on(Vendor::Gcp, "gcp/role") else { return };
+    let (fake, project) = on(Vendor::Gcp, "gcp/role");
     let bindings = || fake.object("policies", "projects/fake-project").unwrap()["bindings"].clone();
     let theirs = bindings();
     let stale = json!({ "error": { "code": 409, "message": "There were concurrent policy changes.", "status": "ABORTED" } });
@@ -256,7 +232,7 @@ fn bindings_start_over_on_a_stale_etag_and_leave_others_members_alone() {
 
 #[test]
 fn a_databases_remains_keep_its_network_in_state_until_they_go() {
-    let Some((fake, project)) = applied(Vendor::Gcp, "Database", json!({})) else { return };
+    let (fake, project) = applied(Vendor::Gcp, "Database", json!({}));
     fake.keep_database_remains(true);
     project.run("destroy --auto-approve").failure().says("four days");
     assert_eq!(project.records().iter().map(|it| it.id.as_str()).collect::<Vec<_>>(), ["network"]);
@@ -267,7 +243,7 @@ fn a_databases_remains_keep_its_network_in_state_until_they_go() {
 
 #[test]
 fn a_storage_bucket_is_emptied_only_when_forced() {
-    let Some((fake, mut project)) = applied(Vendor::Gcp, "Bucket", json!({})) else { return };
+    let (fake, mut project) = applied(Vendor::Gcp, "Bucket", json!({}));
     let path = format!("/storage/storage/v1/b/{}/o", project.provider_id("subject"));
     assert_eq!(fake.call("POST", &path, json!({ "name": "a/b?c" })).status, 200);
     project.run("plan --destroy").failure().says("force_destroy");
@@ -281,7 +257,7 @@ fn missing_or_refused_credentials_say_what_to_set() {
         (Vendor::DigitalOcean, "DIGITALOCEAN_TOKEN", "DIGITALOCEAN_TOKEN"),
         (Vendor::Gcp, "GOOGLE_PROJECT", "GOOGLE_OAUTH_ACCESS_TOKEN"),
     ] {
-        let Some((fake, mut project)) = applied(vendor, "Vpc", json!({})) else { return };
+        let (fake, mut project) = applied(vendor, "Vpc", json!({}));
         let state = project.state();
         for (fault, cause) in
             [(Fault::Status(401), token), (Fault::Html(200), "HTML"), (Fault::Html(404), "HTML")]

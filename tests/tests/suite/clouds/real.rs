@@ -12,17 +12,17 @@ const APPLY: &str = "apply --auto-approve";
 
 #[test]
 fn hetzner_is_sent_the_names_of_ssh_keys() {
-    let Some((fake, project)) = on(Vendor::Hetzner, "hetzner/vm") else { return };
+    let (fake, project) = on(Vendor::Hetzner, "hetzner/vm");
     project.apply();
     assert_eq!(fake.requests_to("create_server")[0].body["ssh_keys"], json!(["key"]));
 }
 
 /// New objects stay hidden however slow this machine is, and Kyku allows longer for that.
-fn lagging(vendor: Vendor, stack: &str) -> Option<(Fake, Project)> {
-    let (fake, mut project) = on(vendor, stack)?;
+fn lagging(vendor: Vendor, stack: &str) -> (Fake, Project) {
+    let (fake, mut project) = on(vendor, stack);
     fake.hide_new_objects(2, Duration::from_secs(3600));
     project.set("KYKU_TIME_SCALE", "0.3");
-    Some((fake, project))
+    (fake, project)
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn a_new_database_or_service_account_that_is_not_seen_yet_is_waited_for() {
     for (vendor, stack, status) in
         [(Vendor::DigitalOcean, "digitalocean/database", 404), (Vendor::Gcp, "gcp/identity", 403)]
     {
-        let Some((fake, project)) = lagging(vendor, stack) else { return };
+        let (fake, project) = lagging(vendor, stack);
         project.apply();
         assert!(fake.requests().iter().any(|it| it.status == Some(status)));
     }
@@ -38,7 +38,7 @@ fn a_new_database_or_service_account_that_is_not_seen_yet_is_waited_for() {
 
 #[test]
 fn digitalocean_is_sent_a_caa_issuer_with_a_final_dot() {
-    let Some((fake, project)) = on(Vendor::DigitalOcean, "digitalocean/spellings") else { return };
+    let (fake, project) = on(Vendor::DigitalOcean, "digitalocean/spellings");
     project.converge();
     let creates = fake.requests_to("domains_create_record");
     assert_eq!(
@@ -49,7 +49,7 @@ fn digitalocean_is_sent_a_caa_issuer_with_a_final_dot() {
 
 #[test]
 fn an_organisation_policy_is_a_refusal_and_is_not_retried() {
-    let Some((fake, project)) = on(Vendor::Gcp, "gcp/bucket") else { return };
+    let (fake, project) = on(Vendor::Gcp, "gcp/bucket");
     let message = "'europe-west3' violates constraint 'constraints/gcp.resourceLocations'";
     let body = json!({ "error": { "code": 412, "message": message, "errors": [{ "reason": "conditionNotMet" }] } });
     fake.inject_once(
@@ -61,7 +61,7 @@ fn an_organisation_policy_is_a_refusal_and_is_not_retried() {
 
 #[test]
 fn a_google_machine_is_behind_one_balancer_at_a_time() {
-    let Some((fake, mut project)) = on(Vendor::Gcp, "any/managed") else { return };
+    let (fake, mut project) = on(Vendor::Gcp, "any/managed");
     project.stage("balancers+first+second").run("validate").failure().says("one balancer only");
     project.stage("balancers+first").apply();
     project.stage("balancers+second").converge();
@@ -70,7 +70,7 @@ fn a_google_machine_is_behind_one_balancer_at_a_time() {
 
 #[test]
 fn a_digitalocean_database_is_retagged_and_never_sent_less_storage_than_it_has() {
-    let Some((fake, mut project)) = on(Vendor::DigitalOcean, "any/managed") else { return };
+    let (fake, mut project) = on(Vendor::DigitalOcean, "any/managed");
     // Its description names databases among what can be tagged, and omits them from this key's values.
     fake.allow_key("resource_type");
     project.stage("database").apply();
@@ -90,14 +90,14 @@ fn a_digitalocean_database_is_retagged_and_never_sent_less_storage_than_it_has()
 
 #[test]
 fn a_new_doks_cluster_gets_no_paid_control_plane_unasked() {
-    let Some((fake, mut project)) = on(Vendor::DigitalOcean, "any/managed") else { return };
+    let (fake, mut project) = on(Vendor::DigitalOcean, "any/managed");
     project.set("VERSION", "1.36").stage("cluster").converge();
     assert_eq!(fake.objects("kubernetes_clusters")[0]["ha"], false);
 }
 
 #[test]
 fn a_minor_version_that_gke_raised_is_no_drift() {
-    let Some((fake, mut project)) = on(Vendor::Gcp, "any/managed") else { return };
+    let (fake, mut project) = on(Vendor::Gcp, "any/managed");
     project.set("VERSION", "1.33").stage("cluster").apply();
     fake.edit("clusters", &fake.ids("clusters")[0], |it| {
         it["currentMasterVersion"] = json!("1.34.1-gke.1")
@@ -107,7 +107,7 @@ fn a_minor_version_that_gke_raised_is_no_drift() {
 
 #[test]
 fn import_calls_a_default_neither_declared_nor_drift() {
-    let Some((fake, mut project)) = on(Vendor::Hetzner, "any/machines") else { return };
+    let (fake, mut project) = on(Vendor::Hetzner, "any/machines");
     project.set("ZONE", "fsn1").stage("zone").apply();
     let id = project.provider_id("a");
     project.run("state rm a").success();

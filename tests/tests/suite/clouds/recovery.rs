@@ -10,13 +10,13 @@ use super::{on, on_each_fake, project};
 on_each_fake!(a_whole_stack_is_recovered);
 
 fn a_whole_stack_is_recovered(vendor: Vendor) {
-    let Some((fake, project)) = on(vendor, "any/fleet") else { return };
+    let (fake, project) = on(vendor, "any/fleet");
     recover(project, &fake);
 }
 
 #[test]
 fn a_whole_stack_is_recovered_on_aws() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     recover(project("any/fleet", "aws", &account), &account);
 }
 

@@ -12,7 +12,7 @@ on_hetzner_and_digitalocean!(
 );
 
 fn a_typo_is_refused_before_any_delete(vendor: Vendor) {
-    let Some((fake, mut project)) = on(vendor, "any/sized") else { return };
+    let (fake, mut project) = on(vendor, "any/sized");
     project.apply();
     fake.clear_requests();
     let typos: &[_] = match vendor {
@@ -30,7 +30,7 @@ fn a_typo_is_refused_before_any_delete(vendor: Vendor) {
 }
 
 fn a_failed_create_costs_one_server_of_three(vendor: Vendor) {
-    let Some((fake, mut project)) = on(vendor, "any/sized") else { return };
+    let (fake, mut project) = on(vendor, "any/sized");
     project.apply();
     fake.inject_always(|request| request.body.get("image").is_some(), Fault::Status(422));
     project.set("IMAGE", "debian-13").run("apply --auto-approve").failure();
@@ -41,7 +41,7 @@ fn a_failed_create_costs_one_server_of_three(vendor: Vendor) {
 }
 
 fn a_taken_name_is_refused_with_the_lookup_named_first(vendor: Vendor) {
-    let Some((fake, project)) = on(vendor, "any/sized") else { return };
+    let (fake, project) = on(vendor, "any/sized");
     let (path, mut body) = (
         if vendor == Vendor::Hetzner { "/v1/networks" } else { "/v2/vpcs" },
         json!({ "name": "network", "ip_range": "10.9.0.0/16" }),

@@ -12,7 +12,7 @@ use super::{name, on, on_each_fake, project, snapshot};
 on_each_fake!(a_no_op_plan_asks_as_much_for_thirty_servers_as_for_two, twenty_resources_take_these);
 
 fn a_no_op_plan_asks_as_much_for_thirty_servers_as_for_two(vendor: Vendor) {
-    let Some((fake, mut project)) = on(vendor, "any/server") else { return };
+    let (fake, mut project) = on(vendor, "any/server");
     let requests = |fake: &Fake, project: &mut Project, count: &str| {
         project.set("COUNT", count).apply();
         fake.clear_requests();
@@ -32,7 +32,7 @@ fn assert_pinned(cloud: &str, operations: impl IntoIterator<Item = String>) {
 }
 
 fn twenty_resources_take_these(vendor: Vendor) {
-    let Some((fake, project)) = on(vendor, "any/fleet") else { return };
+    let (fake, project) = on(vendor, "any/fleet");
     project.apply();
     fake.clear_requests();
     project.assert_settled();
@@ -41,7 +41,7 @@ fn twenty_resources_take_these(vendor: Vendor) {
 
 #[test]
 fn twenty_resources_take_these_on_aws() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let project = project("any/fleet", "aws", &account);
     project.apply();
     account.calls();

@@ -33,7 +33,7 @@ fn sorts(vendor: Vendor) -> (&'static str, &'static str) {
 }
 
 fn respelt_ranges_and_keys_are_no_change(vendor: Vendor) {
-    let Some((fake, mut project)) = on(vendor, "any/server") else { return };
+    let (fake, mut project) = on(vendor, "any/server");
     project.converge();
     for id in fake.ids("firewalls") {
         fake.edit("firewalls", id, |firewall| {
@@ -55,7 +55,7 @@ fn respelt_ranges_and_keys_are_no_change(vendor: Vendor) {
 }
 
 fn records_hold_what_was_meant(vendor: Vendor) {
-    let Some((fake, project)) = on(vendor, &format!("{}/spellings", name(vendor))) else { return };
+    let (fake, project) = on(vendor, &format!("{}/spellings", name(vendor)));
     project.converge();
     let held = json!(fake.objects(sorts(vendor).1)).to_string();
     assert!(
@@ -74,7 +74,7 @@ fn records_hold_what_was_meant(vendor: Vendor) {
 }
 
 fn an_imported_server_is_kept_and_a_later_edit_shows(vendor: Vendor) {
-    let Some((_fake, mut project)) = on(vendor, "any/server") else { return };
+    let (_fake, mut project) = on(vendor, "any/server");
     project.apply();
     let id = project.provider_id("web-0");
     project.run("state rm web-0").success();
@@ -87,7 +87,7 @@ fn an_imported_server_is_kept_and_a_later_edit_shows(vendor: Vendor) {
 }
 
 fn a_server_moves_before_its_old_group_goes(vendor: Vendor) {
-    let Some((_fake, mut project)) = on(vendor, "any/server") else { return };
+    let (_fake, mut project) = on(vendor, "any/server");
     project.apply();
     let progress = project.stage("regrouped").run("apply --auto-approve").success().stderr;
     let at = |words| progress.find(words).unwrap_or_else(|| panic!("{words}: {progress}"));
@@ -99,7 +99,7 @@ fn a_server_moves_before_its_old_group_goes(vendor: Vendor) {
 }
 
 fn a_replace_that_died_beside_the_old_object_is_finished(vendor: Vendor) {
-    let Some((fake, mut project)) = on(vendor, "any/server") else { return };
+    let (fake, mut project) = on(vendor, "any/server");
     project.stage("beside").apply();
     let (machines, _) = sorts(vendor);
     fake.set_latency(Duration::from_millis(20));
@@ -118,7 +118,7 @@ fn a_replace_that_died_beside_the_old_object_is_finished(vendor: Vendor) {
 }
 
 fn a_record_is_found_on_the_last_page_of_a_large_zone(vendor: Vendor) {
-    let Some((fake, mut project)) = on(vendor, "any/record") else { return };
+    let (fake, mut project) = on(vendor, "any/record");
     project.apply();
     let zone = project.provider_id("zone");
     for n in 0..449 {
@@ -149,7 +149,7 @@ fn a_record_is_found_on_the_last_page_of_a_large_zone(vendor: Vendor) {
 }
 
 fn forty_slow_servers_fit_a_rate_limit(vendor: Vendor) {
-    let Some((fake, mut project)) = on(vendor, "any/server") else { return };
+    let (fake, mut project) = on(vendor, "any/server");
     fake.operations_take(4);
     fake.limit_rate(3600, Duration::from_millis(10));
     fake.spend_rate_limits();
@@ -160,7 +160,7 @@ fn forty_slow_servers_fit_a_rate_limit(vendor: Vendor) {
 }
 
 fn only_a_stopped_server_is_resized_in_place(vendor: Vendor) {
-    let Some((fake, mut project)) = on(vendor, "any/server") else { return };
+    let (fake, mut project) = on(vendor, "any/server");
     project.apply();
     project
         .stage("larger")
@@ -175,7 +175,7 @@ fn only_a_stopped_server_is_resized_in_place(vendor: Vendor) {
 }
 
 fn what_is_looked_up_is_used_and_left_alone(vendor: Vendor) {
-    let Some((fake, owner)) = on(vendor, "any/record") else { return };
+    let (fake, owner) = on(vendor, "any/record");
     owner.apply();
     let (before, mut tenant) = (fake.live(), super::project("any/lookups", &name(vendor), &fake));
     tenant.stage("misspelt").run("plan").failure().says("theirs").says("netwrok");

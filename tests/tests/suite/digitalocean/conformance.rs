@@ -26,6 +26,7 @@ kyku_tests::conformance! {
     });
     kubernetes_cluster("KubernetesCluster"): Fake::digitalocean() =>
         Case::edited("digitalocean/kubernetes_cluster", "kubernetes_clusters", "/node_pools/0/count", json!(7));
+    #[ignore = "needs moto"]
     bucket("Bucket"): WithStorage::start(Vendor::DigitalOcean) => Case::new("digitalocean/bucket").drift(|cloud: &WithStorage, id| {
         cloud.storage.boto(&format!("s3.delete_bucket_policy(Bucket={id:?})"));
     });

@@ -74,7 +74,7 @@ fn a_misspelt_environment_is_new_and_the_others_are_named() {
 
 #[test]
 fn a_damaged_state_is_refused_before_any_call() {
-    let Some((fake, project)) = quickstart() else { return };
+    let (fake, project) = quickstart();
     let good = project.state().unwrap();
     let secret = good.rfind("ENC:").unwrap() + 8;
     let flipped = if &good[secret..=secret] == "A" { "B" } else { "A" };
@@ -99,7 +99,7 @@ fn a_damaged_state_is_refused_before_any_call() {
 
 #[test]
 fn a_wrong_passphrase_or_a_missing_token_is_refused_before_any_call() {
-    let Some((fake, mut project)) = quickstart() else { return };
+    let (fake, mut project) = quickstart();
     refused(project.stage("edited").unset("HCLOUD_TOKEN"), "apply --auto-approve", "HCLOUD_TOKEN");
     refused(
         project.set("KYKU_PASSPHRASE", "not the right passphrase"),
@@ -112,7 +112,7 @@ fn a_wrong_passphrase_or_a_missing_token_is_refused_before_any_call() {
 
 #[test]
 fn a_reply_that_is_not_the_apis_is_never_read_as_gone() {
-    let Some((fake, mut project)) = quickstart() else { return };
+    let (fake, mut project) = quickstart();
     let cases = [
         (Fault::Status(401), "401"),
         (Fault::Html(200), "HTML"),
@@ -132,10 +132,8 @@ fn a_reply_that_is_not_the_apis_is_never_read_as_gone() {
 
 #[test]
 fn another_projects_token_needs_confirming() {
-    let (Some((_ours, project)), Some(other)) = (quickstart(), kyku_tests::fake::Fake::hetzner())
-    else {
-        return;
-    };
+    let (_ours, project) = quickstart();
+    let other = kyku_tests::fake::Fake::hetzner();
     let project = project.envs(other.env());
     refused(&project, "apply --auto-approve", "another project");
     project.run("refresh").success().says("web-0 is gone");
@@ -144,7 +142,7 @@ fn another_projects_token_needs_confirming() {
 
 #[test]
 fn nothing_is_applied_unasked_without_a_terminal() {
-    let Some((fake, mut project)) = quickstart() else { return };
+    let (fake, mut project) = quickstart();
     refused(project.stage("edited"), "apply", "--auto-approve");
     refused(&project, "destroy", "--auto-approve");
     refused(&project, "apply --auto-approve --target wbe-0", "did you mean");

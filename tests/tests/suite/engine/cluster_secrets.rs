@@ -8,8 +8,9 @@ use crate::kubernetes::site::Site;
 const CANARY: &str = "canary-that-was-plain";
 
 #[test]
+#[ignore = "needs a Kubernetes control plane"]
 fn a_plan_from_the_commit_before_does_not_print_a_new_secret_as_drift() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("cluster-secrets/promoted");
     project.apply();
     let mut behind = project.elsewhere();
@@ -23,8 +24,9 @@ fn a_plan_from_the_commit_before_does_not_print_a_new_secret_as_drift() {
 }
 
 #[test]
+#[ignore = "needs a Kubernetes control plane"]
 fn a_secret_that_a_rollback_brings_back_is_not_printed_as_drift() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("cluster-secrets/promoted");
     let await_revisions = |count| {
         eventually("the revision is kept", || {
@@ -44,8 +46,9 @@ fn a_secret_that_a_rollback_brings_back_is_not_printed_as_drift() {
 }
 
 #[test]
+#[ignore = "needs a Kubernetes control plane"]
 fn drift_beside_a_secret_is_shown() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("cluster-secrets/promoted");
     project.stage("secret").set("CANARY", CANARY).apply();
     site.kubectl(r#"patch configmap/settings --patch {"data":{"colour":"mauve"}}"#);
@@ -53,8 +56,9 @@ fn drift_beside_a_secret_is_shown() {
 }
 
 #[test]
+#[ignore = "needs a Kubernetes control plane"]
 fn a_plain_value_is_not_hidden_for_sharing_a_word_with_a_secret() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("cluster-secrets/common-word");
     project.converge();
     assert_eq!(project.run("output host --raw").success().stdout.trim(), "shop-postgres");

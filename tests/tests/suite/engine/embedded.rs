@@ -7,7 +7,7 @@ use kyku_tests::project::Project;
 
 #[test]
 fn it_prints_nothing_takes_no_setting_from_a_variable_and_shares_its_state_with_the_command_line() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let mut project = Project::new("lifecycle/secrets").envs(fake.env()).envs([
         ("CANARY", "a-canary-for-the-library"),
         ("KYKU_TEST_EMBEDDED", "1"),

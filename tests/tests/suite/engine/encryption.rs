@@ -4,12 +4,12 @@ use std::fs;
 use std::process::Command;
 
 use kyku_tests::project::PASSPHRASE;
-use kyku_tests::specs::skip;
 use serde_json::Value;
 
 use super::{CANARY, vault};
 
 #[test]
+#[ignore = "needs Node.js"]
 fn web_crypto_decrypts_a_field_from_the_documented_format() {
     let project = vault();
     project.apply();
@@ -21,9 +21,7 @@ fn web_crypto_decrypts_a_field_from_the_documented_format() {
     for (id, pointer, expected) in fields {
         let mut node = Command::new("node");
         node.arg("fixtures/decrypt.mjs").arg(project.path(".kyku/state.json")).args([id, pointer]);
-        let Ok(output) = node.env("KYKU_PASSPHRASE", PASSPHRASE).output() else {
-            return skip("`node` is not on PATH");
-        };
+        let output = node.env("KYKU_PASSPHRASE", PASSPHRASE).output().expect("`node` is on PATH");
         assert_eq!(
             serde_json::from_slice::<Value>(&output.stdout).ok(),
             Some(expected.into()),

@@ -36,7 +36,7 @@ fn clone(project: &Project, option: &str) -> Project {
 
 #[test]
 fn a_fresh_clone_plans_empty_whatever_its_line_ends() {
-    let Some((_fake, project)) = quickstart() else { return };
+    let (_fake, project) = quickstart();
     project.run("apply --sandbox --auto-approve").success();
     commit(&project);
     assert_eq!(git(&project, "ls-files"), ".kyku/.gitignore\n.kyku/state.json\n");
@@ -60,7 +60,7 @@ fn of_each_environment_only_the_state_is_committed() {
 
 #[test]
 fn a_stale_clone_makes_no_duplicate() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let project = Project::example("quickstart").envs(fake.env());
     project.run("apply --auto-approve --target network").success();
     commit(&project);
@@ -76,7 +76,7 @@ fn a_stale_clone_makes_no_duplicate() {
 
 #[test]
 fn a_generated_secret_outlives_a_crash_and_a_checkout() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let project = Project::example("quickstart").envs(fake.env());
     project.run("apply --auto-approve --target network").success();
     commit(&project);
@@ -89,7 +89,7 @@ fn a_generated_secret_outlives_a_crash_and_a_checkout() {
 
 #[test]
 fn lost_state_is_rebuilt_from_tags_and_its_lost_secrets_are_named() {
-    let Some((fake, project)) = quickstart() else { return };
+    let (fake, project) = quickstart();
     let ids = |project: &Project| {
         project.records().into_iter().map(|it| (it.id, it.provider_id)).collect::<Vec<_>>()
     };

@@ -8,13 +8,13 @@ use super::{applied_at, changes_nothing};
 
 const APPLY: &str = "apply --auto-approve";
 
-fn server(stage: &str) -> Option<(Fake, Project)> {
+fn server(stage: &str) -> (Fake, Project) {
     applied_at("guarded/server", stage)
 }
 
 #[test]
 fn protect_stops_a_replace_though_the_old_object_would_be_retained() {
-    let Some((fake, mut project)) = server("first+protected+retained") else { return };
+    let (fake, mut project) = server("first+protected+retained");
     for edit in ["first+reimaged", "second+reimaged", "second+reimaged+beside"] {
         project.stage(&format!("{edit}+protected+retained"));
         changes_nothing(&project, &fake, "plan", "web: it is protected");
@@ -26,16 +26,14 @@ fn protect_stops_a_replace_though_the_old_object_would_be_retained() {
 
 #[test]
 fn protect_stops_a_cascade_into_a_retained_module() {
-    let Some((fake, mut project)) = applied_at("lifecycle/site", "protected+retained") else {
-        return;
-    };
+    let (fake, mut project) = applied_at("lifecycle/site", "protected+retained");
     project.stage("protected+retained+readdressed");
     changes_nothing(&project, &fake, APPLY, "worker/vm: it is protected");
 }
 
 #[test]
 fn a_retained_object_is_not_replaced_by_one_of_its_own_name() {
-    let Some((fake, mut project)) = server("first+retained") else { return };
+    let (fake, mut project) = server("first+retained");
     let old = project.provider_id("web");
     changes_nothing(&project, &fake, "plan --replace web", "same name");
     changes_nothing(project.stage("first+retained+reimaged"), &fake, APPLY, "same name");
@@ -46,7 +44,7 @@ fn a_retained_object_is_not_replaced_by_one_of_its_own_name() {
 
 #[test]
 fn a_retained_object_with_a_default_name_is_replaced_only_beside_itself() {
-    let Some((fake, mut project)) = server("retained") else { return };
+    let (fake, mut project) = server("retained");
     let old = project.provider_id("web");
     changes_nothing(project.stage("retained+reimaged"), &fake, APPLY, "same name");
     project.stage("retained+reimaged+beside").converge();
@@ -55,7 +53,7 @@ fn a_retained_object_with_a_default_name_is_replaced_only_beside_itself() {
 
 #[test]
 fn a_replace_deletes_nothing_if_the_new_name_is_taken() {
-    let Some((fake, mut project)) = server("first") else { return };
+    let (fake, mut project) = server("first");
     let theirs = json!({ "name": "second", "server_type": "cpx12", "image": "debian-12" });
     assert_eq!(fake.call("POST", "/v1/servers", theirs).status, 201);
     project.stage("second+reimaged");
@@ -66,7 +64,7 @@ fn a_replace_deletes_nothing_if_the_new_name_is_taken() {
 #[test]
 fn the_password_of_an_object_that_left_state_is_kept() {
     for command in [APPLY, "destroy --auto-approve"] {
-        let Some((_fake, mut project)) = server("base") else { return };
+        let (_fake, mut project) = server("base");
         let (password, id) = (project.outputs()["password"].clone(), project.provider_id("web"));
         project.run("state rm web disk").success();
         project.stage("removed").run(command).success();
@@ -83,7 +81,7 @@ fn the_password_of_an_object_that_left_state_is_kept() {
 
 #[test]
 fn the_password_of_a_deleted_object_is_dropped() {
-    let Some((_fake, mut project)) = server("base") else { return };
+    let (_fake, mut project) = server("base");
     assert!(project.state_json()["generatedSecrets"]["password"].is_object());
     project.stage("removed").converge();
     assert!(project.state_json()["generatedSecrets"]["password"].is_null());
@@ -91,7 +89,7 @@ fn the_password_of_a_deleted_object_is_dropped() {
 
 #[test]
 fn a_resource_that_left_state_and_is_still_declared_is_not_made_twice() {
-    let Some((fake, project)) = applied_at("guarded/disk", "base") else { return };
+    let (fake, project) = applied_at("guarded/disk", "base");
     let id = project.provider_id("disk");
     project.run("state rm disk").success();
     changes_nothing(&project, &fake, APPLY, "import");

@@ -4,7 +4,7 @@ use kyku_tests::fake::Fake;
 use kyku_tests::project::{Plan, Project};
 use serde_json::json;
 
-fn site(stage: &str) -> Option<(Fake, Project)> {
+fn site(stage: &str) -> (Fake, Project) {
     super::applied_at("lifecycle/site", stage)
 }
 
@@ -15,7 +15,7 @@ fn planned(project: &Project, flags: &str) -> Vec<(String, String)> {
 
 #[test]
 fn protect_stops_a_destroy_a_cascade_and_the_removal_of_its_declaration() {
-    let Some((fake, mut project)) = site("protected") else { return };
+    let (fake, mut project) = site("protected");
     project.run("destroy --auto-approve").failure().says("worker/vm: it is protected");
     project
         .stage("protected+readdressed")
@@ -34,7 +34,7 @@ fn protect_stops_a_destroy_a_cascade_and_the_removal_of_its_declaration() {
 
 #[test]
 fn retain_forgets_and_leaves_no_stray() {
-    let Some((fake, mut project)) = site("retained") else { return };
+    let (fake, mut project) = site("retained");
     assert_eq!(
         project.stage("removed").converge().actions(),
         [("worker/disk", "forget"), ("worker/vm", "forget")]
@@ -45,7 +45,7 @@ fn retain_forgets_and_leaves_no_stray() {
 #[test]
 fn a_module_moves_with_its_objects_and_its_secret() {
     for by_command in [false, true] {
-        let Some((fake, mut project)) = site("base") else { return };
+        let (fake, mut project) = site("base");
         let server = project.provider_id("worker/vm");
         if by_command {
             project.run("state mv worker crew").success();
@@ -65,14 +65,14 @@ fn a_module_moves_with_its_objects_and_its_secret() {
 
 #[test]
 fn ignore_changes_keeps_a_server() {
-    let Some((_fake, mut project)) = site("base") else { return };
+    let (_fake, mut project) = site("base");
     assert_eq!(project.stage("reimaged").plan().action("worker/vm"), Some("replace"));
     project.stage("reimaged+ignoring").assert_settled();
 }
 
 #[test]
 fn target_exclude_and_replace_choose_what_is_planned() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let project = Project::new("lifecycle/site").envs(fake.env());
     let ids = |flags| planned(&project, flags).into_iter().map(|(id, _)| id).collect::<Vec<_>>();
     assert_eq!(ids("--target worker"), ["network", "worker/disk", "worker/vm"]);
@@ -90,7 +90,7 @@ fn target_exclude_and_replace_choose_what_is_planned() {
 
 #[test]
 fn a_plan_that_loses_data_ends_by_saying_so() {
-    let Some((_fake, project)) = site("base") else { return };
+    let (_fake, project) = site("base");
     let plan = project.run("plan --destroy").success().stdout;
     let last = plan.lines().last().unwrap();
     assert!(
@@ -101,7 +101,7 @@ fn a_plan_that_loses_data_ends_by_saying_so() {
 
 #[test]
 fn a_step_that_times_out_is_taken_up_by_the_next_apply() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let mut project = Project::new("lifecycle/site").envs(fake.env());
     project.run("apply --auto-approve --exclude worker/vm").success();
     fake.operations_take(u32::MAX);
@@ -138,7 +138,7 @@ fn schema_shows_a_modules_docs_and_suggests_near_misses() {
 
 #[test]
 fn import_refuses_to_set_up_a_replace_and_never_takes_a_strangers_object_by_name() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let subnets =
         json!([{ "type": "cloud", "network_zone": "eu-central", "ip_range": "10.1.0.0/16" }]);
     fake.call(

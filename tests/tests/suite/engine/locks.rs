@@ -50,7 +50,7 @@ pub fn a_run_that_lost_its_lock_sends_no_more(
     (stage, line): (&str, &str),
     take_lock: impl FnOnce() + Send + 'static,
 ) {
-    let Some((fake, mut project)) = applied(project) else { return };
+    let (fake, mut project) = applied(project);
     let mut take_lock = Some(take_lock);
     fake.on_mutation(move |moment, _| {
         if let Some(take_lock) = take_lock.take_if(|_| moment == Moment::After) {
@@ -149,7 +149,7 @@ fn another_hosts_record_holds_until_it_is_stale_or_broken() {
 #[test]
 fn a_signal_lets_calls_in_flight_finish_and_frees_the_lock() {
     for signal in [Signal::TERM, Signal::INT] {
-        let Some((fake, mut project)) = quickstart() else { return };
+        let (fake, mut project) = quickstart();
         fake.set_latency(Duration::from_millis(200));
         let apply = project.stage("replaced").spawn("apply --auto-approve");
         eventually("a server is asked for", || !fake.requests_to("create_server").is_empty());
@@ -170,7 +170,7 @@ fn a_signal_lets_calls_in_flight_finish_and_frees_the_lock() {
 
 #[test]
 fn a_failed_state_write_leaves_the_old_state_whole_and_the_run_recoverable() {
-    let Some((fake, mut project)) = quickstart() else { return };
+    let (fake, mut project) = quickstart();
     let (before, obstacle) = (project.state(), project.path(".kyku/state.json.tmp"));
     fs::create_dir(&obstacle).unwrap();
     project.stage("replaced").run("apply --auto-approve").failure().says("cannot write");

@@ -5,7 +5,7 @@ use kyku_tests::project::Project;
 
 #[test]
 fn each_request_has_its_resource_status_time_and_retries() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let mut project = Project::example("quickstart").envs(fake.env());
     fake.inject_once(|request| request.operation == "create_network", Fault::Status(429));
     let run = project.run("apply --auto-approve -v").success();
@@ -32,7 +32,7 @@ fn each_request_has_its_resource_status_time_and_retries() {
 
 #[test]
 fn bodies_show_what_is_declared_and_not_what_only_a_reply_holds() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let project =
         Project::new("lifecycle/secrets").envs(fake.env()).envs([("CANARY", "a-logged-canary")]);
     let log = project.run("apply --auto-approve -vv").success().log;

@@ -14,7 +14,7 @@ const PUBLIC_KEY: &str =
 
 #[test]
 fn a_stack_is_destroyed_though_what_it_looks_up_is_gone() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     fake.call("POST", "/v1/ssh_keys", json!({ "name": "borrowed", "public_key": PUBLIC_KEY }));
     let project = Project::new("guarded/borrowed-key").envs(fake.env());
     project.apply();

@@ -35,20 +35,20 @@ use kyku_tests::project::{Process, Project, Run};
 const CANARY: &str = "canary/with+odd\"signs";
 
 /// `examples/quickstart`, applied.
-fn quickstart() -> Option<(Fake, Project)> {
+fn quickstart() -> (Fake, Project) {
     applied(Project::example("quickstart"))
 }
 
-fn applied(project: Project) -> Option<(Fake, Project)> {
-    let fake = Fake::hetzner()?;
+fn applied(project: Project) -> (Fake, Project) {
+    let fake = Fake::hetzner();
     let project = project.envs(fake.env());
     project.apply();
     fake.clear_requests();
-    Some((fake, project))
+    (fake, project)
 }
 
 /// The stack of this name at this stage, applied.
-fn applied_at(stack: &str, stage: &str) -> Option<(Fake, Project)> {
+fn applied_at(stack: &str, stage: &str) -> (Fake, Project) {
     let mut project = Project::new(stack);
     project.stage(stage);
     applied(project)

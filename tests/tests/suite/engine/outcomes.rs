@@ -28,7 +28,7 @@ fn assert_outputs_are_in_use(project: &Project, fake: &Fake) {
 
 #[test]
 fn a_rotation_that_fails_leaves_the_outputs_at_the_passwords_in_use() {
-    let Some((fake, mut project)) = applied(rotation()) else { return };
+    let (fake, mut project) = applied(rotation());
     let before = project.outputs();
     fake.inject_always(|request| request.mutating, Fault::Status(422));
     project.stage("rotated").set("GIVEN", NEW_PASSWORD).run(APPLY).failure();
@@ -53,7 +53,7 @@ fn a_rotation_that_is_left_out_changes_no_output() {
         "destroy --auto-approve --target www",
     ];
     for line in lines {
-        let Some((fake, mut project)) = applied(rotation()) else { return };
+        let (fake, mut project) = applied(rotation());
         project.stage("rotated+reimaged").set("GIVEN", NEW_PASSWORD).run(line).success();
         assert_outputs_are_in_use(&project, &fake);
     }
@@ -61,7 +61,7 @@ fn a_rotation_that_is_left_out_changes_no_output() {
 
 #[test]
 fn a_rotation_that_succeeds_reaches_the_outputs_though_another_step_fails() {
-    let Some((fake, mut project)) = applied(rotation()) else { return };
+    let (fake, mut project) = applied(rotation());
     refuse_servers(&fake);
     project.stage("rotated+reimaged").set("GIVEN", NEW_PASSWORD).run(APPLY).failure();
     assert_eq!(project.outputs()["given"], NEW_PASSWORD);
@@ -70,7 +70,7 @@ fn a_rotation_that_succeeds_reaches_the_outputs_though_another_step_fails() {
 
 #[test]
 fn the_address_of_a_deleted_server_is_no_output() {
-    let Some((fake, mut project)) = applied(rotation()) else { return };
+    let (fake, mut project) = applied(rotation());
     refuse_servers(&fake);
     project.stage("reimaged").run(APPLY).failure();
     assert_eq!(fake.count("servers"), 0);
@@ -80,7 +80,7 @@ fn the_address_of_a_deleted_server_is_no_output() {
 
 #[test]
 fn a_failed_apply_ends_with_what_was_done_what_failed_and_what_was_skipped() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     refuse_servers(&fake);
     let run = rotation().envs(fake.env()).run(APPLY).failure();
     let lines: Vec<_> = run.stderr.lines().collect();
@@ -94,7 +94,7 @@ fn a_failed_apply_ends_with_what_was_done_what_failed_and_what_was_skipped() {
 
 #[test]
 fn a_failed_apply_lists_the_same_in_json() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     refuse_servers(&fake);
     let project = rotation().envs(fake.env());
     let document: Value = project.run(&format!("{APPLY} --json")).failure().json();
@@ -112,7 +112,7 @@ fn a_failed_apply_lists_the_same_in_json() {
 
 #[test]
 fn a_failed_destroy_ends_the_same_way() {
-    let Some((fake, project)) = applied(rotation()) else { return };
+    let (fake, project) = applied(rotation());
     fake.inject_always(|request| request.operation == "delete_server", Fault::Status(422));
     let run = project.run("destroy --auto-approve").failure();
     for (start, id) in [("Done:", "zone"), ("Failed:", "web"), ("Skipped:", "network")] {

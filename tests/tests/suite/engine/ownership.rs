@@ -9,15 +9,15 @@ const FOREIGN: &str = "the tag of another stack";
 const MISTAKEN: &str = "is tagged as another resource";
 
 /// An applied stack, and a stack of another name with the same declarations and no state.
-fn neighbours() -> Option<(Fake, Project, Project)> {
-    let (fake, owner) = applied_at("guarded/disk", "base")?;
+fn neighbours() -> (Fake, Project, Project) {
+    let (fake, owner) = applied_at("guarded/disk", "base");
     let other = owner.elsewhere().envs([("CARGO_PKG_NAME", "neighbour")]);
-    Some((fake, owner, other))
+    (fake, owner, other)
 }
 
 #[test]
 fn another_stacks_object_is_imported_only_by_force() {
-    let Some((fake, owner, other)) = neighbours() else { return };
+    let (fake, owner, other) = neighbours();
     let import = format!("import network {}", owner.provider_id("network"));
     changes_nothing(&other, &fake, &import, FOREIGN).says("--force");
     other.run("import --strays").success();
@@ -31,14 +31,14 @@ fn another_stacks_object_is_imported_only_by_force() {
 
 #[test]
 fn another_environments_object_is_not_imported() {
-    let Some((fake, project)) = applied_at("guarded/disk", "base") else { return };
+    let (fake, project) = applied_at("guarded/disk", "base");
     let import = format!("import network {} --env dev", project.provider_id("network"));
     changes_nothing(&project, &fake, &import, FOREIGN);
 }
 
 #[test]
 fn the_help_for_a_name_that_is_taken_offers_a_lookup_before_an_import() {
-    let Some((_fake, _owner, other)) = neighbours() else { return };
+    let (_fake, _owner, other) = neighbours();
     let run = other.run("apply --auto-approve --target network").failure();
     let help = run.stderr.lines().find(|line| line.contains("help:")).unwrap_or_default();
     let lookup = ["look", "Existing"].into_iter().filter_map(|word| help.find(word)).min();
@@ -47,14 +47,14 @@ fn the_help_for_a_name_that_is_taken_offers_a_lookup_before_an_import() {
 
 #[test]
 fn a_stray_may_be_of_another_stack_of_the_same_name() {
-    let Some((fake, owner)) = applied_at("guarded/disk", "base") else { return };
+    let (fake, owner) = applied_at("guarded/disk", "base");
     let other = owner.elsewhere();
     changes_nothing(&other, &fake, "apply --auto-approve", "another stack of the same name");
 }
 
 #[test]
 fn records_with_each_others_ids_change_neither_object() {
-    let Some((fake, mut project)) = applied_at("guarded/pair", "base") else { return };
+    let (fake, mut project) = applied_at("guarded/pair", "base");
     let [precious, scratch] = ["precious", "scratch"].map(|id| project.provider_id(id));
     project.edit_state(|state| {
         state["resources"]["precious"]["providerId"] = scratch.into();
@@ -75,7 +75,7 @@ fn records_with_each_others_ids_change_neither_object() {
 
 #[test]
 fn two_records_of_one_object_are_refused() {
-    let Some((fake, project)) = applied_at("guarded/pair", "base") else { return };
+    let (fake, project) = applied_at("guarded/pair", "base");
     let precious = project.provider_id("precious");
     project.edit_state(|state| state["resources"]["scratch"]["providerId"] = precious.into());
     for line in ["destroy --auto-approve --target scratch", "apply --auto-approve", "plan"] {
@@ -96,7 +96,7 @@ fn an_object_that_still_has_the_tag_of_its_earlier_id_is_ours() {
     ];
     for (line, volumes_left) in commands {
         for by_command in [false, true] {
-            let Some((fake, mut project)) = applied_at("guarded/pair", "base") else { return };
+            let (fake, mut project) = applied_at("guarded/pair", "base");
             if by_command {
                 project.run("state mv scratch spare").success();
             }

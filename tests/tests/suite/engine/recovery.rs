@@ -14,7 +14,7 @@ const APPLY: &str = "apply --auto-approve";
 fn a_replace_is_finished_over_a_changed_state(stage: &str) {
     let mut adoptions = 0;
     for point in 1.. {
-        let Some((fake, mut project)) = applied_at("guarded/server", stage) else { return };
+        let (fake, mut project) = applied_at("guarded/server", stage);
         let (old, mut moments) = (project.provider_id("web"), 0);
         project.stage(&format!("{stage}+reimaged"));
         let is_due = move |_, _: &_| {
@@ -52,18 +52,18 @@ fn the_new_object_beside_the_old_is_adopted_though_state_has_changed() {
 }
 
 /// A second volume with the tags of the first, as when a create is carried out twice.
-fn with_repeated_create() -> Option<(Fake, Project)> {
-    let (fake, project) = applied_at("guarded/disk", "base")?;
+fn with_repeated_create() -> (Fake, Project) {
+    let (fake, project) = applied_at("guarded/disk", "base");
     let first = &fake.objects("volumes")[0];
     let (labels, location) = (&first["labels"], &first["location"]["name"]);
     let twin = json!({ "name": "twin", "size": 10, "location": location, "labels": labels });
     assert_eq!(fake.call("POST", "/v1/volumes", twin).status, 201);
-    Some((fake, project))
+    (fake, project)
 }
 
 /// Our create died unanswered while a colleague made the same resource, whose state we then pulled.
-fn with_colleagues_volume() -> Option<(Fake, Project)> {
-    let fake = Fake::hetzner()?;
+fn with_colleagues_volume() -> (Fake, Project) {
+    let fake = Fake::hetzner();
     let mut project = Project::new("guarded/disk").envs(fake.env());
     project.run("apply --auto-approve --target network").success();
     let mut colleague = project.elsewhere();
@@ -74,15 +74,15 @@ fn with_colleagues_volume() -> Option<(Fake, Project)> {
     fake.catch_up_lists();
     fake.finish_operations();
     project.put_state(&colleague.state().unwrap());
-    Some((fake, project))
+    (fake, project)
 }
 
 /// A replace died with the new volume made, and the old one not yet deleted.
-fn with_leftover() -> Option<(Fake, Project)> {
-    let (fake, project) = applied_at("guarded/disk", "beside")?;
+fn with_leftover() -> (Fake, Project) {
+    let (fake, project) = applied_at("guarded/disk", "beside");
     let replace = format!("{APPLY} --replace disk");
     assert!(crash(&project, &fake, &replace, |_, request| request.method == "DELETE"));
-    Some((fake, project))
+    (fake, project)
 }
 
 /// Makes a test of each guard for each way to come by a second volume.
@@ -120,15 +120,13 @@ second_volumes! {
     a_leftover_of_a_replace: with_leftover,
 }
 
-fn it_is_deleted(scene: Option<(Fake, Project)>) {
-    let Some((fake, mut project)) = scene else { return };
+fn it_is_deleted((fake, mut project): (Fake, Project)) {
     assert_eq!(fake.count("volumes"), 2);
     project.stage("theirs").converge();
     assert_eq!(fake.ids("volumes"), [project.provider_id("disk")]);
 }
 
-fn it_is_left(scene: Option<(Fake, Project)>, guard: &str) {
-    let Some((fake, mut project)) = scene else { return };
+fn it_is_left((fake, mut project): (Fake, Project), guard: &str) {
     project.stage(&format!("theirs+{guard}"));
     for command in ["plan", APPLY, APPLY] {
         let run = project.run(command).success();
@@ -136,11 +134,10 @@ fn it_is_left(scene: Option<(Fake, Project)>, guard: &str) {
         run.says("is left as it is");
     }
     // Once the guard is lifted, it goes.
-    it_is_deleted(Some((fake, project)));
+    it_is_deleted((fake, project));
 }
 
-fn it_is_forgotten(scene: Option<(Fake, Project)>) {
-    let Some((fake, mut project)) = scene else { return };
+fn it_is_forgotten((fake, mut project): (Fake, Project)) {
     project.stage("theirs+retained").converge();
     assert_eq!(fake.count("volumes"), 2);
     project.stage("theirs").converge();
@@ -150,7 +147,7 @@ fn it_is_forgotten(scene: Option<(Fake, Project)>) {
 
 #[test]
 fn a_second_object_is_adopted_if_the_first_is_gone() {
-    let Some((fake, mut project)) = with_colleagues_volume() else { return };
+    let (fake, mut project) = with_colleagues_volume();
     let [theirs, ours] = fake.ids("volumes").try_into().unwrap();
     fake.remove("volumes", theirs);
     project.stage("ours").converge();

@@ -9,7 +9,7 @@ use super::{changes_nothing, quickstart};
 
 #[test]
 fn a_saved_plan_is_applied_unasked_with_a_new_token() {
-    let Some((fake, mut project)) = quickstart() else { return };
+    let (fake, mut project) = quickstart();
     let (secret, passphrase) =
         (project.outputs()["app_token"].clone(), kyku_tests::project::PASSPHRASE);
     project.stage("replaced").unset("KYKU_PASSPHRASE").run("plan --out saved").success();
@@ -26,7 +26,7 @@ fn a_saved_plan_is_applied_unasked_with_a_new_token() {
 
 #[test]
 fn a_saved_plan_that_no_longer_holds_is_refused_with_what_differs() {
-    let Some((fake, mut project)) = quickstart() else { return };
+    let (fake, mut project) = quickstart();
     project.stage("edited").run("plan --out saved").success();
     project.stage("replaced").run("apply saved").failure().says("web-0: now needs a replace");
     fake.edit("networks", project.provider_id("network"), |network| {
@@ -56,19 +56,19 @@ const CHANGED: &str = "has changed since it was saved";
 const LITERAL: &str = "a-secret-in-the-program";
 
 /// A plan of `reviewed/unseen`, in the file `saved`.
-fn unseen() -> Option<(Fake, Project)> {
-    let fake = Fake::hetzner()?;
+fn unseen() -> (Fake, Project) {
+    let fake = Fake::hetzner();
     let secrets = [("WORD", "first-word"), ("OTHER_WORD", "second-word"), ("LITERAL", LITERAL)];
     let project = Project::new("reviewed/unseen").envs(fake.env()).envs(secrets);
     project.run("plan --out saved").success();
-    Some((fake, project))
+    (fake, project)
 }
 
 #[track_caller]
 fn assert_each_is_refused(edits: &[&str]) {
     let mut applied_all_the_same = Vec::new();
     for edit in edits {
-        let Some((fake, mut project)) = unseen() else { return };
+        let (fake, mut project) = unseen();
         let run = project.stage(edit).run("apply saved");
         if fake.mutations().is_empty() {
             run.failure().says(CHANGED);
@@ -115,7 +115,7 @@ fn another_kind_with_the_same_fields_is_refused() {
 
 #[test]
 fn an_edit_of_a_replacements_hidden_text_is_refused() {
-    let Some((fake, mut project)) = unseen() else { return };
+    let (fake, mut project) = unseen();
     project.apply();
     project.stage("secret-source").run("plan --out saved").success();
     changes_nothing(project.stage("secret-source+secret-text"), &fake, "apply saved", CHANGED);
@@ -124,7 +124,7 @@ fn an_edit_of_a_replacements_hidden_text_is_refused() {
 
 #[test]
 fn an_unedited_plan_applies_and_its_file_holds_nothing_of_a_secret() {
-    let Some((_fake, project)) = unseen() else { return };
+    let (_fake, project) = unseen();
     project.run("apply saved").success();
     project.assert_settled();
     for secret in [LITERAL, "first-word"] {
@@ -134,7 +134,7 @@ fn an_unedited_plan_applies_and_its_file_holds_nothing_of_a_secret() {
 
 #[test]
 fn a_refusal_names_each_action_with_its_article() {
-    let Some((_fake, mut project)) = quickstart() else { return };
+    let (_fake, mut project) = quickstart();
     project.run("plan --out saved").success();
     project.stage("edited").run("apply saved").failure().says("network: now needs an update");
     project.run("plan --out saved").success();

@@ -9,7 +9,7 @@ const CANARY: &str = "canary0on0every0route";
 
 #[test]
 fn a_secret_is_in_no_file_and_no_output() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let mut project = Project::new("lifecycle/secrets").envs(fake.env()).envs([("CANARY", CANARY)]);
     fake.inject_always(|request| request.body.to_string().contains(CANARY), Fault::Echo(422));
     for json in ["", "--json"] {
@@ -56,7 +56,7 @@ fn a_secret_is_in_no_file_and_no_output() {
 
 #[test]
 fn a_journal_holds_no_secret() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let project = Project::new("lifecycle/secrets").envs(fake.env()).envs([("CANARY", CANARY)]);
     fake.inject_always(|request| request.operation == "create_server", Fault::Hang);
     let apply = project.spawn("apply --auto-approve");
@@ -86,7 +86,7 @@ pub fn plan_every_way(project: &Project, id: &str) {
 
 #[test]
 fn a_plan_from_the_commit_before_does_not_print_a_new_secret_as_drift() {
-    let Some((_fake, mut project)) = applied(Project::new("reviewed/cookie")) else { return };
+    let (_fake, mut project) = applied(Project::new("reviewed/cookie"));
     let mut behind = project.elsewhere();
     behind.put_state(&project.state().unwrap());
     project.stage("secret").set("CANARY", CANARY).converge();
@@ -99,7 +99,7 @@ fn a_plan_from_the_commit_before_does_not_print_a_new_secret_as_drift() {
 #[test]
 fn a_secret_that_comes_back_to_a_plain_field_is_not_printed_as_drift() {
     let project = Project::new("reviewed/cookie").envs([("CANARY", CANARY)]);
-    let Some((fake, mut project)) = applied(project) else { return };
+    let (fake, mut project) = applied(project);
     project.stage("secret").converge();
     project.stage("base").unset("CANARY").converge();
     fake.edit("load_balancers", project.provider_id("balancer"), |it| {
@@ -114,7 +114,7 @@ fn a_secret_that_comes_back_to_a_plain_field_is_not_printed_as_drift() {
 
 #[test]
 fn drift_in_a_field_that_never_held_a_secret_is_shown() {
-    let Some((fake, project)) = applied(Project::new("reviewed/cookie")) else { return };
+    let (fake, project) = applied(Project::new("reviewed/cookie"));
     fake.edit("load_balancers", project.provider_id("balancer"), |it| {
         it["services"][0]["http"]["cookie_name"] = "set-by-hand".into()
     });
@@ -124,7 +124,7 @@ fn drift_in_a_field_that_never_held_a_secret_is_shown() {
 #[test]
 fn a_plain_value_is_not_hidden_for_sharing_a_word_with_a_secret() {
     let project = Project::new("reviewed/common-word").envs([("DB_USER", "postgres")]);
-    let Some((_fake, mut project)) = applied(project) else { return };
+    let (_fake, mut project) = applied(project);
     project.run("output").success().says(r#"image = "postgres:16""#);
     project.run("plan --destroy").success().says("postgres-0");
     project
@@ -138,7 +138,7 @@ fn a_plain_value_is_not_hidden_for_sharing_a_word_with_a_secret() {
 
 #[test]
 fn a_clouds_error_is_masked_even_of_a_common_word() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let project =
         Project::new("reviewed/common-word").envs(fake.env()).envs([("DB_USER", "postgres")]);
     let refusal = r#"{ "error": { "code": "invalid_input", "message": "no user postgres here" } }"#;
@@ -161,7 +161,7 @@ fn verdicts(project: &Project) -> [String; 2] {
 fn a_plan_ends_by_saying_that_secrets_were_not_compared() {
     for missing in ["KYKU_PASSPHRASE", "GIVEN"] {
         let project = Project::new("reviewed/rotation").envs([("GIVEN", "the-first-password")]);
-        let Some((_fake, mut project)) = applied(project) else { return };
+        let (_fake, mut project) = applied(project);
         for verdict in verdicts(&project) {
             assert!(!verdict.contains("not compared"), "{verdict}");
         }

@@ -16,13 +16,13 @@ use super::locks::{
 use super::{assert_both_servers_got_the_token, crash_after_first_server};
 
 /// Bucket names are shared by all accounts.
-fn shared(project: Project) -> Option<(Account, Project)> {
-    let account = Account::open()?;
+fn shared(project: Project) -> (Account, Project) {
+    let account = Account::open();
     account.boto(&format!("s3.create_bucket(Bucket='state-{}')", account.id()));
     let project = project
         .envs(account.env())
         .envs([("KYKU_STATE_DIR", format!("s3://state-{}/shop", account.id()))]);
-    Some((account, project))
+    (account, project)
 }
 
 fn get(account: &Account, name: &str) -> Value {
@@ -41,14 +41,16 @@ fn put(account: &Account, name: &str, content: &Value) {
 }
 
 #[test]
+#[ignore = "needs moto"]
 fn of_twenty_applies_no_two_hold_the_lock() {
-    let Some((_account, project)) = shared(Project::new("local/witness")) else { return };
+    let (_account, project) = shared(Project::new("local/witness"));
     twenty_applies_take_turns(project.envs([("KYKU_TIME_SCALE", "0.3")]));
 }
 
 #[test]
+#[ignore = "needs moto"]
 fn a_live_holder_keeps_its_record_fresh_and_a_dead_ones_goes_stale() {
-    let Some((account, mut project)) = shared(Project::new("local/witness")) else { return };
+    let (account, mut project) = shared(Project::new("local/witness"));
     let holder = hold(&mut project, "first");
     let first = get(&account, "kyku.lock");
     eventually("the record is refreshed", || {
@@ -64,8 +66,9 @@ fn a_live_holder_keeps_its_record_fresh_and_a_dead_ones_goes_stale() {
 }
 
 #[test]
+#[ignore = "needs moto"]
 fn a_holder_that_lost_the_lock_or_fell_behind_overwrites_nothing() {
-    let Some((account, project)) = shared(Project::new("local/witness")) else { return };
+    let (account, project) = shared(Project::new("local/witness"));
     let mut project = project.envs([("KYKU_TIME_SCALE", "1")]);
     project.apply();
     let (holder, mut state) = (hold(&mut project, "first"), get(&account, "state.json"));
@@ -83,9 +86,10 @@ fn a_holder_that_lost_the_lock_or_fell_behind_overwrites_nothing() {
 }
 
 #[test]
+#[ignore = "needs moto"]
 fn a_run_that_is_unlocked_by_force_sends_no_more_changes() {
     for run in LONG_RUNS {
-        let Some((_account, project)) = shared(Project::example("quickstart")) else { return };
+        let (_account, project) = shared(Project::example("quickstart"));
         let colleague = project.elsewhere();
         a_run_that_lost_its_lock_sends_no_more(project, run, move || {
             colleague.run("force-unlock").success();
@@ -94,12 +98,10 @@ fn a_run_that_is_unlocked_by_force_sends_no_more_changes() {
 }
 
 #[test]
+#[ignore = "needs moto"]
 fn another_machine_recovers_a_crashed_run() {
-    let (Some((_account, project)), Some(fake)) =
-        (shared(Project::example("quickstart")), Fake::hetzner())
-    else {
-        return;
-    };
+    let (_account, project) = shared(Project::example("quickstart"));
+    let fake = Fake::hetzner();
     let project = project.envs(fake.env());
     crash_after_first_server(&project, &fake);
 
@@ -111,8 +113,9 @@ fn another_machine_recovers_a_crashed_run() {
 }
 
 #[test]
+#[ignore = "needs moto"]
 fn push_and_pull_move_state_in_and_out() {
-    let Some((account, remote)) = shared(super::vault()) else { return };
+    let (account, remote) = shared(super::vault());
     let local = super::vault();
     local.apply();
     remote.run_args(&["state", "push", local.path(".kyku/state.json").to_str().unwrap()]).success();
@@ -127,8 +130,9 @@ fn push_and_pull_move_state_in_and_out() {
 }
 
 #[test]
+#[ignore = "needs moto"]
 fn the_log_has_each_request_to_the_bucket() {
-    let Some((_account, project)) = shared(Project::new("local/witness")) else { return };
+    let (_account, project) = shared(Project::new("local/witness"));
     let log = project.run("plan -vv").success().log;
     let is_read =
         |line: &str| line.contains("state GET http://127") && line.contains("state.json -> 404");

@@ -10,7 +10,7 @@ use super::{applied, changes_nothing};
 
 const REFUSAL: &str = "belongs to the stack";
 
-fn named(name: &str) -> Option<(Fake, Project)> {
+fn named(name: &str) -> (Fake, Project) {
     applied(Project::new("guarded/server").envs([("STACK_NAME", name)]))
 }
 
@@ -23,7 +23,7 @@ fn forget_name(project: &Project) {
 
 #[test]
 fn another_stack_is_refused_by_every_command_that_plans_or_writes() {
-    let Some((fake, mut project)) = named("shop") else { return };
+    let (fake, mut project) = named("shop");
     let import = format!("import network {}", project.provider_id("network"));
     project.set("STACK_NAME", "blog").stage("removed");
     let commands = [
@@ -47,7 +47,7 @@ fn another_stack_is_refused_by_every_command_that_plans_or_writes() {
 
 #[test]
 fn a_stack_is_renamed_by_claiming_its_state_and_keeps_its_tag() {
-    let Some((fake, mut project)) = named("shop") else { return };
+    let (fake, mut project) = named("shop");
     let before = project.state_json()["metadata"].clone();
     assert_eq!(before["stack"], "shop");
     project.set("STACK_NAME", "store").run("state claim").success();
@@ -70,7 +70,7 @@ fn two_binaries_of_one_crate_do_not_share_a_state() {
     });
     let mut project = Project::new("guarded/server").envs([("CARGO_PKG_NAME", "infra")]);
     project.binary(&shop);
-    let Some((fake, mut project)) = applied(project) else { return };
+    let (fake, mut project) = applied(project);
     changes_nothing(project.binary(blog).stage("removed"), &fake, "apply --auto-approve", REFUSAL);
     // Outside cargo, the first is still itself.
     project.binary(shop).stage("base").unset("CARGO_PKG_NAME").assert_settled();
@@ -78,7 +78,7 @@ fn two_binaries_of_one_crate_do_not_share_a_state() {
 
 #[test]
 fn state_without_a_name_gains_one_only_when_it_next_changes() {
-    let Some((_fake, mut project)) = named("shop") else { return };
+    let (_fake, mut project) = named("shop");
     forget_name(&project);
     let before = project.state();
     project.converge();
@@ -89,7 +89,7 @@ fn state_without_a_name_gains_one_only_when_it_next_changes() {
 
 #[test]
 fn state_without_a_name_is_not_destroyed_by_a_stack_of_another_tag() {
-    let Some((fake, mut project)) = named("shop") else { return };
+    let (fake, mut project) = named("shop");
     forget_name(&project);
     project.set("STACK_NAME", "store").assert_settled();
     project.stage("removed");
@@ -105,7 +105,7 @@ fn state_without_a_name_is_not_destroyed_by_a_stack_of_another_tag() {
 
 #[test]
 fn state_without_a_name_serves_a_renamed_stack_that_declares_all_of_it() {
-    let Some((_fake, mut project)) = named("shop") else { return };
+    let (_fake, mut project) = named("shop");
     forget_name(&project);
     project.set("STACK_NAME", "store").stage("reimaged").converge();
     assert_eq!(project.state_json()["metadata"]["stack"], "store");

@@ -12,7 +12,7 @@ fn assert_inert(text: &str) {
 
 #[test]
 fn no_output_can_be_steered_by_a_value() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let project = Project::new("lifecycle/text")
         .envs(fake.env())
         .envs([("ID", "network"), ("TEXT", HOSTILE)]);
@@ -47,7 +47,7 @@ fn an_id_cannot_add_to_a_graph() {
 
 #[test]
 fn an_imported_id_cannot_leave_its_path() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let project = Project::new("lifecycle/text")
         .envs(fake.env())
         .envs([("ID", "network"), ("TEXT", "plain")]);

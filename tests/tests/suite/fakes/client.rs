@@ -32,8 +32,8 @@ pub struct Response {
 }
 
 impl Api {
-    pub fn start(vendor: Vendor) -> Option<Self> {
-        Some(Self { fake: Fake::start(vendor)?, client: http_client() })
+    pub fn start(vendor: Vendor) -> Self {
+        Self { fake: Fake::start(vendor), client: http_client() }
     }
 
     pub fn request(&self, method: &str, path: &str, body: Value) -> RequestBuilder {

@@ -21,9 +21,7 @@ fn server(name: &str) -> Value {
 
 #[test]
 fn requests_are_logged_and_objects_counted() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     assert_eq!(api.call("POST", "/v1/networks", network("theirs")).status, 201);
     api.mark_seeded();
     assert!(api.is_empty());
@@ -48,9 +46,7 @@ fn requests_are_logged_and_objects_counted() {
 
 #[test]
 fn a_request_that_timed_out_lands_when_it_is_due() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.inject_once(|request| request.body["name"] == "held", Fault::Held);
     api.inject_once(|request| request.body["name"] == "late", Fault::Late(1));
     api.post("/v1/networks", network("held")).refused(504, "timeout");
@@ -66,9 +62,7 @@ fn a_request_that_timed_out_lands_when_it_is_due() {
 
 #[test]
 fn a_fault_strikes_the_chosen_request_only() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.inject_nth(2, |request| request.mutating, Fault::Status(401));
     api.post("/v1/networks", network("a")).ok();
     api.get("/v1/networks").ok();
@@ -88,9 +82,7 @@ fn a_fault_strikes_the_chosen_request_only() {
 
 #[test]
 fn a_lost_reply_leaves_the_object_and_a_hang_does_not() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.inject_once(|_| true, Fault::DropReply);
     assert!(api.request("POST", "/v1/networks", network("a")).send().is_err());
     api.inject_once(|_| true, Fault::StatusAfter(502));
@@ -110,9 +102,7 @@ fn a_lost_reply_leaves_the_object_and_a_hang_does_not() {
 
 #[test]
 fn chaos_is_repeatable_and_near_its_share() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.hang_for(Duration::ZERO);
     let run = || {
         api.clear_faults();
@@ -132,9 +122,7 @@ fn chaos_is_repeatable_and_near_its_share() {
 
 #[test]
 fn lists_can_lag_and_fail_midway() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.post("/v1/networks", network("old")).ok();
     api.lag_lists(HOUR);
     let id = api.post("/v1/networks", network("new")).ok()["network"]["id"].take();
@@ -152,9 +140,7 @@ fn lists_can_lag_and_fail_midway() {
 
 #[test]
 fn a_rate_limit_counts_down_in_the_clouds_headers() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.limit_rate(2, HOUR);
     for (status, remaining) in [(200, "1"), (200, "0"), (429, "0")] {
         let response = api.get("/v1/networks");
@@ -167,9 +153,7 @@ fn a_rate_limit_counts_down_in_the_clouds_headers() {
 
 #[test]
 fn a_token_must_be_right_and_can_expire() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.set_token("another");
     api.get("/v1/networks").refused(401, "unauthorized");
     api.set_token(TOKEN);
@@ -180,9 +164,7 @@ fn a_token_must_be_right_and_can_expire() {
 
 #[test]
 fn operations_take_polls_and_can_fail() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     let poll = |created: &Value| {
         api.get(&format!("/v1/actions?id={}", created["action"]["id"])).ok()["actions"][0].take()
     };
@@ -202,9 +184,7 @@ fn operations_take_polls_and_can_fail() {
 
 #[test]
 fn an_operation_that_nobody_polls_ends_by_itself() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.post("/v1/servers", server("a")).ok();
     thread::sleep(Duration::from_millis(350));
     assert_eq!(api.objects("servers")[0]["status"], "running");
@@ -212,9 +192,7 @@ fn an_operation_that_nobody_polls_ends_by_itself() {
 
 #[test]
 fn the_hook_brackets_mutations_and_can_abandon_them() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     let (sender, moments) = mpsc::channel();
     api.on_mutation(move |moment, request| {
         sender.send(moment).unwrap();
@@ -229,9 +207,7 @@ fn the_hook_brackets_mutations_and_can_abandon_them() {
 
 #[test]
 fn delayed_requests_wait_side_by_side() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.set_latency(HOUR);
     thread::scope(|scope| {
         for _ in 0..3 {

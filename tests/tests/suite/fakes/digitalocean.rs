@@ -9,8 +9,10 @@ use super::client::{Api, FINGERPRINT, PUBLIC_KEY, each};
 use super::validation::assert_violation;
 
 /// A fake whose actions end before the next request.
-fn start() -> Option<Api> {
-    Api::start(Vendor::DigitalOcean).inspect(|api| api.operations_take(0))
+fn start() -> Api {
+    let api = Api::start(Vendor::DigitalOcean);
+    api.operations_take(0);
+    api
 }
 
 fn create(api: &Api, kind: &str, body: Value) -> Value {
@@ -25,7 +27,7 @@ fn droplet(extra: Value) -> Value {
 
 #[test]
 fn lists_link_to_their_next_page() {
-    let Some(api) = start() else { return };
+    let api = start();
     for kind in ["regions", "sizes", "images"] {
         assert!(api.get(&format!("/v2/{kind}")).ok().get("links").is_none());
     }
@@ -43,8 +45,9 @@ fn lists_link_to_their_next_page() {
 }
 
 #[test]
+#[ignore = "needs the API descriptions"]
 fn an_alternative_is_chosen_by_its_type() {
-    let Some(api) = start() else { return };
+    let api = start();
     let path = format!("/v2/droplets/{}/actions", create(&api, "droplet", droplet(json!({}))));
     api.post(&path, json!({ "type": "resize", "size": 5 })).refused(422, "size");
     assert_violation(&api, ViolationKind::Request, "body/size");
@@ -54,7 +57,7 @@ fn an_alternative_is_chosen_by_its_type() {
 
 #[test]
 fn the_account_has_keys_scopes_and_limits() {
-    let Some(api) = start() else { return };
+    let api = start();
     assert!(api.get("/v2/account").ok()["account"]["team"]["uuid"].is_string());
     api.narrow_scopes(true);
     api.get("/v2/account").refused(403, "forbidden");
@@ -73,7 +76,7 @@ fn the_account_has_keys_scopes_and_limits() {
 
 #[test]
 fn vpcs_do_not_overlap_and_a_default_stays() {
-    let Some(api) = start() else { return };
+    let api = start();
     let vpc = |name: &str, region: &str, range: &str| json!({ "name": name, "region": region, "ip_range": range });
     let id = create(&api, "vpc", vpc("a", "fra1", "10.0.0.0/16"));
     let path = format!("/v2/vpcs/{}", id.key());
@@ -99,7 +102,7 @@ fn vpcs_do_not_overlap_and_a_default_stays() {
 
 #[test]
 fn a_droplet_gets_its_addresses_late_and_is_powered_off_by_a_resize() {
-    let Some(api) = start() else { return };
+    let api = start();
     api.operations_take(2);
     let created = api.post("/v2/droplets", droplet(json!({}))).ok();
     assert_eq!(created["droplet"]["networks"]["v4"], json!([]));
@@ -128,7 +131,7 @@ fn a_droplet_gets_its_addresses_late_and_is_powered_off_by_a_resize() {
 
 #[test]
 fn a_volume_is_freed_with_its_droplet_and_a_tag_outlives_both() {
-    let Some(api) = start() else { return };
+    let api = start();
     let body = json!({ "name": "data", "size_gigabytes": 10, "region": "fra1", "tags": ["mark"] });
     let id = create(&api, "volume", body.clone());
     api.post("/v2/volumes", body).refused(409, "exists");
@@ -147,7 +150,7 @@ fn a_volume_is_freed_with_its_droplet_and_a_tag_outlives_both() {
 
 #[test]
 fn a_firewall_needs_its_tags_and_a_put_resets_it() {
-    let Some(api) = start() else { return };
+    let api = start();
     let inbound =
         json!([{ "protocol": "tcp", "ports": "all", "sources": { "addresses": ["0.0.0.0/0"] } }]);
     let body = json!({ "name": "web", "tags": ["web"], "inbound_rules": inbound });
@@ -169,7 +172,7 @@ fn a_firewall_needs_its_tags_and_a_put_resets_it() {
 
 #[test]
 fn a_balancer_selects_by_tag_and_can_end_errored() {
-    let Some(api) = start() else { return };
+    let api = start();
     let certificate =
         json!({ "name": "tls", "type": "lets_encrypt", "dns_names": ["www.example.com"] });
     api.post("/v2/certificates", certificate.clone()).refused(422, "domain");
@@ -194,7 +197,7 @@ fn a_balancer_selects_by_tag_and_can_end_errored() {
 
 #[test]
 fn records_lose_their_final_dot_and_share_a_ttl() {
-    let Some(api) = start() else { return };
+    let api = start();
     api.post("/v2/domains", json!({ "name": "example.com" })).ok();
     let path = "/v2/domains/example.com/records";
     api.post(path, json!({ "type": "CNAME", "name": "a", "data": "b.example.org" }))
@@ -215,7 +218,7 @@ fn records_lose_their_final_dot_and_share_a_ttl() {
 
 #[test]
 fn a_database_makes_its_own_password_and_may_hide_it() {
-    let Some(api) = start() else { return };
+    let api = start();
     api.get("/v2/databases/options").ok();
     let body = json!({ "name": "main", "engine": "pg", "version": "16", "size": "db-s-1vcpu-2gb", "num_nodes": 1, "region": "fra1" });
     let created = api.post("/v2/databases", body.clone()).ok()["database"].take();
@@ -250,7 +253,7 @@ fn a_database_makes_its_own_password_and_may_hide_it() {
 
 #[test]
 fn a_cluster_expands_its_version_and_reports_the_chosen_server() {
-    let Some(api) = start() else { return };
+    let api = start();
     api.get("/v2/kubernetes/options").ok();
     let pool = |name: &str| json!({ "name": name, "size": "s-2vcpu-4gb", "count": 2 });
     let body =

@@ -10,8 +10,10 @@ const ZONE: &str = "zones/europe-west1-b";
 const REGION: &str = "regions/europe-west1";
 
 /// A fake whose operations end before the next request.
-pub fn start() -> Option<Api> {
-    Api::start(Vendor::Gcp).inspect(|api| api.operations_take(0))
+pub fn start() -> Api {
+    let api = Api::start(Vendor::Gcp);
+    api.operations_take(0);
+    api
 }
 
 pub fn at(path: &str) -> String {
@@ -51,8 +53,9 @@ fn patch(api: &Api, link: &str, body: Value) -> Response {
 }
 
 #[test]
+#[ignore = "needs the API descriptions"]
 fn discovery_documents_validate_requests_and_replies() {
-    let Some(api) = start() else { return };
+    let api = start();
     api.post(&at(&format!("{ZONE}/disks")), json!({ "name": "a", "sizeGb": 10 }))
         .refused(400, "sizeGb");
     assert_violation(&api, ViolationKind::Request, "body/sizeGb");
@@ -68,7 +71,7 @@ fn discovery_documents_validate_requests_and_replies() {
 
 #[test]
 fn the_catalog_pages_and_filters() {
-    let Some(api) = start() else { return };
+    let api = start();
     let first = api.get(&at("zones?maxResults=2&filter=(name eq europe-west1-.*)")).ok();
     assert_eq!(each(&first["items"], "name"), ["europe-west1-b", "europe-west1-c"]);
     let token: String =
@@ -87,7 +90,7 @@ fn the_catalog_pages_and_filters() {
 
 #[test]
 fn operations_are_scoped_idempotent_and_can_fail() {
-    let Some(api) = start() else { return };
+    let api = start();
     api.operations_take(2);
     let path = at("global/networks?requestId=00000000-0000-4000-8000-000000000001");
     let body = json!({ "name": "net", "autoCreateSubnetworks": false });
@@ -115,7 +118,7 @@ fn operations_are_scoped_idempotent_and_can_fail() {
 
 #[test]
 fn a_network_changes_only_as_google_allows() {
-    let Some(api) = start() else { return };
+    let api = start();
     api.post(&at("global/networks"), json!({ "name": "legacy" })).refused(400, "legacy");
     let (network, sub) = ("global/networks/net", subnetwork(&api));
     let overlapping = json!({ "name": "b", "network": network, "ipCidrRange": "10.0.1.0/24" });
@@ -141,7 +144,7 @@ fn a_network_changes_only_as_google_allows() {
 
 #[test]
 fn a_firewall_has_one_direction_and_is_open_by_default() {
-    let Some(api) = start() else { return };
+    let api = start();
     let link = create(
         &api,
         "global/firewalls",
@@ -157,7 +160,7 @@ fn a_firewall_has_one_direction_and_is_open_by_default() {
 
 #[test]
 fn an_instance_guards_its_fingerprints_and_disks() {
-    let Some(api) = start() else { return };
+    let api = start();
     let web = instance(&api, &subnetwork(&api), false);
     let call = |verb: &str, body| api.post(&at(&format!("{web}/{verb}")), body);
     let now = api.get(&at(&web)).ok();
@@ -204,7 +207,7 @@ fn an_instance_guards_its_fingerprints_and_disks() {
 
 #[test]
 fn a_balancer_comes_apart_only_from_the_front() {
-    let Some(api) = start() else { return };
+    let api = start();
     let sub = subnetwork(&api);
     let web = instance(&api, &sub, true);
     let group = create(&api, &format!("{ZONE}/instanceGroups"), json!({ "name": "lb" }));
@@ -264,7 +267,7 @@ fn a_balancer_comes_apart_only_from_the_front() {
 
 #[test]
 fn a_regional_balancer_takes_an_address_in_its_subnetwork() {
-    let Some(api) = start() else { return };
+    let api = start();
     let sub = subnetwork(&api);
     let service = create(
         &api,

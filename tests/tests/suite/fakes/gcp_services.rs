@@ -11,7 +11,7 @@ const PROJECT: &str = "/cloudresourcemanager/v3/projects/fake-project";
 
 #[test]
 fn a_zone_must_be_empty_to_go() {
-    let Some(api) = start() else { return };
+    let api = start();
     let zones = "/dns/dns/v1/projects/fake-project/managedZones";
     api.post(zones, json!({ "name": "main", "dnsName": "example.com" })).refused(400, "final dot");
     api.post(zones, json!({ "name": "main", "dnsName": "example.com." })).ok();
@@ -44,7 +44,7 @@ fn a_zone_must_be_empty_to_go() {
 
 #[test]
 fn a_bucket_must_be_empty_to_go() {
-    let Some(api) = start() else { return };
+    let api = start();
     let (buckets, bucket) =
         ("/storage/storage/v1/b?project=fake-project", "/storage/storage/v1/b/files");
     let body = json!({ "name": "files", "location": "europe-west1", "labels": { "a": "b" } });
@@ -70,7 +70,7 @@ fn a_bucket_must_be_empty_to_go() {
 
 #[test]
 fn a_secrets_value_is_a_second_call() {
-    let Some(api) = start() else { return };
+    let api = start();
     let secrets = "/secretmanager/v1/projects/fake-project/secrets";
     let made = api
         .post(&format!("{secrets}?secretId=key"), json!({ "replication": { "automatic": {} } }))
@@ -100,7 +100,7 @@ fn a_secrets_value_is_a_second_call() {
 
 #[test]
 fn a_deleted_role_keeps_its_id() {
-    let Some(api) = start() else { return };
+    let api = start();
     let roles = format!("{IAM}/roles");
     let role = |id: &str| json!({ "roleId": id, "role": { "includedPermissions": ["storage.objects.get"] } });
     api.post(&roles, role("my-role")).refused(400, "role ID");
@@ -120,7 +120,7 @@ fn a_deleted_role_keeps_its_id() {
 
 #[test]
 fn a_policy_needs_its_etag_version_3_and_a_visible_account() {
-    let Some(api) = start() else { return };
+    let api = start();
     assert_eq!(api.get(PROJECT).ok()["name"], format!("projects/{GCP_PROJECT_NUMBER}"));
     api.operations_take(2);
     let email = api.post(&format!("{IAM}/serviceAccounts"), json!({ "accountId": "worker" })).ok()
@@ -156,7 +156,7 @@ fn a_policy_needs_its_etag_version_3_and_a_visible_account() {
 
 #[test]
 fn a_private_database_needs_a_connection_and_then_blocks_it() {
-    let Some(api) = start() else { return };
+    let api = start();
     subnetwork(&api);
     let instances = "/sqladmin/v1/projects/fake-project/instances";
     let mut body = json!({
@@ -217,7 +217,7 @@ fn a_private_database_needs_a_connection_and_then_blocks_it() {
 
 #[test]
 fn a_cluster_holds_its_subnetwork_and_reports_the_chosen_server() {
-    let Some(api) = start() else { return };
+    let api = start();
     let sub = subnetwork(&api);
     let location = "/container/v1/projects/fake-project/locations/europe-west1";
     api.get(&format!("{location}/serverConfig")).ok();

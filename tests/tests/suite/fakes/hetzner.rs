@@ -6,8 +6,10 @@ use serde_json::{Value, json};
 use super::client::{Api, FINGERPRINT, PUBLIC_KEY, each};
 
 /// A fake whose actions end before the next request.
-fn start() -> Option<Api> {
-    Api::start(Vendor::Hetzner).inspect(|api| api.operations_take(0))
+fn start() -> Api {
+    let api = Api::start(Vendor::Hetzner);
+    api.operations_take(0);
+    api
 }
 
 fn create(api: &Api, kind: &str, body: Value) -> Value {
@@ -28,7 +30,7 @@ fn server(extra: Value) -> Value {
 
 #[test]
 fn lists_page_and_filter_by_label() {
-    let Some(api) = start() else { return };
+    let api = start();
     for n in 0..52 {
         create(
             &api,
@@ -62,7 +64,7 @@ fn lists_page_and_filter_by_label() {
 
 #[test]
 fn the_catalog_fits_the_description() {
-    let Some(api) = start() else { return };
+    let api = start();
     for kind in ["locations", "server_types", "load_balancer_types", "images"] {
         assert!(!each(&api.get(&format!("/v1/{kind}")).ok()[kind], "name").is_empty());
     }
@@ -74,7 +76,7 @@ fn the_catalog_fits_the_description() {
 
 #[test]
 fn a_public_key_is_unique_whatever_its_name() {
-    let Some(api) = start() else { return };
+    let api = start();
     create(&api, "ssh_key", json!({ "name": "a", "public_key": PUBLIC_KEY }));
     api.post("/v1/ssh_keys", json!({ "name": "b", "public_key": PUBLIC_KEY }))
         .refused(409, "uniqueness_error");
@@ -92,7 +94,7 @@ fn a_public_key_is_unique_whatever_its_name() {
 
 #[test]
 fn networks_only_grow_and_detach_their_servers_when_deleted() {
-    let Some(api) = start() else { return };
+    let api = start();
     for range in ["8.8.0.0/16", "10.0.0.0/25", "10.0.0.1/16"] {
         api.post("/v1/networks", json!({ "name": "x", "ip_range": range }))
             .refused(422, "ip_range");
@@ -122,7 +124,7 @@ fn networks_only_grow_and_detach_their_servers_when_deleted() {
 
 #[test]
 fn a_server_goes_through_its_actions() {
-    let Some(api) = start() else { return };
+    let api = start();
     api.post("/v1/servers", server(json!({ "name": "web_0" }))).refused(422, "name");
     api.post("/v1/servers", server(json!({ "server_type": "cpx11" })))
         .refused(422, "unsupported location");
@@ -164,7 +166,7 @@ fn a_server_goes_through_its_actions() {
 
 #[test]
 fn firewall_rules_read_back_canonical_and_a_firewall_lingers_in_use() {
-    let Some(api) = start() else { return };
+    let api = start();
     let firewall = |source: &str| json!({ "name": "f", "rules": [{ "direction": "in", "protocol": "icmp", "source_ips": [source] }] });
     api.post("/v1/firewalls", firewall("10.0.0.1/8")).refused(422, "host bits");
     let id = create(&api, "firewall", firewall("2001:DB8:0:0::/64"));
@@ -187,7 +189,7 @@ fn firewall_rules_read_back_canonical_and_a_firewall_lingers_in_use() {
 
 #[test]
 fn a_volume_only_grows_and_must_be_detached_to_go() {
-    let Some(api) = start() else { return };
+    let api = start();
     let far = create(&api, "server", server(json!({ "name": "far", "location": "hel1" })));
     let id = create(&api, "volume", json!({ "name": "data", "size": 20, "location": "nbg1" }));
     let path = format!("/v1/volumes/{id}");
@@ -205,7 +207,7 @@ fn a_volume_only_grows_and_must_be_detached_to_go() {
 
 #[test]
 fn a_balancer_reaches_private_targets_and_holds_its_certificate() {
-    let Some(api) = start() else { return };
+    let api = start();
     let certificate = |name: &str| json!({ "name": name, "type": "managed", "domain_names": ["www.example.com"] });
     let failed = api.post("/v1/certificates", certificate("early")).ok()["action"]["id"].take();
     assert_eq!(
@@ -259,7 +261,7 @@ fn a_balancer_reaches_private_targets_and_holds_its_certificate() {
 
 #[test]
 fn zones_hold_relative_record_sets() {
-    let Some(api) = start() else { return };
+    let api = start();
     for name in ["dev.example.com", "Example.com", "example.com."] {
         api.post("/v1/zones", json!({ "name": name, "mode": "primary" })).refused(422, "name");
     }

@@ -1,18 +1,15 @@
-//! The `fake-cloud` binary, and what happens where a description is absent.
+//! The `fake-cloud` binary, and the routes by which a fake serves without a description.
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-use kyku_tests::fake::TOKEN;
-use kyku_tests::specs;
+use kyku_tests::fake::{TOKEN, Vendor};
 
 use super::client::http_client;
 
 #[test]
 fn the_binary_serves_at_the_address_that_it_prints() {
-    let Some(_) = specs::require("hetzner-cloud") else {
-        return;
-    };
     let mut command = Command::new(env!("CARGO_BIN_EXE_fake-cloud"));
     let mut child =
         command.arg("hetzner").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
@@ -27,20 +24,16 @@ fn the_binary_serves_at_the_address_that_it_prints() {
 }
 
 #[test]
-fn an_absent_description_is_a_visible_skip_but_fails_in_ci() {
-    let empty = tempfile::tempdir().unwrap();
-    let test = "fakes::validation::bad_replies_are_recorded";
-    let run = |ci| {
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        command
-            .args([test, "--exact"])
-            .env("KYKU_SPECS", empty.path())
-            .env("CI", ci)
-            .output()
-            .unwrap()
-    };
-    let skipped = run("");
-    assert!(skipped.status.success());
-    assert!(String::from_utf8_lossy(&skipped.stderr).contains("hetzner-cloud.json.gz is absent"));
-    assert!(!run("true").status.success());
+#[ignore = "needs the API descriptions"]
+fn the_routes_are_those_of_the_descriptions() {
+    let fakes = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/fake");
+    let vendors = [
+        (Vendor::Hetzner, "hetzner"),
+        (Vendor::DigitalOcean, "digitalocean"),
+        (Vendor::Gcp, "gcp"),
+    ];
+    for (vendor, folder) in vendors {
+        let routes = snapbox::Data::read_from(&fakes.join(folder).join("routes.txt"), None);
+        snapbox::assert_data_eq!(vendor.described_routes().unwrap(), routes.raw());
+    }
 }

@@ -15,10 +15,9 @@ pub fn assert_violation(api: &Api, kind: ViolationKind, text: &str) {
 }
 
 #[test]
+#[ignore = "needs the API descriptions"]
 fn bad_requests_are_recorded_and_refused() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.post("/v1/networks", json!({ "name": 7, "ip_range": "10.0.0.0/16" }))
         .refused(422, "invalid_input");
     assert_violation(&api, ViolationKind::Request, "body/name");
@@ -36,10 +35,9 @@ fn bad_requests_are_recorded_and_refused() {
 }
 
 #[test]
+#[ignore = "needs the API descriptions"]
 fn unknown_keys_are_recorded_at_any_depth_unless_allowed() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     let server = |name: &str| {
         json!({
             "name": name, "server_type": "cpx22", "image": "debian-12",
@@ -59,10 +57,9 @@ fn unknown_keys_are_recorded_at_any_depth_unless_allowed() {
 }
 
 #[test]
+#[ignore = "needs the API descriptions"]
 fn a_key_of_another_alternative_is_unknown() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     let service = json!({
         "protocol": "tcp", "listen_port": 22, "destination_port": 22, "proxyprotocol": false, "http": {},
         "health_check": { "protocol": "tcp", "port": 22, "interval": 5, "timeout": 5, "retries": 3 },
@@ -73,10 +70,9 @@ fn a_key_of_another_alternative_is_unknown() {
 }
 
 #[test]
+#[ignore = "needs the API descriptions"]
 fn bad_replies_are_recorded() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     let id = api.post("/v1/firewalls", json!({ "name": "a" })).ok()["firewall"]["id"].take();
     api.edit("firewalls", &id, |firewall| firewall["name"] = json!(false));
     api.get("/v1/firewalls").ok();
@@ -84,19 +80,16 @@ fn bad_replies_are_recorded() {
 }
 
 #[test]
+#[ignore = "needs the API descriptions"]
 fn an_operation_that_the_fake_lacks_is_recorded() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.get("/v1/pricing").refused(400, "no handler");
     assert_violation(&api, ViolationKind::Unsupported, "get_pricing");
 }
 
 #[test]
 fn assert_valid_fails_after_a_violation() {
-    let Some(api) = Api::start(Vendor::Hetzner) else {
-        return;
-    };
+    let api = Api::start(Vendor::Hetzner);
     api.get("/v1/nothing");
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| api.assert_valid())).is_err());
     api.take_violations();

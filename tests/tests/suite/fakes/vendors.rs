@@ -4,11 +4,11 @@ use kyku_tests::fake::{Fake, Vendor};
 use kyku_tests::services::run_python;
 
 fn check(vendor: Vendor, program: &str) {
-    let Some(fake) = Fake::start(vendor) else { return };
+    let fake = Fake::start(vendor);
     fake.operations_take(0);
     // hcloud sends an SSH key's id as a number, which the API takes and its description does not.
     fake.allow_key("ssh_keys");
-    let Some(output) = run_python(program, fake.env()) else { return };
+    let output = run_python(program, fake.env());
     assert!(
         output.status.success(),
         "{}\n{:#?}",
@@ -20,11 +20,13 @@ fn check(vendor: Vendor, program: &str) {
 }
 
 #[test]
+#[ignore = "needs hcloud"]
 fn hcloud() {
     check(Vendor::Hetzner, include_str!("vendors/hetzner.py"));
 }
 
 #[test]
+#[ignore = "needs pydo"]
 fn pydo() {
     check(Vendor::DigitalOcean, include_str!("vendors/digitalocean.py"));
 }

@@ -7,7 +7,7 @@ use super::{APPLY, on_fake};
 
 #[test]
 fn a_typo_or_a_taken_name_is_refused_before_anything_is_deleted() {
-    let Some((fake, mut project)) = on_fake("gcp/estate") else { return };
+    let (fake, mut project) = on_fake("gcp/estate");
     project.apply();
     let zone = json!({ "name": "theirs", "dnsName": "example.org.", "description": "theirs" });
     fake.call("POST", &format!("/dns/dns/v1/projects/{GCP_PROJECT}/managedZones"), zone);
@@ -41,7 +41,7 @@ fn a_typo_or_a_taken_name_is_refused_before_anything_is_deleted() {
 
 #[test]
 fn without_permission_to_ask_the_plan_warns_and_goes_on() {
-    let Some((fake, mut project)) = on_fake("gcp/vm") else { return };
+    let (fake, mut project) = on_fake("gcp/vm");
     project.apply();
     fake.inject_always(
         |request| request.operation == "compute.machineTypes.get",

@@ -9,18 +9,19 @@ use axum::Router;
 use kyku_tests::fake::{Fake, GCP_PROJECT};
 use kyku_tests::project::Project;
 use kyku_tests::services::Loopback;
-use kyku_tests::specs::skip;
 use serde_json::json;
 use tempfile::NamedTempFile;
 
 const TOKENS: [&str; 2] = ["the-first-token", "the-second-token"];
 
 #[test]
+#[ignore = "needs openssl"]
 fn a_key_file_gives_the_project_and_a_new_token_when_one_expires_during_an_apply() {
-    let Some(fake) = Fake::gcp().map(Arc::new) else { return };
-    let Ok(key) = Command::new("openssl").args(["genpkey", "-algorithm", "RSA"]).output() else {
-        return skip("`openssl` is not on PATH");
-    };
+    let fake = Arc::new(Fake::gcp());
+    let key = Command::new("openssl")
+        .args(["genpkey", "-algorithm", "RSA"])
+        .output()
+        .expect("`openssl` is on PATH");
     let key = String::from_utf8(key.stdout).unwrap();
     fake.set_token(TOKENS[0]);
     fake.expire_token_after(8);

@@ -17,7 +17,7 @@ fn pools(fake: &Fake) -> Vec<Value> {
 
 #[test]
 fn node_pools() {
-    let Some((fake, mut project)) = on_fake("gcp/steps/pools") else { return };
+    let (fake, mut project) = on_fake("gcp/steps/pools");
     let settings = |pool: &Value| {
         let scales = pool["autoscaling"]["enabled"] == true;
         // The autoscaler's count is its own.
@@ -33,7 +33,7 @@ fn node_pools() {
 #[test]
 fn an_upgrade_is_finished_on_every_pool() {
     for point in 1.. {
-        let Some((fake, mut project)) = on_fake("gcp/steps/pools") else { return };
+        let (fake, mut project) = on_fake("gcp/steps/pools");
         project.apply();
         let mut calls = 0;
         let is_due = move |_: &str| {
@@ -51,7 +51,7 @@ fn an_upgrade_is_finished_on_every_pool() {
 
 #[test]
 fn the_members_of_a_group() {
-    let Some((fake, mut project)) = on_fake("gcp/steps/targets") else { return };
+    let (fake, mut project) = on_fake("gcp/steps/targets");
     converges_both_ways(&mut project, &fake, EDIT, |fake| {
         let group = format!("/compute/compute/v1/{}/listInstances", fake.ids("instanceGroups")[0]);
         fake.call("POST", &group, json!({})).body["items"].clone()
@@ -60,7 +60,7 @@ fn the_members_of_a_group() {
 
 #[test]
 fn the_schedule_of_a_disk() {
-    let Some((fake, mut project)) = on_fake("gcp/steps/schedules") else { return };
+    let (fake, mut project) = on_fake("gcp/steps/schedules");
     converges_both_ways(&mut project, &fake, EDIT, |fake| {
         fake.objects("disks")[0]["resourcePolicies"].clone()
     });

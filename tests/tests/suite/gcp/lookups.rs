@@ -22,7 +22,7 @@ fn add_subnetwork(fake: &Fake, name: &str, range: &str) {
 
 #[test]
 fn a_subnetwork_that_the_owner_adds_moves_nothing() {
-    let Some((fake, mut project)) = on_fake("gcp/tenant") else { return };
+    let (fake, mut project) = on_fake("gcp/tenant");
     add_network(&fake, "theirs");
     add_subnetwork(&fake, "middle", "10.0.0.0/20");
     project.converge();
@@ -38,7 +38,7 @@ fn a_subnetwork_that_the_owner_adds_moves_nothing() {
 
 #[test]
 fn a_name_that_is_taken_points_to_the_lookup_before_import() {
-    let Some((fake, project)) = on_fake("gcp/vpc") else { return };
+    let (fake, project) = on_fake("gcp/vpc");
     add_network(&fake, "subject");
     let text = project.run(APPLY).failure().text();
     assert!(text.find("ExistingVpc").expect(&text) < text.rfind("import").unwrap(), "{text}");

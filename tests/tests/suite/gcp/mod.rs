@@ -14,8 +14,8 @@ use kyku_tests::project::Project;
 const APPLY: &str = "apply --auto-approve";
 
 /// A new fake, and the stack of this name aimed at it.
-fn on_fake(stack: &str) -> Option<(Fake, Project)> {
-    let fake = Fake::gcp()?;
+fn on_fake(stack: &str) -> (Fake, Project) {
+    let fake = Fake::gcp();
     let project = Project::new(stack).envs(Backend::env(&fake));
-    Some((fake, project))
+    (fake, project)
 }

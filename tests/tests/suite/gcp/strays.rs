@@ -24,7 +24,7 @@ fn kinds_of(strays: &[Value]) -> BTreeSet<String> {
 
 #[test]
 fn every_kind_is_found_with_no_declaration_of_it() {
-    let Some((fake, mut project)) = on_fake("gcp/estate") else { return };
+    let (fake, mut project) = on_fake("gcp/estate");
     project.stage("bare").apply();
     let old = project.state().unwrap();
     project.stage("base").apply();
@@ -40,7 +40,7 @@ fn every_kind_is_found_with_no_declaration_of_it() {
 
 #[test]
 fn an_api_that_is_not_enabled_is_searched_in_silence() {
-    let Some((fake, mut project)) = on_fake("gcp/estate") else { return };
+    let (fake, mut project) = on_fake("gcp/estate");
     project.stage("bare").apply();
     let details = [json!({ "reason": "SERVICE_DISABLED" })];
     let error = json!({ "error": { "code": 403, "message": "It is disabled", "status": "PERMISSION_DENIED", "details": details } });

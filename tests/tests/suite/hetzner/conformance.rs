@@ -20,6 +20,7 @@ kyku_tests::conformance! {
     dns_record("DnsRecord"): Fake::hetzner() => Case::new("hetzner/dns_record").drift(|fake: &Fake, _| {
         fake.edit("rrsets", &fake.ids("rrsets")[0], |set| set["ttl"] = json!(77));
     });
+    #[ignore = "needs moto"]
     bucket("Bucket"): WithStorage::start(Vendor::Hetzner) => Case::new("hetzner/bucket").drift(|cloud: &WithStorage, id| {
         cloud.storage.boto(&format!("s3.delete_bucket_policy(Bucket={id:?})"));
     });

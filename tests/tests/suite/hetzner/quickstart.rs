@@ -39,7 +39,7 @@ fn life(mut project: Project, flag: &str, check: impl Fn(&str)) -> Project {
 
 #[test]
 fn lives_its_whole_life_on_the_fake() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     life(Project::example("quickstart").envs(fake.env()), "", |stage| {
         assert_eq!(fake.objects("networks")[0]["expose_routes_to_vswitch"], stage != "base");
         let images: Vec<_> =
@@ -52,7 +52,7 @@ fn lives_its_whole_life_on_the_fake() {
 
 #[test]
 fn lives_the_same_life_in_the_sandbox_and_calls_no_cloud() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let project = life(Project::example("quickstart").envs(fake.env()), "--sandbox", |_| {});
     assert!(fake.requests().is_empty() && project.state().is_none());
     assert!(project.path(".kyku/sandbox/state.json").is_file());
@@ -60,7 +60,7 @@ fn lives_the_same_life_in_the_sandbox_and_calls_no_cloud() {
 
 #[test]
 fn its_plans_read_as_reviewed() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let project = Project::example("quickstart");
     assert_data_eq!(project.run("plan").success().stdout, file!["snapshots/first_plan.txt"].raw());
     let mut project = project.envs(fake.env());

@@ -10,7 +10,7 @@ use super::{TOKEN, applied, only, refused, team, token};
 
 #[test]
 fn a_key_that_is_no_holders_is_told_who_the_holders_are() {
-    let Some((tools, mut project)) = team() else { return };
+    let (tools, mut project) = team();
     tools.ssh_key(&project.path("stranger"), &[]);
     only(&mut project, "stranger");
     for line in ["plan", "apply --auto-approve", "secret set token", "keys remove desk"] {
@@ -25,7 +25,7 @@ fn a_key_that_is_no_holders_is_told_who_the_holders_are() {
 
 #[test]
 fn a_private_key_in_the_wrong_place_is_never_printed() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     let before = project.state();
     for (file, flag) in [("laptop", "--ssh"), ("desk", "--age")] {
         let text = fs::read_to_string(project.path(file)).unwrap();
@@ -51,7 +51,7 @@ fn a_private_key_in_the_wrong_place_is_never_printed() {
 
 #[test]
 fn names_keys_and_the_last_holder() {
-    let Some((tools, mut project)) = team() else { return };
+    let (tools, mut project) = team();
     tools.ssh_key(&project.path("other"), &[]);
     tools.ssh_key(&project.path("ecdsa"), &["-t", "ecdsa"]);
     tools.ssh_key(&project.path("short"), &["-t", "rsa", "-b", "1024"]);
@@ -86,7 +86,7 @@ fn names_keys_and_the_last_holder() {
 
 #[test]
 fn a_damaged_wrap_locks_out_its_own_holder_alone() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     let good = project.state().unwrap();
     let wrap = project.state_json()["encryptionMeta"]["holders"]["laptop"]["wrappedKey"].clone();
     let wrap = wrap.as_str().unwrap();
@@ -101,7 +101,7 @@ fn a_damaged_wrap_locks_out_its_own_holder_alone() {
 
 #[test]
 fn nothing_is_changed_while_a_journal_is_pending() {
-    let Some(tools) = KeyTools::find() else { return };
+    let tools = KeyTools::find();
     let project = Project::new("local/witness");
     tools.age_key(&project.path("desk"), &[]);
     project.run("keys add desk --age desk.pub").success();

@@ -39,7 +39,7 @@ fn kill_at_each_step(
 
 #[test]
 fn the_first_add() {
-    let Some(tools) = KeyTools::find() else { return };
+    let tools = KeyTools::find();
     let mut project = applied();
     tools.age_key(&project.path("desk"), &[]);
     project.set("KYKU_IDENTITY", "desk");
@@ -50,7 +50,7 @@ fn the_first_add() {
 
 #[test]
 fn remove_and_set() {
-    let Some((tools, mut project)) = team() else { return };
+    let (tools, mut project) = team();
     only(&mut project, "desk");
     kill_at_each_step(&tools, &mut project, "keys remove laptop passphrase", |project| {
         let holders = holders(project, "");

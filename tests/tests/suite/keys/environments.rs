@@ -8,7 +8,7 @@ use super::{holders, only, refused, team};
 
 #[test]
 fn a_new_environment_takes_anothers_holders_and_nothing_else() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     refused(&project, "keys copy --from staging --env prod", "no key to take holders from");
     project.run("keys copy --from default --env prod").success().says("The new environment");
     refused(&project, "keys copy --from default --env prod", "has a key already");
@@ -24,7 +24,7 @@ fn a_new_environment_takes_anothers_holders_and_nothing_else() {
 
 #[test]
 fn all_environments_change_or_none_does() {
-    let Some((tools, mut project)) = team() else { return };
+    let (tools, mut project) = team();
     project.feed("secret set token --env dev", "of dev").success();
     project.set("KYKU_PASSPHRASE", "another passphrase altogether");
     project.feed("secret set token --env prod", "of prod").success();
@@ -46,7 +46,7 @@ fn all_environments_change_or_none_does() {
 
 #[test]
 fn a_state_that_is_copied_to_another_environment_or_stack_does_not_open() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     let text = project.state().unwrap();
     let copies = [
         (text.clone(), "belongs to the environment `default`"),

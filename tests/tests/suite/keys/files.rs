@@ -17,7 +17,7 @@ fn spellings(text: &str) -> [String; 4] {
 
 #[test]
 fn line_ends_marks_comments_and_blank_lines_do_not_count() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     for (key, flag) in [("laptop", "--ssh"), ("desk", "--age")] {
         for text in spellings(&fs::read_to_string(project.path(key)).unwrap()) {
             fs::write(project.path("saved"), text).unwrap();
@@ -37,7 +37,7 @@ fn line_ends_marks_comments_and_blank_lines_do_not_count() {
 
 #[test]
 fn rsa_and_post_quantum_keys_and_keys_given_as_text() {
-    let Some(tools) = KeyTools::find() else { return };
+    let tools = KeyTools::find();
     let mut project = applied();
     tools.ssh_key(&project.path("rsa"), &["-t", "rsa", "-b", "2048"]);
     tools.ssh_key(&project.path("pem"), &["-t", "rsa", "-b", "2048", "-m", "PEM"]);
@@ -52,7 +52,7 @@ fn rsa_and_post_quantum_keys_and_keys_given_as_text() {
 #[test]
 fn a_private_key_may_have_a_passphrase_which_a_plan_does_without() {
     const OWN: &str = "the key's own passphrase";
-    let Some((tools, mut project)) = team() else { return };
+    let (tools, mut project) = team();
     tools.ssh_key(&project.path("locked-ssh"), &["-N", OWN, "-a", "2"]);
     project.run("keys add locked --ssh locked-ssh.pub").success();
     let mut recipient = age::scrypt::Recipient::new(OWN.to_owned().into());

@@ -7,7 +7,6 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use kyku_tests::project::Project;
 use kyku_tests::services::KeyTools;
-use kyku_tests::specs::skip;
 use serde_json::Value;
 
 use super::{TOKEN, applied, only, team, token};
@@ -31,15 +30,7 @@ fn decrypt(project: &Project, data_key: Option<&[u8]>, id: &str, pointer: &str) 
         Some(key) => node.env("DATA_KEY", BASE64_STANDARD.encode(key)),
         None => node.env("KYKU_PASSPHRASE", kyku_tests::project::PASSPHRASE),
     };
-    serde_json::from_slice(&node.output().unwrap().stdout).ok()
-}
-
-fn has_node() -> bool {
-    let is_there = Command::new("node").arg("--version").output().is_ok();
-    if !is_there {
-        skip("`node` is not on PATH");
-    }
-    is_there
+    serde_json::from_slice(&node.output().expect("`node` is on PATH").stdout).ok()
 }
 
 /// The id and the pointer of each ciphertext.
@@ -62,7 +53,7 @@ fn ciphertexts(state: &Value) -> Vec<(String, String)> {
 
 #[test]
 fn age_unwraps_the_data_key_and_web_crypto_opens_a_field() {
-    let Some((tools, project)) = team().filter(|_| has_node()) else { return };
+    let (tools, project) = team();
     let key = unwrap(&tools, &project, "laptop", "laptop").unwrap();
     assert_eq!(unwrap(&tools, &project, "desk", "desk").unwrap(), key);
     for key in [Some(&key[..]), None] {
@@ -73,7 +64,7 @@ fn age_unwraps_the_data_key_and_web_crypto_opens_a_field() {
 
 #[test]
 fn neither_a_removed_key_nor_the_old_data_key_opens_anything() {
-    let Some((tools, project)) = team().filter(|_| has_node()) else { return };
+    let (tools, project) = team();
     let old = unwrap(&tools, &project, "laptop", "laptop").unwrap();
     project.run("keys remove laptop").success();
     assert_eq!(unwrap(&tools, &project, "desk", "laptop"), None);
@@ -109,7 +100,7 @@ fn with_only_a_passphrase_the_format_stays_2_0() {
 
 #[test]
 fn fields_that_kyku_does_not_know_outlive_a_change_of_key() {
-    let Some((_, project)) = team() else { return };
+    let (_, project) = team();
     let places = ["", "/encryptionMeta", "/encryptionMeta/holders/desk", "/storedSecrets/token"];
     project.edit_state(|state| {
         for place in places {

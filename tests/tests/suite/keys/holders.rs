@@ -10,7 +10,7 @@ use super::{TOKEN, holders, only, refused, team, token};
 
 #[test]
 fn each_holder_applies_with_nothing_else() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     assert_eq!(holders(&project, ""), ["desk", "laptop", "passphrase"]);
     assert_eq!(project.state_json()["version"], "3.0");
     let before = project.state();
@@ -27,7 +27,7 @@ fn each_holder_applies_with_nothing_else() {
 
 #[test]
 fn an_ssh_key_is_listed_by_its_fingerprint() {
-    let Some((tools, project)) = team() else { return };
+    let (tools, project) = team();
     let mut keygen = std::process::Command::new(tools.program("ssh-keygen"));
     let shown = keygen.arg("-lf").arg(project.path("laptop.pub")).output().unwrap().stdout;
     let fingerprint = String::from_utf8(shown).unwrap().split(' ').nth(1).unwrap().to_owned();
@@ -36,7 +36,7 @@ fn an_ssh_key_is_listed_by_its_fingerprint() {
 
 #[test]
 fn a_removal_names_what_to_rotate_and_leaves_nothing_for_the_leaver() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     let before = project.state().unwrap();
     let run = project.run("keys remove laptop").success().says("git history").says("state rekey");
     for line in ["stored secret token", "generated secret own", "content of direct", "output login"]
@@ -59,7 +59,7 @@ fn a_removal_names_what_to_rotate_and_leaves_nothing_for_the_leaver() {
 #[test]
 fn the_passphrase_is_changed_dropped_and_added_as_a_holder() {
     const NEW: &str = "a new and longer passphrase";
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     fs::write(project.path("new"), NEW).unwrap();
     let check = project.state_json()["encryptionMeta"]["check"].clone();
     only(&mut project, "desk").run("state rekey --new-passphrase-file new").success();
@@ -76,7 +76,7 @@ fn the_passphrase_is_changed_dropped_and_added_as_a_holder() {
 
 #[test]
 fn a_state_can_start_with_a_key_and_never_have_a_passphrase() {
-    let Some(tools) = KeyTools::find() else { return };
+    let tools = KeyTools::find();
     let mut project = Project::new("local/team");
     tools.ssh_key(&project.path("laptop"), &[]);
     refused(only(&mut project, "laptop"), "secret set token", "keys add");
@@ -88,7 +88,7 @@ fn a_state_can_start_with_a_key_and_never_have_a_passphrase() {
 
 #[test]
 fn a_plan_that_one_holder_saved_is_applied_by_another_unless_a_secret_has_changed() {
-    let Some(tools) = KeyTools::find() else { return };
+    let tools = KeyTools::find();
     let mut project = Project::new("local/vault").envs([("CANARY", TOKEN)]);
     for key in ["laptop", "desk"] {
         tools.age_key(&project.path(key), &[]);
@@ -103,7 +103,7 @@ fn a_plan_that_one_holder_saved_is_applied_by_another_unless_a_secret_has_change
 
 #[test]
 fn a_renamed_stack_claims_its_state_with_a_key() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     refused(project.stage("renamed"), "keys remove laptop", "state claim");
     refused(project.unset("KYKU_PASSPHRASE"), "state claim", "needs the state's key");
     project.set("KYKU_PASSPHRASE", PASSPHRASE).run("state claim").success();
@@ -114,7 +114,7 @@ fn a_renamed_stack_claims_its_state_with_a_key() {
 
 #[test]
 fn another_stack_reads_secret_outputs_with_any_holders_key() {
-    let Some((tools, theirs)) = team() else { return };
+    let (tools, theirs) = team();
     let other = theirs.path(".kyku").display().to_string();
     let mut reader = Project::new("local/reader").envs([("OTHER", other)]);
     reader.apply();

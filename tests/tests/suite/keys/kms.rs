@@ -13,18 +13,18 @@ fn new_key(account: &Account) -> String {
 }
 
 /// `local/team`, whose one holder is a KMS key.
-fn held_by_kms() -> Option<(Account, Project)> {
-    let account = Account::open()?;
+fn held_by_kms() -> (Account, Project) {
+    let account = Account::open();
     let mut project = applied().envs(account.env());
     project.run(&format!("keys add ci --aws-kms {}", new_key(&account))).success();
     project.unset("KYKU_PASSPHRASE").run("keys remove passphrase").success();
     account.calls();
-    Some((account, project))
+    (account, project)
 }
 
 #[test]
 fn it_applies_with_nothing_else_and_one_call() {
-    let Some((account, mut project)) = held_by_kms() else { return };
+    let (account, mut project) = held_by_kms();
     project.stage("added").apply();
     let [call] = &account.calls()[..] else { panic!("one call") };
     let context = serde_json::json!({ "kyku:stack": "team", "kyku:environment": "default" });
@@ -36,7 +36,7 @@ fn it_applies_with_nothing_else_and_one_call() {
 
 #[test]
 fn the_aws_provider_brings_it_along() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let mut project = Project::example("aws-web").envs(account.env());
     project.unset("KYKU_PASSPHRASE");
     project.run(&format!("keys add ci --aws-kms={}", new_key(&account))).success();
@@ -46,7 +46,7 @@ fn the_aws_provider_brings_it_along() {
 
 #[test]
 fn denied_or_unreachable_it_stops_all_but_a_plan() {
-    let Some((account, mut project)) = held_by_kms() else { return };
+    let (account, mut project) = held_by_kms();
     let add = format!("keys add second --aws-kms {}", new_key(&account));
     account.refuse("Encrypt", 1, 400, "AccessDeniedException");
     refused(&project, &add, "allow kms:Encrypt");
@@ -70,7 +70,7 @@ fn denied_or_unreachable_it_stops_all_but_a_plan() {
 
 #[test]
 fn a_wrap_opens_only_for_its_own_environment() {
-    let Some((_account, project)) = held_by_kms() else { return };
+    let (_account, project) = held_by_kms();
     let copy = project.state().unwrap().replace("\"default\"", "\"dev\"");
     std::fs::write(project.path(".kyku/state.dev.json"), copy).unwrap();
     refused(&project, "secret get token --env dev", "made for another stack or environment");
@@ -78,7 +78,8 @@ fn a_wrap_opens_only_for_its_own_environment() {
 
 #[test]
 fn an_ssh_key_and_a_kms_key_share_a_state_in_a_bucket() {
-    let (Some(account), Some(tools)) = (Account::open(), KeyTools::find()) else { return };
+    let account = Account::open();
+    let tools = KeyTools::find();
     let bucket = format!("holders-{}", account.id());
     account.boto(&format!("s3.create_bucket(Bucket='{bucket}')"));
     let mut project = account.project("local/team");

@@ -34,7 +34,7 @@ fn removing_laptop(project: &mut Project) {
 
 #[test]
 fn two_branches_that_each_add_a_resource_merge_cleanly() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     assert!(merge(&mut project, adding("east", "laptop"), adding("north", "desk")));
     project.stage("east+north").assert_settled();
     assert_eq!(project.records().len(), 6);
@@ -42,7 +42,7 @@ fn two_branches_that_each_add_a_resource_merge_cleanly() {
 
 #[test]
 fn a_merge_across_a_change_of_key_says_so_and_can_be_redone() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     assert!(merge(&mut project, removing_laptop, adding("east", "desk")));
     for line in ["plan", "apply --auto-approve"] {
         refused(&project, line, "a merge across a change of key").says("east");
@@ -54,7 +54,7 @@ fn a_merge_across_a_change_of_key_says_so_and_can_be_redone() {
 
 #[test]
 fn a_conflict_warns_that_a_leaver_may_be_back() {
-    let Some((_, mut project)) = team() else { return };
+    let (_, mut project) = team();
     let setting = |project: &mut Project| drop(project.feed("secret set token", "new").success());
     assert!(!merge(&mut project, removing_laptop, setting));
     refused(&project, "plan", "a merge across a change of key").says("keys list");
@@ -62,7 +62,7 @@ fn a_conflict_warns_that_a_leaver_may_be_back() {
 
 #[test]
 fn a_holder_that_was_added_under_the_old_key_gets_no_new_one() {
-    let Some((tools, mut project)) = team() else { return };
+    let (tools, mut project) = team();
     tools.age_key(&project.path("guest"), &[]);
     let base = project.state().unwrap();
     project.run("keys add guest --age guest.pub").success();

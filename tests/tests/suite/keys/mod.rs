@@ -30,13 +30,14 @@ fn applied() -> Project {
 }
 
 /// The same, with the SSH key `laptop` and the age key `desk` as holders too.
-fn team() -> Option<(KeyTools, Project)> {
-    let (tools, project) = (KeyTools::find()?, applied());
+fn team() -> (KeyTools, Project) {
+    let tools = KeyTools::find();
+    let project = applied();
     tools.ssh_key(&project.path("laptop"), &[]);
     tools.age_key(&project.path("desk"), &[]);
     project.run("keys add laptop --ssh laptop.pub").success();
     project.run("keys add desk --age desk.pub").success();
-    Some((tools, project))
+    (tools, project)
 }
 
 /// From now on the project's runs have this private key, and no passphrase.

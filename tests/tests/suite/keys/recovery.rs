@@ -10,20 +10,21 @@ use super::only;
 use crate::engine::{assert_both_servers_got_the_token, crash_after_first_server};
 
 /// `examples/quickstart`, with the age keys `desk` and `leaver` as its holders.
-fn quickstart() -> Option<(Fake, Project)> {
-    let (fake, tools) = (Fake::hetzner()?, KeyTools::find()?);
+fn quickstart() -> (Fake, Project) {
+    let fake = Fake::hetzner();
+    let tools = KeyTools::find();
     let mut project = Project::example("quickstart").envs(fake.env());
     only(&mut project, "desk");
     for key in ["desk", "leaver"] {
         tools.age_key(&project.path(key), &[]);
         project.run(&format!("keys add {key} --age {key}.pub")).success();
     }
-    Some((fake, project))
+    (fake, project)
 }
 
 #[test]
 fn another_holder_finishes_a_crashed_run() {
-    let Some((fake, mut project)) = quickstart() else { return };
+    let (fake, mut project) = quickstart();
     crash_after_first_server(&project, &fake);
     only(&mut project, "leaver").converge();
     assert_both_servers_got_the_token(&project, &fake);
@@ -32,7 +33,7 @@ fn another_holder_finishes_a_crashed_run() {
 #[test]
 fn a_journal_is_taken_in_though_git_has_changed_the_key_or_removed_the_state() {
     for is_removed in [false, true] {
-        let Some((fake, project)) = quickstart() else { return };
+        let (fake, project) = quickstart();
         let earlier = project.state().unwrap();
         project.run("keys remove leaver").success();
         let pulled = project.state().unwrap();
@@ -50,7 +51,7 @@ fn a_journal_is_taken_in_though_git_has_changed_the_key_or_removed_the_state() {
 
 #[test]
 fn the_backup_opens_and_a_lost_state_is_rebuilt() {
-    let Some((fake, project)) = quickstart() else { return };
+    let (fake, project) = quickstart();
     project.apply();
     let outputs = project.outputs();
     project.feed("secret set spare", "a spare value").success();

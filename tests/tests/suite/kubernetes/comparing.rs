@@ -12,7 +12,7 @@ fn drifted(project: &kyku_tests::project::Project) -> Vec<String> {
 
 #[test]
 fn another_order_of_variables_or_init_containers_is_an_update() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let in_order = |names: [&str; 2]| {
         let (env, first) = (
             names.map(|it| json!({ "name": it, "value": "1" })),
@@ -36,7 +36,7 @@ fn another_order_of_variables_or_init_containers_is_an_update() {
 
 #[test]
 fn more_in_what_the_server_treats_as_one_value_is_drift() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     define_widgets(&site);
     let policy = json!({ "podSelector": {}, "ingress": [{ "ports": [{ "port": 80 }] }] });
     let rule = json!({ "apiGroups": [""], "resources": ["pods"], "verbs": ["get"] });
@@ -76,7 +76,7 @@ fn more_in_what_the_server_treats_as_one_value_is_drift() {
 
 #[test]
 fn what_others_add_where_the_server_merges_is_no_drift() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     define_widgets(&site);
     let web = with(
         workload("Deployment", "web"),
@@ -95,7 +95,7 @@ fn what_others_add_where_the_server_merges_is_no_drift() {
 
 #[test]
 fn a_false_or_an_empty_text_that_was_removed_is_drift() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let web = with(
         workload("Deployment", "web"),
         &format!("{POD}/automountServiceAccountToken"),

@@ -10,7 +10,7 @@ use super::site::Site;
 
 #[test]
 fn what_the_server_would_refuse_fails_the_plan_at_its_line_and_nothing_is_applied() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     define_widgets(&site);
     let project = declaring(&site, &[config_map("good")]);
     let web = || workload("Deployment", "web");
@@ -38,7 +38,7 @@ fn what_the_server_would_refuse_fails_the_plan_at_its_line_and_nothing_is_applie
 
 #[test]
 fn an_admission_denial_fails_the_plan() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     site.kubectl(&format!(
         "label namespace {} pod-security.kubernetes.io/enforce=baseline",
         site.namespace
@@ -56,7 +56,7 @@ fn an_admission_denial_fails_the_plan() {
 
 #[test]
 fn an_immutable_field_names_the_one_object_to_replace() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let project = declaring(&site, &[claim("data"), job("app:1")]);
     project.converge();
     let uids = || ["pvc/data", "job/migrate"].map(|object| site.uid(object));
@@ -82,7 +82,7 @@ fn an_immutable_field_names_the_one_object_to_replace() {
 
 #[test]
 fn an_object_can_ask_to_be_replaced_when_its_update_is_refused() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let asking = |image| {
         with(job(image), "/metadata/annotations", json!({ "kyku-replace": "when-refused" }))
     };
@@ -101,7 +101,7 @@ fn an_object_can_ask_to_be_replaced_when_its_update_is_refused() {
 
 #[test]
 fn what_cannot_be_tried_yet_is_marked_and_is_no_error() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let unchecked = |project: &kyku_tests::project::Project| -> Vec<String> {
         let plan = project.plan();
         plan.changes.iter().flat_map(|it| &it.parts).filter_map(|it| it.unchecked.clone()).collect()
@@ -139,7 +139,7 @@ fn what_cannot_be_tried_yet_is_marked_and_is_no_error() {
 
 #[test]
 fn a_dry_run_without_the_secrets_neither_fails_nor_shows_them() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let canary = "canary-in-a-dry-run";
     let mut project = site.project("kubernetes/workload").envs([("CANARY", canary)]);
     project.converge();
@@ -152,7 +152,7 @@ fn a_dry_run_without_the_secrets_neither_fails_nor_shows_them() {
 
 #[test]
 fn names_that_are_declared_show_in_the_plan_and_a_long_wait_says_why() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("kubernetes/front");
     let plan = project.plan();
     let value =
@@ -175,7 +175,7 @@ fn names_that_are_declared_show_in_the_plan_and_a_long_wait_says_why() {
 
 #[test]
 fn text_is_read_as_kubectl_reads_it() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let scalars = "12e45678 08 0123456789 0644 0o17 0x1F 0b11 1_000 1e3 1.50 .5 +1 -0 1:30 1.2.3 0x y No oFF 2024-01-02 !!str_7";
     let entries = scalars
         .split(' ')

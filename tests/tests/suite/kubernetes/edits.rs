@@ -276,7 +276,7 @@ fn run(site: &Site, seed: u64) -> Vec<String> {
 
 #[test]
 fn what_is_declared_holds_after_any_edits() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     define_widgets(&site);
     let seeds = std::env::var("KYKU_EDIT_SEEDS").map_or(3, |count| count.parse().unwrap());
     let commands: Vec<_> = (0..seeds).flat_map(|seed| run(&site, seed)).collect();

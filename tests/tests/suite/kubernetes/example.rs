@@ -8,7 +8,7 @@ use super::site::{BALANCER_IP, Site};
 
 #[test]
 fn applies_drifts_is_trimmed_and_leaves_nothing() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let (_nodes, before) = (site.run_nodes(), site.live());
     let namespace = format!("{}-shop", site.namespace);
     let kubectl = |line: &str| site.kubectl(&format!("{line} --namespace {namespace}"));

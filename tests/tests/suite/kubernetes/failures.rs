@@ -16,7 +16,7 @@ use super::site::Site;
 
 #[test]
 fn a_cluster_that_cannot_be_used_leaves_state_alone() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("kubernetes/config_map");
     project.converge();
     let state = project.state();
@@ -48,7 +48,7 @@ fn a_cluster_that_cannot_be_used_leaves_state_alone() {
 
 #[test]
 fn a_plugin_is_asked_again_when_its_token_expires_during_an_apply() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let (old, new) = ("the-first-token", "the-second-token");
     let current = site.file("token", old);
     let script = r#"read -r token <"$0"; printf '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"%s"}}' "$token""#;
@@ -93,7 +93,7 @@ fn a_manifest_that_is_not_one_is_refused_by_validate() {
 
 #[test]
 fn an_unknown_kind_is_named() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let project = site.project("kubernetes/file");
     fs::write(
         project.path("objects.yaml"),
@@ -106,7 +106,7 @@ fn an_unknown_kind_is_named() {
 
 #[test]
 fn a_missing_helm_is_named() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = with_chart(&site, "");
     project
         .set("PATH", "/nonexistent")

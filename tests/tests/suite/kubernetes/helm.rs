@@ -29,7 +29,7 @@ fn release(site: &Site) -> Value {
 
 #[test]
 fn a_chart_installs_upgrades_and_uninstalls_with_its_secret_hidden() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let (project, before) = (with_chart(&site, "greeting: hi\n"), site.live());
     project.converge();
     project.apply();
@@ -55,7 +55,7 @@ fn a_chart_installs_upgrades_and_uninstalls_with_its_secret_hidden() {
 
 #[test]
 fn a_failed_first_install_ends_as_one_healthy_release() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let project = with_chart(&site, "broken: true\n");
     project.run("apply --auto-approve").failure().says("Not_A_Legal_Name");
     assert_eq!(site.helm("list --short"), "", "the plan has caught it");
@@ -72,7 +72,7 @@ fn a_failed_first_install_ends_as_one_healthy_release() {
 
 #[test]
 fn the_log_has_each_run_of_helm_and_each_request() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = with_chart(&site, "greeting: hi\n");
     let log = project.run("apply --auto-approve -vv").success().log;
     for text in ["release: Helm upgrade --namespace=", r#"sent {"values":{"#, "Kubernetes GET /api"]

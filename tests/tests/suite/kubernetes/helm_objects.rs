@@ -43,7 +43,7 @@ fn template(object: Value) -> String {
 
 #[test]
 fn a_null_among_the_values_is_a_value_and_a_large_number_settles() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let project = with_templates(&site, &[SETTINGS.to_owned()], "");
     project.converge();
     for (values, limits) in [
@@ -61,7 +61,7 @@ fn a_null_among_the_values_is_a_value_and_a_large_number_settles() {
 
 #[test]
 fn the_plan_shows_the_rendered_objects_with_whatever_a_secret_went_into_hidden() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let (old, new) = ("first-canary-word", "second-canary-word");
     let derived =
         "  loud: {{ .Values.word | upper }}\n  sum: s{{ .Values.word | sha256sum | trunc 9 }}\n";
@@ -108,7 +108,7 @@ fn the_plan_shows_the_rendered_objects_with_whatever_a_secret_went_into_hidden()
 
 #[test]
 fn a_chart_that_helm_or_the_server_would_refuse_fails_the_plan() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let project = with_templates(&site, &[template(job("app:1"))], "");
     project.converge();
     for (text, message) in [
@@ -124,7 +124,7 @@ fn a_chart_that_helm_or_the_server_would_refuse_fails_the_plan() {
 
 #[test]
 fn drift_in_a_releases_objects_is_found_and_mended_but_a_controller_is_not_overruled() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let web = with(workload("Deployment", "web"), "/spec/replicas", json!(2));
     let web = with(web, &format!("{CONTAINER}/resources"), json!({ "limits": { "cpu": 0.5 } }));
     let secret = object("v1", "Secret", "login", json!({ "stringData": { "a": "b" } }));
@@ -166,7 +166,7 @@ fn drift_in_a_releases_objects_is_found_and_mended_but_a_controller_is_not_overr
 
 #[test]
 fn a_failed_upgrade_leaves_nothing_once_it_is_undone_or_the_release_is_destroyed() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let (good, bad) = ([SETTINGS.to_owned()], [template(workload("Deployment", "never-ready"))]);
     let mut project = with_templates(&site, &good, "");
     project.converge();
@@ -195,7 +195,7 @@ fn a_failed_upgrade_leaves_nothing_once_it_is_undone_or_the_release_is_destroyed
 
 #[test]
 fn what_a_killed_upgrade_made_goes_with_the_release() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = with_templates(&site, &[SETTINGS.to_owned()], "");
     project.converge();
     set_templates(

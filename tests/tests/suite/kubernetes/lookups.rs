@@ -18,7 +18,7 @@ fn make_secret(site: &Site) {
 
 #[test]
 fn a_secrets_key_and_a_services_address_are_outputs() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("kubernetes/lookup");
     project.run("plan").failure().says("theirs");
     make_secret(&site);
@@ -38,7 +38,7 @@ fn a_secrets_key_and_a_services_address_are_outputs() {
 
 #[test]
 fn a_plan_leaves_a_wait_to_the_apply() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     make_secret(&site);
     let mut project = site.project("kubernetes/lookup");
     project.stage("awaited").run("plan").success().says("ready = (known after apply)");

@@ -7,7 +7,7 @@ use super::site::Site;
 
 #[test]
 fn an_object_moves_between_declarations_untouched() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project =
         declaring(&site, &[claim("data"), config_map("settings"), config_map("stays")]);
     project.converge();
@@ -33,7 +33,7 @@ fn an_object_moves_between_declarations_untouched() {
 
 #[test]
 fn each_stage_is_made_after_all_before_it_and_deleted_before_them() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut objects = vec![service("web", 80)];
     for name in (0..12).map(|n| format!("robot-{n}")) {
         let token =

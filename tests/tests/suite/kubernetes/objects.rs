@@ -15,7 +15,7 @@ fn workload(site: &Site) -> Project {
 
 #[test]
 fn a_workload_restarts_with_its_secret_which_shows_nowhere() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = workload(&site);
     project.converge();
     let template = site.get("deployment/web")["spec"]["template"].clone();
@@ -34,7 +34,7 @@ fn a_workload_restarts_with_its_secret_which_shows_nowhere() {
 
 #[test]
 fn another_managers_field_is_no_drift_until_it_is_declared() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = workload(&site);
     project.converge();
     site.kubectl(
@@ -53,7 +53,7 @@ fn another_managers_field_is_no_drift_until_it_is_declared() {
 
 #[test]
 fn an_immutable_field_is_named_and_replace_gets_past_it() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = workload(&site);
     project.converge();
     project.stage("reselected").run("plan").failure().says("spec.selector").says("`--replace web`");
@@ -63,7 +63,7 @@ fn an_immutable_field_is_named_and_replace_gets_past_it() {
 
 #[test]
 fn a_rollout_that_times_out_is_awaited_by_the_next_apply() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = workload(&site);
     project
         .stage("awaited")
@@ -80,7 +80,7 @@ fn a_rollout_that_times_out_is_awaited_by_the_next_apply() {
 
 #[test]
 fn an_object_that_is_not_ours_is_refused_until_it_is_imported() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     site.kubectl("create configmap kept --from-literal a=theirs");
     let project = site.project("kubernetes/renamed");
     let id = format!("{}/kept", site.namespace);
@@ -94,7 +94,7 @@ fn an_object_that_is_not_ours_is_refused_until_it_is_imported() {
 
 #[test]
 fn a_new_id_keeps_the_object_with_moved_from() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("kubernetes/renamed");
     project.converge();
     let uid = site.get("configmap/kept")["metadata"]["uid"].clone();
@@ -106,7 +106,7 @@ fn a_new_id_keeps_the_object_with_moved_from() {
 
 #[test]
 fn a_new_id_keeps_the_object_without_moved_from_too() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("kubernetes/renamed");
     project.converge();
     let uid = site.uid("configmap/kept");
@@ -117,7 +117,7 @@ fn a_new_id_keeps_the_object_without_moved_from_too() {
 
 #[test]
 fn a_manifest_as_people_save_it_applies_and_its_secret_is_encrypted() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let project = site.project("kubernetes/file");
     let text = format!(
         "\u{feff}# A comment\n---\n---\napiVersion: v1\nkind: List\nitems:\n\
@@ -136,7 +136,7 @@ fn a_manifest_as_people_save_it_applies_and_its_secret_is_encrypted() {
 
 #[test]
 fn a_no_op_plan_makes_as_many_requests_for_forty_objects_as_for_two() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("kubernetes/many");
     let counts = ["2", "40"].map(|count| {
         project.set("COUNT", count).apply();

@@ -7,7 +7,7 @@ use super::site::Site;
 
 #[test]
 fn a_count_that_is_no_longer_declared_stays_until_an_autoscaler_takes_it() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let both = |replicas: Value, image: &str| {
         ["Deployment", "StatefulSet"].map(|kind| {
             let counted =
@@ -36,7 +36,7 @@ fn a_count_that_is_no_longer_declared_stays_until_an_autoscaler_takes_it() {
 
 #[test]
 fn an_imported_port_gives_way_to_the_declared_one() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let existing = [service("before", 80), service("after", 80)];
     let project = imported(&site, &existing, &[service("before", 8080), service("after", 80)]);
     declare(&project, "a", &[service("before", 8080), service("after", 8080)]);
@@ -50,7 +50,7 @@ fn an_imported_port_gives_way_to_the_declared_one() {
 
 #[test]
 fn defaults_that_the_server_filled_in_give_way() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let (web, db) = (workload("Deployment", "web"), workload("StatefulSet", "db"));
     let project = declaring(&site, &[web.clone(), db.clone()]);
     project.converge();
@@ -73,7 +73,7 @@ fn defaults_that_the_server_filled_in_give_way() {
 
 #[test]
 fn only_what_is_in_the_way_is_removed_and_in_one_rollout() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let web = |container: Value| {
         with(workload("Deployment", "web"), &format!("{POD}/containers"), json!([container]))
     };
@@ -106,7 +106,7 @@ fn only_what_is_in_the_way_is_removed_and_in_one_rollout() {
 
 #[test]
 fn what_a_controller_holds_is_not_removed_for_being_in_the_way() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let project = declaring(&site, &[service("web", 80)]);
     project.converge();
     site.kubectl(r#"patch service/web --field-manager mesh --patch {"spec":{"ports":[{"name":"admin","port":9000}]}}"#);

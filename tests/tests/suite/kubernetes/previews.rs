@@ -49,7 +49,7 @@ impl Server {
 
 #[test]
 fn twenty_are_made_and_removed_at_once() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let (before, _nodes, server) = (site.live(), site.run_nodes(), Server::start(&site));
     let names: Vec<_> = (0..20).map(|number| format!("{}-{number}", site.namespace)).collect();
     let to_all = |method: Method| -> Vec<String> {
@@ -72,7 +72,7 @@ fn twenty_are_made_and_removed_at_once() {
 
 #[test]
 fn a_cancelled_one_leaves_no_lock_and_no_orphan() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let (before, server) = (site.live(), Server::start(&site));
     let name = format!("{}-gone", site.namespace);
     let mut client = TcpStream::connect(&server.address).unwrap();

@@ -6,7 +6,7 @@ const CANARY: &str = "canary-that-was-promoted";
 
 #[test]
 fn a_value_that_was_applied_as_a_secret_is_not_printed_as_drift() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("kubernetes/promoted").envs([("CANARY", CANARY)]);
     project.apply();
     let before = project.state().unwrap();
@@ -46,7 +46,7 @@ fn a_value_that_was_applied_as_a_secret_is_not_printed_as_drift() {
 
 #[test]
 fn a_plain_value_is_not_hidden_for_sharing_a_word_with_a_secret() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("kubernetes/shared_word");
     project.stage("16").converge();
     project.run("output").success().says("shop-postgres");
@@ -56,7 +56,7 @@ fn a_plain_value_is_not_hidden_for_sharing_a_word_with_a_secret() {
 
 #[test]
 fn a_value_that_is_marked_plain_is_readable_wherever_it_is_given() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("kubernetes/lookalikes");
     project.converge();
     assert_eq!(site.get("configmap/listed")["data"]["SORT_KEY"], "quoted-base");

@@ -27,8 +27,8 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn new() -> Option<Self> {
-        let cluster = Cluster::find()?;
+    pub fn new() -> Self {
+        let cluster = Cluster::find();
         let site = Self {
             proxy: Relay::to_cluster(&cluster),
             namespace: format!("t{:012x}", fastrand::u64(..) >> 16),
@@ -39,7 +39,7 @@ impl Site {
         let namespace = json!({ "metadata": { "name": site.namespace } });
         site.admin.send(Method::POST, "/api/v1/namespaces", Some(namespace));
         site.kubeconfig("proxy", &site.proxy.url, json!({}));
-        Some(site)
+        site
     }
 
     /// Writes a kubeconfig outside any project, and returns its path.

@@ -6,7 +6,7 @@ use super::site::Site;
 
 #[test]
 fn other_kinds_are_found_with_no_declaration_and_no_helm() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let mut project = site.project("kubernetes/estate").envs([("COUNT", "1")]);
     project.stage("bare").apply();
     let old = project.state().unwrap();
@@ -23,7 +23,7 @@ fn other_kinds_are_found_with_no_declaration_and_no_helm() {
 
 #[test]
 fn a_group_that_discovery_leaves_out_is_not_gone() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let project = site.project("kubernetes/manifest");
     project.converge();
     site.proxy.answer("/apis", r#"{ "groups": [] }"#);
@@ -32,7 +32,7 @@ fn a_group_that_discovery_leaves_out_is_not_gone() {
 
 #[test]
 fn a_damaged_record_does_not_make_its_release_gone() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let project = site.project("kubernetes/helm_release");
     project.apply();
     site.edit("secret/sh.helm.release.v1.one.v1", serde_json::json!({ "data": null }));
@@ -42,7 +42,7 @@ fn a_damaged_record_does_not_make_its_release_gone() {
 
 #[test]
 fn a_page_of_too_many_values_is_asked_for_in_smaller_ones() {
-    let Some(site) = Site::new() else { return };
+    let site = Site::new();
     let project = site.project("kubernetes/config_map");
     project.apply();
     let zeros = format!(r#"{{ "metadata": {{}}, "items": [{}0] }}"#, "0,".repeat(1_000_000));

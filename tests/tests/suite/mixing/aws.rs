@@ -8,7 +8,7 @@ use super::shared::{looks_up_by_outputs, outputs_over_older_state};
 
 #[test]
 fn it_looks_up_by_outputs() {
-    let Some(account) = Account::open() else { return };
+    let account = Account::open();
     let before = account.live();
     let mut project = account.project("mixing/aws/lookups");
     looks_up_by_outputs(project.set("CLOUD", "aws"));
@@ -29,7 +29,7 @@ fn it_looks_up_by_outputs() {
 
 #[test]
 fn it_gives_what_boto3_sees() {
-    let Some(account) = Account::with_managed_policies() else { return };
+    let account = Account::with_managed_policies();
     let mut project = account.project("mixing/aws/outputs");
     let outputs =
         outputs_over_older_state(project.set("CLOUD", "aws"), &[("cluster", "oidc_issuer")]);

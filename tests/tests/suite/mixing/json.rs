@@ -1,18 +1,18 @@
 //! `json!` through the engine, and beside OpenTofu's `jsonencode`.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use kyku_tests::fake::Fake;
 use kyku_tests::project::Project;
-use kyku_tests::{services, specs};
+use kyku_tests::services::Terraform;
 use serde_json::{Value, json};
 
 #[test]
 fn it_is_unknown_until_its_outputs_are_and_hides_its_secrets() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let login = "the-canary\",\"admin\":\"<\\";
     let mut project = Project::new("mixing/hetzner/json").envs(fake.env());
     project.run("plan").success().says("(known after apply)");
@@ -50,11 +50,9 @@ fn document(random: &mut fastrand::Rng, depth: u8) -> Value {
 }
 
 #[test]
+#[ignore = "needs OpenTofu"]
 fn it_writes_what_jsonencode_writes() {
-    let tofu = services::dir().join("terraform/bin/tofu");
-    if !tofu.exists() {
-        return specs::skip("OpenTofu is not installed: run .ci/services");
-    }
+    let terraform = Terraform::find();
     let mut random = fastrand::Rng::with_seed(9);
     let documents: Value = (0..400).map(|_| document(&mut random, 3)).collect();
     let folder = tempfile::tempdir().unwrap();
@@ -62,11 +60,9 @@ fn it_writes_what_jsonencode_writes() {
     fs::write(folder.path().join("documents.json"), documents.to_string()).unwrap();
     fs::write(&expression, r#"base64encode(jsonencode(jsondecode(file("documents.json"))))"#)
         .unwrap();
-    let console = Command::new(tofu)
+    let console = terraform
+        .tofu(folder.path())
         .arg("console")
-        .current_dir(&folder)
-        .env_clear()
-        .envs([("CHECKPOINT_DISABLE", "1".as_ref()), ("HOME", folder.path())])
         .stdin(fs::File::open(expression).unwrap())
         .stderr(Stdio::inherit())
         .output()

@@ -13,7 +13,7 @@ fn project(fake: &Fake, stack: &str) -> Project {
 
 #[test]
 fn hetzner_looks_up_by_outputs() {
-    let Some(fake) = Fake::hetzner() else { return };
+    let fake = Fake::hetzner();
     let mut project = project(&fake, "hetzner/lookups");
     looks_up_by_outputs(&mut project);
     let group = project.provider_id("group");
@@ -25,7 +25,7 @@ fn hetzner_looks_up_by_outputs() {
 
 #[test]
 fn digitalocean_looks_up_by_outputs() {
-    let Some(fake) = Fake::digitalocean() else { return };
+    let fake = Fake::digitalocean();
     let mut project = project(&fake, "digitalocean/lookups");
     looks_up_by_outputs(&mut project);
     assert_eq!(fake.objects("droplets")[0]["vpc_uuid"], project.provider_id("network"));
@@ -35,7 +35,7 @@ fn digitalocean_looks_up_by_outputs() {
 
 #[test]
 fn gcp_looks_up_by_outputs() {
-    let Some(fake) = Fake::gcp() else { return };
+    let fake = Fake::gcp();
     let mut project = project(&fake, "gcp/lookups");
     looks_up_by_outputs(&mut project);
     let metadata = fake.objects("instances")[0]["metadata"].to_string();
@@ -51,7 +51,7 @@ fn assert_pem(text: &Value) {
 
 #[test]
 fn digitalocean_gives_what_its_api_says() {
-    let Some(fake) = Fake::digitalocean() else { return };
+    let fake = Fake::digitalocean();
     let mut project = project(&fake, "digitalocean/outputs");
     let outputs = outputs_over_older_state(&mut project, &[("cluster", "name")]);
     assert_eq!(outputs["cluster.name"], fake.objects("kubernetes_clusters")[0]["name"]);
@@ -62,7 +62,7 @@ fn digitalocean_gives_what_its_api_says() {
 
 #[test]
 fn gcp_gives_what_its_api_says() {
-    let Some(fake) = Fake::gcp() else { return };
+    let fake = Fake::gcp();
     let mut project = project(&fake, "gcp/outputs");
     let outputs = outputs_over_older_state(&mut project, &[("db", "connection_name")]);
     for (output, collection, key) in [

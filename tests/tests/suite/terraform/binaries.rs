@@ -51,7 +51,7 @@ fn validate_and_the_sandbox_need_no_binary() {
 
 #[test]
 fn a_first_plan_needs_no_credentials() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     // Without credentials nothing is sent. The endpoint is there in case that ever changes.
     let project =
         terraform.project("everyday/shown").envs([("AWS_ENDPOINT_URL", "http://127.0.0.1:1")]);
@@ -64,7 +64,7 @@ fn a_first_plan_needs_no_credentials() {
 
 #[test]
 fn a_providers_errors_and_warnings_point_at_the_declaration_and_the_field() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     let mut project = terraform.project("everyday/faults");
     let source = include_str!("../../../src/stacks/terraform/everyday.rs");
     let place = |text: &str| {
@@ -87,7 +87,7 @@ fn a_providers_errors_and_warnings_point_at_the_declaration_and_the_field() {
 
 #[test]
 fn an_object_of_an_old_schema_is_upgraded_and_one_of_a_newer_is_refused() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     let project = terraform.project("everyday/faults");
     project.apply();
     let text = |project: &Project| project.state_json()["resources"]["text"].clone();
@@ -112,14 +112,14 @@ fn an_object_of_an_old_schema_is_upgraded_and_one_of_a_newer_is_refused() {
 
 #[test]
 fn code_of_another_version_than_the_lock_is_refused() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     let run = terraform.project("everyday/ahead").run("plan").failure();
     run.says("generated from 99.0.0, but kyku.lock pins").says("kyku provider");
 }
 
 #[test]
 fn a_changed_binary_is_never_run() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     let project = without_binaries("everyday/faults");
     for name in ["random", "time"] {
         let folder = format!("registry.terraform.io/hashicorp/{name}");
@@ -142,7 +142,7 @@ fn a_changed_binary_is_never_run() {
 /// The provider's own log names each call, and has one line for each start.
 #[test]
 fn each_provider_is_started_once_and_never_asked_for_its_schema() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     let mut project = terraform.project("everyday/site").envs([("KYKU_PROVIDER_LOG", "1")]);
     project.set("TF_LOG_SDK", "trace").set("TF_LOG_SDK_PROTO", "trace");
     for (stage, command) in [("base", "apply --auto-approve"), ("longer", "plan")] {

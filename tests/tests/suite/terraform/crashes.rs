@@ -33,7 +33,7 @@ fn kill_and_finish(site: &Site<Postgres>, line: &str, nth: usize) -> bool {
 
 #[test]
 fn a_kill_at_each_statement_leaves_no_orphan_duplicate_or_process() {
-    let Some(mut site) = Site::on_postgres(EXAMPLE) else { return };
+    let mut site = Site::on_postgres(EXAMPLE);
     // One call at a time, so that the nth statement is the same in every run.
     site.project = site.project.flags("--parallelism 1");
     let mut kills = [0; 4];
@@ -60,7 +60,7 @@ fn a_kill_at_each_statement_leaves_no_orphan_duplicate_or_process() {
 
 #[test]
 fn a_kill_during_the_reads_of_a_plan_ends_the_provider_at_once() {
-    let Some(site) = Site::on_postgres(EXAMPLE) else { return };
+    let site = Site::on_postgres(EXAMPLE);
     site.project.apply();
     let state = site.project.state();
     let mut nth = 1;
@@ -78,7 +78,7 @@ fn a_kill_during_the_reads_of_a_plan_ends_the_provider_at_once() {
 
 #[test]
 fn a_create_that_outlives_kyku_is_deleted_by_a_destroy() {
-    let Some(site) = Site::on_postgres(EXAMPLE) else { return };
+    let site = Site::on_postgres(EXAMPLE);
     let held = site.hold(APPLY, "CREATE DATABASE");
     held.kill();
     site.gate.release();
@@ -89,7 +89,7 @@ fn a_create_that_outlives_kyku_is_deleted_by_a_destroy() {
 
 #[test]
 fn objects_with_no_unique_name_are_made_once() {
-    let Some(mut site) = Site::on_moto("terraform/crash-network") else { return };
+    let mut site = Site::on_moto("terraform/crash-network");
     let creates = ["CreateVpc", "CreateSecurityGroup"];
     let deletes = ["DeleteSecurityGroup", "DeleteVpc"];
     let phases = [
@@ -122,7 +122,7 @@ result = [vpcs, len(groups)]",
 
 #[test]
 fn when_the_supervisor_dies_too_the_plan_names_the_create_and_import_takes_it_in() {
-    let Some(site) = Site::on_postgres(EXAMPLE) else { return };
+    let site = Site::on_postgres(EXAMPLE);
     site.project.run("apply --auto-approve --target app").success();
     let held = site.hold(APPLY, "CREATE DATABASE");
     // As in a power cut, none of them sees another end.
@@ -142,7 +142,7 @@ fn when_the_supervisor_dies_too_the_plan_names_the_create_and_import_takes_it_in
 
 #[test]
 fn a_provider_that_is_killed_in_a_call_is_reported_and_nothing_is_lost() {
-    let Some(site) = Site::on_postgres(EXAMPLE) else { return };
+    let site = Site::on_postgres(EXAMPLE);
     site.project.run("apply --auto-approve --target app").success();
     let held = site.hold(APPLY, "CREATE DATABASE");
     held.below.iter().filter(|it| is_provider(it)).for_each(|it| it.signal(Signal::KILL));

@@ -18,9 +18,7 @@ fn shown(project: &Project, line: &str) -> String {
 
 #[test]
 fn lives_its_whole_life() {
-    let Some(Site { mut project, server, gate: _gate }) = Site::on_postgres(EXAMPLE) else {
-        return;
-    };
+    let Site { mut project, server, gate: _gate } = Site::on_postgres(EXAMPLE);
     let as_app = |password: &str, statement| server.psql("app", password, "shop", statement);
 
     assert_data_eq!(shown(&project, "plan"), file!["snapshots/postgres-first.txt"].raw());
@@ -67,7 +65,7 @@ fn lives_its_whole_life() {
 
 #[test]
 fn takes_in_a_role_and_a_database_that_exist() {
-    let Some(Site { project, server, gate: _gate }) = Site::on_postgres(EXAMPLE) else { return };
+    let Site { project, server, gate: _gate } = Site::on_postgres(EXAMPLE);
     project.run("import shop shop").failure().says("there is no postgresql_database");
     server.sql("create role app login password 'set by hand'");
     server.sql("create database shop encoding 'LATIN1' template template0");

@@ -12,7 +12,7 @@ const CUT_SHORT: &str = "to cut its work";
 
 #[test]
 fn after_ctrl_c_a_short_call_finishes_and_is_saved() {
-    let Some(mut site) = Site::on_postgres("examples/postgres") else { return };
+    let mut site = Site::on_postgres("examples/postgres");
     site.project.run("apply --auto-approve --target app").success();
     site.project.set("KYKU_TIME_SCALE", "1");
     let held = site.hold(APPLY, "CREATE DATABASE");
@@ -26,7 +26,7 @@ fn after_ctrl_c_a_short_call_finishes_and_is_saved() {
 
 #[test]
 fn after_ctrl_c_a_long_call_is_cut_short() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     let mut project = terraform.project("terraform/crash-sleep");
     let run = project.set("KYKU_TIME_SCALE", "0.2").spawn_job(APPLY);
     eventually("the call began", || {
@@ -42,7 +42,7 @@ fn after_ctrl_c_a_long_call_is_cut_short() {
 
 #[test]
 fn a_queue_that_is_cut_short_is_tainted_with_its_id() {
-    let Some(site) = Site::on_moto("terraform/crash-queue") else { return };
+    let site = Site::on_moto("terraform/crash-queue");
     let held = site.hold(APPLY, "GetQueueAttributes");
     site.gate.release();
     held.run.signal_job(Signal::INT);
@@ -58,7 +58,7 @@ fn a_queue_that_is_cut_short_is_tainted_with_its_id() {
 
 #[test]
 fn a_call_that_times_out_goes_on_and_the_next_run_takes_it_up() {
-    let Some(site) = Site::on_postgres("terraform/crash-timeout") else { return };
+    let site = Site::on_postgres("terraform/crash-timeout");
     site.gate.hold("CREATE DATABASE", 1);
     site.project.run(APPLY).failure().says("timed out after 2s");
     eventually("the server answered", || site.gate.is_holding());

@@ -7,14 +7,14 @@ use kyku_tests::services::{Moto, Terraform};
 use serde_json::{Value, json};
 use snapbox::{assert_data_eq, file};
 
-fn site() -> Option<Project> {
-    Some(Terraform::find()?.project("everyday/site"))
+fn site() -> Project {
+    Terraform::find().project("everyday/site")
 }
 
-fn applied(stage: &str) -> Option<Project> {
-    let mut project = site()?;
+fn applied(stage: &str) -> Project {
+    let mut project = site();
     project.stage(stage).apply();
-    Some(project)
+    project
 }
 
 #[track_caller]
@@ -29,7 +29,7 @@ fn read(project: &Project, path: &str) -> Option<String> {
 
 #[test]
 fn depends_on_holds_back_a_resource_and_a_data_source() {
-    let Some(mut project) = applied("base") else { return };
+    let mut project = applied("base");
     let first = project.outputs();
     assert_eq!(read(&project, "backup").as_deref(), first["checksum"].as_str());
     assert_eq!(read(&project, "site/page").as_deref(), first["text"].as_str());
@@ -41,7 +41,7 @@ fn depends_on_holds_back_a_resource_and_a_data_source() {
 
 #[test]
 fn protect_stops_a_destroy_a_cascade_and_the_removal_of_its_declaration() {
-    let Some(mut project) = applied("protected") else { return };
+    let mut project = applied("protected");
     let before = (project.state(), read(&project, "site/page"));
     project.run("destroy --auto-approve").failure().says("page/body: it is protected");
     project.stage("protected+longer").run("apply --auto-approve").failure().says("would replace");
@@ -55,7 +55,7 @@ fn protect_stops_a_destroy_a_cascade_and_the_removal_of_its_declaration() {
 
 #[test]
 fn retain_and_state_rm_forget_an_object_and_leave_it() {
-    let Some(mut project) = applied("retained") else { return };
+    let mut project = applied("retained");
     project.run("state rm backup").success();
     let applied = project.stage("removed").converge();
     assert_eq!(applied.actions(), [("page/body", "forget"), ("page/sum", "forget")]);
@@ -65,7 +65,7 @@ fn retain_and_state_rm_forget_an_object_and_leave_it() {
 #[test]
 fn a_module_moves_with_its_objects() {
     for by_command in [false, true] {
-        let Some(mut project) = applied("base") else { return };
+        let mut project = applied("base");
         let written = |project: &Project| project.path("site/page").metadata().unwrap().modified();
         let before = written(&project).unwrap();
         if by_command {
@@ -80,7 +80,7 @@ fn a_module_moves_with_its_objects() {
 
 #[test]
 fn a_moved_secret_still_opens() {
-    let Some(project) = applied("base") else { return };
+    let project = applied("base");
     project.run("state mv password other").success();
     assert_eq!(planned(&project, ""), ["delete other", "create password"]);
     project.run("state mv other password").success();
@@ -89,7 +89,7 @@ fn a_moved_secret_still_opens() {
 
 #[test]
 fn target_exclude_and_replace_choose_what_is_planned() {
-    let Some(project) = site() else { return };
+    let project = site();
     assert_eq!(planned(&project, "--target page/body"), ["create page/body", "create pet"]);
     assert_eq!(planned(&project, "--exclude pet"), ["create password"]);
     project.run("apply --auto-approve --target page").success();
@@ -108,7 +108,7 @@ fn target_exclude_and_replace_choose_what_is_planned() {
 
 #[test]
 fn a_saved_plan_is_applied_unless_the_stack_or_an_object_has_changed() {
-    let Some(mut project) = applied("base") else { return };
+    let mut project = applied("base");
     project.stage("longer").run("plan --out saved").success();
     let before = project.state();
     project.stage("longer+stronger").run("apply saved").failure().says("password: now needs");
@@ -124,7 +124,7 @@ fn a_saved_plan_is_applied_unless_the_stack_or_an_object_has_changed() {
 
 #[test]
 fn a_policy_reads_the_declared_arguments() {
-    let Some(mut project) = site() else { return };
+    let mut project = site();
     let refused = project.stage("policed").run("apply --auto-approve").failure();
     refused
         .says("password: against policy: passwords must have 32 characters")
@@ -135,7 +135,7 @@ fn a_policy_reads_the_declared_arguments() {
 
 #[test]
 fn refresh_forgets_what_has_gone() {
-    let Some(project) = applied("base") else { return };
+    let project = applied("base");
     fs::remove_file(project.path("backup")).unwrap();
     let refreshed: Value = project.run("refresh --json").success().json();
     assert_eq!(refreshed["gone"], json!(["backup"]));
@@ -145,7 +145,7 @@ fn refresh_forgets_what_has_gone() {
 
 #[test]
 fn a_generated_password_survives_a_new_passphrase_and_is_shown_only_on_request() {
-    let Some(mut project) = applied("base") else { return };
+    let mut project = applied("base");
     let password = project.run("output password --raw --show-secrets").success().stdout;
     assert_eq!(password.len(), 16);
     project.run("output").success().says("password = [").says("text = \"Hello, ");
@@ -161,7 +161,7 @@ fn a_generated_password_survives_a_new_passphrase_and_is_shown_only_on_request()
 
 #[test]
 fn import_refuses_what_the_provider_cannot_import_or_would_replace() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     let mut project = terraform.project("everyday/faults");
     project.stage("file").run("import file file").failure().says("not support import");
     // An imported string is taken to allow special characters.
@@ -175,14 +175,14 @@ fn import_refuses_what_the_provider_cannot_import_or_would_replace() {
 
 #[test]
 fn a_provider_may_take_longer_than_any_request_of_kykus_own() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     let mut project = terraform.project("everyday/faults").envs([("KYKU_HTTP_TIMEOUT", "1")]);
     assert_eq!(project.stage("slow").converge().action("wait"), Some("create"));
 }
 
 #[test]
 fn graph_and_schema_describe_a_providers_types() {
-    let Some(mut project) = applied("base") else { return };
+    let mut project = applied("base");
     assert_data_eq!(
         project.stage("longer").run("graph").success().stdout,
         file!["snapshots/graph.mmd"]
@@ -196,7 +196,8 @@ fn graph_and_schema_describe_a_providers_types() {
 
 #[test]
 fn each_alias_has_settings_of_its_own() {
-    let (Some(terraform), Some(moto)) = (Terraform::find(), Moto::start()) else { return };
+    let terraform = Terraform::find();
+    let moto = Moto::start();
     let mut project = terraform.project("everyday/aliases").envs(moto.env());
     let groups = "result = [len(client('logs', region_name=it).describe_log_groups()['logGroups'])
         for it in ['eu-west-1', 'us-west-2', 'us-east-1']]";
@@ -209,10 +210,8 @@ fn each_alias_has_settings_of_its_own() {
 #[cfg(feature = "hetzner")]
 #[test]
 fn outputs_flow_to_a_native_provider_and_back() {
-    let (Some(terraform), Some(fake)) = (Terraform::find(), kyku_tests::fake::Fake::hetzner())
-    else {
-        return;
-    };
+    let terraform = Terraform::find();
+    let fake = kyku_tests::fake::Fake::hetzner();
     let mut project = terraform.project("everyday/mixed").envs(fake.env());
     let assert_joined = |project: &Project| {
         let key = &project.state_json()["resources"]["key"]["outputs"]["public_key_openssh"];

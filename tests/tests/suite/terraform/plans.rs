@@ -5,7 +5,8 @@ use snapbox::{assert_data_eq, file};
 
 #[test]
 fn blocks_sets_json_and_a_replace_read_as_a_native_plan_does() {
-    let (Some(terraform), Some(moto)) = (Terraform::find(), Moto::start()) else { return };
+    let terraform = Terraform::find();
+    let moto = Moto::start();
     let mut project = terraform.project("everyday/shown").envs(moto.env());
     assert_data_eq!(project.run("plan").success().stdout, file!["snapshots/first_plan.txt"]);
     project.apply();

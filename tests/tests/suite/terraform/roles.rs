@@ -5,18 +5,15 @@ use serde_json::Value;
 
 use super::site::{APPLY, DESTROY, Site};
 
-fn one_role() -> Option<Site<Postgres>> {
-    let mut site = Site::on_postgres("terraform/roles-one")?;
+fn one_role() -> Site<Postgres> {
+    let mut site = Site::on_postgres("terraform/roles-one");
     site.project.set("ROLE_PASSWORD", "the first password").apply();
-    Some(site)
+    site
 }
 
 #[test]
 fn a_provider_logs_in_as_a_role_that_the_same_apply_made() {
-    let Some(Site { project, server, gate: _gate }) = Site::on_postgres("terraform/roles-tenant")
-    else {
-        return;
-    };
+    let Site { project, server, gate: _gate } = Site::on_postgres("terraform/roles-tenant");
     assert_eq!(project.converge().summary.create, 3);
     // The first plan did not know the password. Applied as it was, it would have set none.
     let password = project.outputs()["password"].as_str().unwrap().to_owned();
@@ -29,7 +26,7 @@ fn a_provider_logs_in_as_a_role_that_the_same_apply_made() {
 
 #[test]
 fn a_failed_update_is_not_taken_for_done() {
-    let Some(Site { mut project, server, gate: _gate }) = one_role() else { return };
+    let Site { mut project, server, gate: _gate } = one_role();
     project.set("ROLE_PASSWORD", "the second password").stage("limit+refused");
     project.run(APPLY).failure().says("no date").says("roles.rs:");
     server.psql("app", "the first password", "postgres", "select 1").unwrap();
@@ -43,7 +40,7 @@ fn a_failed_update_is_not_taken_for_done() {
 
 #[test]
 fn nulls_that_the_provider_respells_are_no_drift() {
-    let Some(site) = one_role() else { return };
+    let site = one_role();
     let state = site.project.state();
     for line in ["plan --detailed-exitcode", "refresh", APPLY] {
         site.project.run(line).success().never_says("search_path");
@@ -59,7 +56,7 @@ fn state_from_a_newer_provider_is_refused_and_kept() {
         }
         value.as_array_mut().into_iter().flatten().for_each(raise);
     }
-    let Some(site) = one_role() else { return };
+    let site = one_role();
     site.project.edit_state(raise);
     let state = site.project.state();
     for line in ["plan", APPLY, DESTROY] {
@@ -71,7 +68,7 @@ fn state_from_a_newer_provider_is_refused_and_kept() {
 
 #[test]
 fn what_is_gone_before_or_during_a_destroy_is_forgotten() {
-    let Some(mut site) = Site::on_postgres("terraform/roles-many") else { return };
+    let mut site = Site::on_postgres("terraform/roles-many");
     // With its log unread, the provider would hang at the twentieth call.
     site.project.set("KYKU_PROVIDER_LOG", "1").converge();
     site.project.unset("KYKU_PROVIDER_LOG");
@@ -90,7 +87,7 @@ fn what_is_gone_before_or_during_a_destroy_is_forgotten() {
 
 #[test]
 fn a_library_runs_a_provider_only_under_a_supervisor_and_the_log_has_its_calls() {
-    let Some(mut site) = Site::on_postgres("terraform/roles-one") else { return };
+    let mut site = Site::on_postgres("terraform/roles-one");
     let project = site.project.set("ROLE_PASSWORD", "a password").set("KYKU_TEST_EMBEDDED", "1");
     project.run("without-supervisor").failure();
     let error = std::fs::read_to_string(project.path("error")).unwrap();

@@ -13,11 +13,11 @@ use super::site::{APPLY, Site};
 const CANARY: &str = "canary \"7f3a\"/9c+e1&d04b";
 
 /// The stack's own files, which hold secrets by design, go to the folder that is returned.
-fn routes() -> Option<(Site<Postgres>, TempDir)> {
-    let mut site = Site::on_postgres("terraform/secret-routes")?;
+fn routes() -> (Site<Postgres>, TempDir) {
+    let mut site = Site::on_postgres("terraform/secret-routes");
     let files = TempDir::new().unwrap();
     site.project.set("CANARY", CANARY).set("FILES", files.path().display().to_string());
-    Some((site, files))
+    (site, files)
 }
 
 /// Checks the canary as it is, in base64, escaped for JSON or a URL, and in hex.
@@ -37,7 +37,7 @@ fn assert_canary_hidden(project: &Project) {
 
 #[test]
 fn no_file_or_output_holds_a_secret() {
-    let Some((mut site, files)) = routes() else { return };
+    let (mut site, files) = routes();
     // With this, the search covers temporary files too.
     let temporary = site.project.path("t");
     fs::create_dir(&temporary).unwrap();
@@ -80,7 +80,7 @@ fn no_file_or_output_holds_a_secret() {
 
 #[test]
 fn a_provider_gets_none_of_kykus_variables() {
-    let Some((mut site, _files)) = routes() else { return };
+    let (mut site, _files) = routes();
     site.project.stage("variables").apply();
     let outputs = site.project.outputs();
     let variables = outputs["variables"].as_str().unwrap();
@@ -90,7 +90,7 @@ fn a_provider_gets_none_of_kykus_variables() {
 
 #[test]
 fn a_plan_that_cannot_read_secrets_shows_real_changes_and_no_others() {
-    let Some((mut site, _files)) = routes() else { return };
+    let (mut site, _files) = routes();
     let project = &mut site.project;
     project.converge();
     for lacking in [&["KYKU_PASSPHRASE"][..], &["CANARY"], &["KYKU_PASSPHRASE", "CANARY"]] {
@@ -125,11 +125,7 @@ fn a_plan_that_cannot_read_secrets_shows_real_changes_and_no_others() {
 
 #[test]
 fn the_aws_log_is_masked_and_a_write_only_value_is_not_stored() {
-    let Some(Site { mut project, server, gate: _gate }) =
-        Site::on_moto("terraform/secret-parameters")
-    else {
-        return;
-    };
+    let Site { mut project, server, gate: _gate } = Site::on_moto("terraform/secret-parameters");
     let sent = || {
         server.boto("result = client('ssm').get_parameter(Name='sent', WithDecryption=True)['Parameter']['Value']")
     };

@@ -15,8 +15,8 @@ const ZIP: &str = "crate/target/notes-default.zip";
 
 #[test]
 fn the_example_is_applied_edited_and_destroyed() {
-    let Some(terraform) = Terraform::find() else { return };
-    let Some(account) = Account::with_managed_policies() else { return };
+    let terraform = Terraform::find();
+    let account = Account::with_managed_policies();
     let empty = live(&account);
     let mut project = terraform.project(STACK).envs(account.env()).flags("--state-dir state");
     let folder = project.path("crate");

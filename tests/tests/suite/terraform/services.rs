@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 #[test]
 fn postgres_asks_for_a_password_and_stops_with_its_test() {
-    let Some(server) = Postgres::start() else { return };
+    let server = Postgres::start();
     server.sql("create role visitor login password 'right'");
     assert_eq!(server.roles(), ["visitor"]);
     let log_in = |password| server.psql("visitor", password, "postgres", "select current_user");
@@ -22,7 +22,7 @@ fn postgres_asks_for_a_password_and_stops_with_its_test() {
 
 #[test]
 fn opentofu_takes_its_providers_from_the_mirror() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     let folder = TempDir::new().unwrap();
     let wanted = r#"random = { source = "registry.terraform.io/hashicorp/random" }"#;
     let text = format!("terraform {{\n required_providers {{\n {wanted}\n }}\n}}\n");

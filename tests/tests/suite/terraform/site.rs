@@ -16,22 +16,24 @@ pub struct Site<Server> {
 }
 
 impl Site<Postgres> {
-    pub fn on_postgres(stack: &str) -> Option<Self> {
-        let (terraform, server) = (Terraform::find()?, Postgres::start()?);
+    pub fn on_postgres(stack: &str) -> Self {
+        let terraform = Terraform::find();
+        let server = Postgres::start();
         let gate = Gate::to(server.port());
         let mut project = terraform.project(stack).envs(server.env());
         project.set("PGPORT", gate.port().to_string());
-        Some(Self { project, gate, server })
+        Self { project, gate, server }
     }
 }
 
 impl Site<Moto> {
-    pub fn on_moto(stack: &str) -> Option<Self> {
-        let (terraform, server) = (Terraform::find()?, Moto::start()?);
+    pub fn on_moto(stack: &str) -> Self {
+        let terraform = Terraform::find();
+        let server = Moto::start();
         let gate = Gate::to(server.url().rsplit_once(':').unwrap().1.parse().unwrap());
         let mut project = terraform.project(stack).envs(server.env());
         project.set("AWS_ENDPOINT_URL", format!("http://127.0.0.1:{}", gate.port()));
-        Some(Self { project, gate, server })
+        Self { project, gate, server }
     }
 }
 

@@ -14,8 +14,9 @@ use crate::schema::{Block, Content, Nesting, ProviderSchema, Type};
 use crate::testing::binary;
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn a_schema_is_read_in_protocol_5() {
-    let Some(tls) = binary("tls") else { return };
+    let tls = binary("tls");
     let schema = fetch_schema(&tls).await.unwrap();
     assert!(schema.capabilities.is_schema_call_optional && schema.capabilities.plans_deletes);
     assert!(schema.data_sources["tls_public_key"].is_data_source);
@@ -33,8 +34,9 @@ async fn a_schema_is_read_in_protocol_5() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn a_schema_is_read_in_protocol_6() {
-    let Some(helm) = binary("helm") else { return };
+    let helm = binary("helm");
     let schema = fetch_schema(&helm).await.unwrap();
     let fields = &schema.resources["helm_release"].block.fields;
     let Content::Attributes(Nesting::List, set) = &fields["set"].content else { panic!() };
@@ -43,8 +45,9 @@ async fn a_schema_is_read_in_protocol_6() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn an_object_goes_through_every_call_in_protocol_5() {
-    let Some(random) = binary("random") else { return };
+    let random = binary("random");
     let schema = fetch_schema(&random).await.unwrap();
     let kind = &schema.resources["random_integer"];
     let type_name = || kind.name.clone();
@@ -97,9 +100,10 @@ async fn an_object_goes_through_every_call_in_protocol_5() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn both_protocols_know_the_calls_by_our_names() {
     for name in ["time", "helm"] {
-        let Some(binary) = binary(name) else { return };
+        let binary = binary(name);
         let client = Client::direct(&binary, false).await.unwrap();
         macro_rules! refuses_an_unknown_type {
             ($($request:ident),*) => {$(
@@ -135,8 +139,9 @@ async fn configure(client: &Client, schema: &ProviderSchema, given: &[(&str, Val
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn a_panic_is_quoted_and_the_log_is_not() {
-    let Some(postgresql) = binary("postgresql") else { return };
+    let postgresql = binary("postgresql");
     let schema = fetch_schema(&postgresql).await.unwrap();
     let role = &schema.resources["postgresql_role"];
     let client = Client::direct(&postgresql, true).await.unwrap();
@@ -168,8 +173,9 @@ fn count(block: &Arc<Block>, distinct: &mut HashSet<*const Block>) -> usize {
 
 /// Both halves need this schema, which takes seconds to get.
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn aws_has_its_blocks_shared_and_its_log_silenced() {
-    let Some(aws) = binary("aws") else { return };
+    let aws = binary("aws");
     let schema = fetch_schema(&aws).await.unwrap();
     let mut distinct = HashSet::new();
     let all: usize = schema.resources.values().map(|kind| count(&kind.block, &mut distinct)).sum();

@@ -171,13 +171,14 @@ async fn it_sees_only_the_variables_that_it_should() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn it_dies_with_its_parent_and_a_long_tmpdir_is_no_obstacle() {
     if let Some(folder) = parents_folder() {
         let _client = Client::direct(&script_in(&folder), false).await.unwrap();
         std::fs::write(folder.join("ready"), "yes").unwrap();
         return until("this process is killed", || false).await;
     }
-    let Some(binary) = crate::testing::binary("random") else { return };
+    let binary = crate::testing::binary("random");
     let script = Script::running(&binary);
     let long = script.folder().join("long".repeat(30));
     std::fs::create_dir(&long).unwrap();

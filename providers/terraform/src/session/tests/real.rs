@@ -29,14 +29,14 @@ fn table(schema: &Schema) -> &'static Table {
 }
 
 impl Provider {
-    async fn start(name: &str) -> Option<Self> {
-        let provider = Self::unconfigured(name).await?;
+    async fn start(name: &str) -> Self {
+        let provider = Self::unconfigured(name).await;
         provider.session.configure(&Data::default()).await.unwrap();
-        Some(provider)
+        provider
     }
 
-    async fn unconfigured(name: &str) -> Option<Self> {
-        let binary = testing::binary(name)?;
+    async fn unconfigured(name: &str) -> Self {
+        let binary = testing::binary(name);
         let schema = fetch_schema(&binary).await.unwrap();
         let origin = Box::leak(Box::new(Origin {
             address: format!("registry.opentofu.org/hashicorp/{name}").leak(),
@@ -47,7 +47,7 @@ impl Provider {
         }));
         let client = Client::direct(&binary, false).await.unwrap();
         let session = Session::new(client, origin).await.unwrap();
-        Some(Self { session, schema })
+        Self { session, schema }
     }
 
     fn kind(&self, name: &'static str) -> &'static Kind {
@@ -96,8 +96,9 @@ fn text<'a>(object: &'a Data, name: &str) -> &'a str {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn an_unchanged_key_plans_nothing() {
-    let Some(tls) = Provider::start("tls").await else { return };
+    let tls = Provider::start("tls").await;
     let (kind, config) = (tls.kind("tls_private_key"), json!({ "algorithm": "ED25519" }));
     let key = tls.create(kind, &config).await;
     let planned = tls.plan_again(kind, &key, &config).await;
@@ -109,11 +110,12 @@ async fn an_unchanged_key_plans_nothing() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn a_legacy_providers_defaults_and_a_write_only_value_are_no_change() {
     // A plan opens no connection, so this stands in for the server.
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let settings = json!({ "host": "127.0.0.1", "port": server.local_addr().unwrap().port() });
-    let Some(postgresql) = Provider::unconfigured("postgresql").await else { return };
+    let postgresql = Provider::unconfigured("postgresql").await;
     postgresql.session.configure(&given(settings)).await.unwrap();
     let kind = postgresql.kind("postgresql_role");
     let config = |password: &str| json!({ "name": "app", "password_wo": { "secret": password }, "password_wo_version": 1 });
@@ -131,8 +133,9 @@ async fn a_legacy_providers_defaults_and_a_write_only_value_are_no_change() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn a_new_length_replaces_a_password_unless_it_is_ignored() {
-    let Some(random) = Provider::start("random").await else { return };
+    let random = Provider::start("random").await;
     let kind = random.kind("random_password");
     let password = random.create(kind, &json!({ "length": "9" })).await;
     assert_eq!(text(&password.attributes, "result").len(), 9);
@@ -154,8 +157,9 @@ async fn a_new_length_replaces_a_password_unless_it_is_ignored() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn validation_names_the_field_in_errors_and_warnings() {
-    let Some(random) = Provider::start("random").await else { return };
+    let random = Provider::start("random").await;
     let kind = random.kind("random_password");
     let error = random.session.validate(kind, &given(json!({ "length": -1 }))).await.unwrap_err();
     let message = "`length`: Invalid Attribute Value: Attribute length value must be at least 1";
@@ -167,8 +171,9 @@ async fn validation_names_the_field_in_errors_and_warnings() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn an_unreadable_secret_on_both_sides_is_no_change() {
-    let Some(random) = Provider::start("random").await else { return };
+    let random = Provider::start("random").await;
     let kind = random.kind("random_pet");
     let mut pet = random.create(kind, &json!({ "prefix": { "secret": "canary" } })).await;
     pet.attributes.set(KeyPath::dotted("prefix").segments(), Some(given(json!("sealed"))));
@@ -176,8 +181,9 @@ async fn an_unreadable_secret_on_both_sides_is_no_change() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn big_numbers_and_composed_text_come_back_unchanged() {
-    let Some(random) = Provider::start("random").await else { return };
+    let random = Provider::start("random").await;
     let (kind, big) = (random.kind("random_integer"), (1_i64 << 62) + 1);
     let config = json!({ "min": big, "max": big, "keepers": { "name": "e\u{301}" } });
     let integer = random.create(kind, &config).await;
@@ -186,8 +192,9 @@ async fn big_numbers_and_composed_text_come_back_unchanged() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn an_older_schema_is_upgraded_and_a_newer_one_refused() {
-    let Some(random) = Provider::start("random").await else { return };
+    let random = Provider::start("random").await;
     let kind = random.kind("random_password");
     let stored = |version| Held {
         attributes: given(json!({
@@ -212,8 +219,9 @@ async fn an_older_schema_is_upgraded_and_a_newer_one_refused() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn an_imported_object_is_read_and_then_updated_in_place() {
-    let Some(time) = Provider::start("time").await else { return };
+    let time = Provider::start("time").await;
     let kind = time.kind("time_offset");
     let id = "2020-02-12T06:36:13Z,0,0,1,0,0,0";
     let imported = time.session.import(kind, id).await.unwrap().0.unwrap();
@@ -234,8 +242,9 @@ async fn an_imported_object_is_read_and_then_updated_in_place() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn a_file_is_made_looked_up_deleted_and_then_gone() {
-    let Some(local) = Provider::start("local").await else { return };
+    let local = Provider::start("local").await;
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("made");
     let (kind, source) = (local.kind("local_file"), local.kind("data.local_file"));
@@ -264,8 +273,9 @@ async fn a_file_is_made_looked_up_deleted_and_then_gone() {
 }
 
 #[tokio::test]
+#[ignore = "needs the Terraform providers"]
 async fn protocol_6_reads_a_dynamic_value_and_upgrades_an_identity() {
-    let Some(kubernetes) = Provider::unconfigured("kubernetes").await else { return };
+    let kubernetes = Provider::unconfigured("kubernetes").await;
     let kind = kubernetes.kind("kubernetes_manifest");
     let mut manifest = json!({ "apiVersion": "v1", "metadata": { "name": "?", "labels": null } });
     let config = given(json!({ "manifest": manifest }));

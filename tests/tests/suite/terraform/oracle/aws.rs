@@ -67,9 +67,9 @@ impl Site for Moto {
 #[test]
 fn the_same_edits_give_the_same_actions_and_objects() {
     let start = || Moto::start_with(&[("MOTO_IAM_LOAD_MANAGED_POLICIES", "false")]);
-    let (Some(terraform), Some(ours), Some(theirs)) = (Terraform::find(), start(), start()) else {
-        return;
-    };
+    let terraform = Terraform::find();
+    let ours = start();
+    let theirs = start();
     let mut pair = Pair::new(terraform, GROUP, [ours, theirs]);
     pair.stage(1).apply("create");
     pair.stage(2).apply("edit in place");

@@ -49,7 +49,7 @@ impl Site for Folder {
 
 #[test]
 fn the_same_edits_give_the_same_actions_and_objects() {
-    let Some(terraform) = Terraform::find() else { return };
+    let terraform = Terraform::find();
     let mut pair = Pair::new(terraform, GROUP, [Folder, Folder]);
     pair.meddle(|_, folder| fs::write(folder.join("seed.txt"), "first").unwrap());
     pair.stage(1).apply("create");

@@ -77,7 +77,8 @@ impl Drop for Namespace {
 
 #[test]
 fn the_same_edits_give_the_same_actions_and_objects() {
-    let (Some(terraform), Some(cluster)) = (Terraform::find(), Cluster::find()) else { return };
+    let terraform = Terraform::find();
+    let cluster = Cluster::find();
     let mut pair = Pair::new(terraform, GROUP, [&cluster; 2].map(Namespace::new));
     pair.stage(1).apply("create");
     pair.assert_settled();

@@ -44,11 +44,9 @@ impl Site for Postgres {
 
 #[test]
 fn the_same_edits_give_the_same_actions_and_objects() {
-    let (Some(terraform), Some(ours), Some(theirs)) =
-        (Terraform::find(), Postgres::start(), Postgres::start())
-    else {
-        return;
-    };
+    let terraform = Terraform::find();
+    let ours = Postgres::start();
+    let theirs = Postgres::start();
     let mut pair = Pair::new(terraform, GROUP, [ours, theirs]);
     pair.stage(1).apply("create");
     pair.assert_settled();

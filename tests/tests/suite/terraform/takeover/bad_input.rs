@@ -20,7 +20,7 @@ fn state(provider: &str, resources: &[(&str, &str, Value)]) -> String {
 
 #[test]
 fn each_refusal_leaves_no_crate() {
-    let Some(it) = Move::new("", Vec::new()) else { return };
+    let it = Move::new("", Vec::new());
     let good = state("random", &[("", "pet", Value::Null)]);
     let wide: Vec<_> =
         "\u{feff}".encode_utf16().chain(good.encode_utf16()).flat_map(u16::to_le_bytes).collect();
@@ -57,7 +57,7 @@ fn each_refusal_leaves_no_crate() {
 
 #[test]
 fn names_and_values_stay_text() {
-    let Some(it) = Move::new("", Vec::new()) else { return };
+    let it = Move::new("", Vec::new());
     let odd = json!({
         "\"}; panic!(); {\"": "{0} }{ \\ \u{202e} \u{1b}[2J",
         "fn": "\"#\n*/\n// \"##\n",

@@ -15,8 +15,8 @@ result += client("dynamodb").list_tables()["TableNames"] + client("sns").list_to
 
 #[test]
 fn it_moves_over_is_edited_moves_back_and_is_destroyed() {
-    let Some(moto) = Moto::start() else { return };
-    let Some(it) = Move::new("cloud", moto.env()) else { return };
+    let moto = Moto::start();
+    let it = Move::new("cloud", moto.env());
     it.tofu("apply -auto-approve").success();
     let init = it.init("cloud").says("Declared 60 objects and 4 data sources");
 

@@ -8,7 +8,7 @@ const TOKEN: &str = "canary-of-the-cluster";
 
 #[test]
 fn it_moves_over_is_edited_moves_back_and_is_destroyed() {
-    let Some(cluster) = Cluster::find() else { return };
+    let cluster = Cluster::find();
     let (site, kubeconfig) = (format!("moving-{:08x}", fastrand::u32(..)), cluster.kubeconfig());
     let inputs = pairs(&[
         ("TF_VAR_site", &site),
@@ -16,7 +16,7 @@ fn it_moves_over_is_edited_moves_back_and_is_destroyed() {
         ("TF_VAR_kubeconfig", kubeconfig.to_str().unwrap()),
         ("TF_VAR_api_token", TOKEN),
     ]);
-    let Some(it) = Move::new("cluster", inputs) else { return };
+    let it = Move::new("cluster", inputs);
     it.tofu("apply -auto-approve").success();
     let init = it.init("cluster");
     it.assert_hidden("cluster", &init, TOKEN);

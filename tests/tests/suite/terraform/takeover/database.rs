@@ -11,19 +11,19 @@ use super::{Move, pairs};
 
 const LEGACY: &str = "the legacy \"password\"";
 
-fn applied() -> Option<(Postgres, Move)> {
-    let server = Postgres::start()?;
+fn applied() -> (Postgres, Move) {
+    let server = Postgres::start();
     let inputs =
         pairs(&[("TF_VAR_admin_password", Postgres::PASSWORD), ("TF_VAR_legacy_password", LEGACY)]);
-    let it = Move::new("database", [server.env(), inputs].concat())?;
+    let it = Move::new("database", [server.env(), inputs].concat());
     // The server refuses two grants on one database at once.
     it.tofu("apply -auto-approve -parallelism=1").success();
-    Some((server, it))
+    (server, it)
 }
 
 #[test]
 fn it_moves_over_is_edited_moves_back_and_is_destroyed() {
-    let Some((server, it)) = applied() else { return };
+    let (server, it) = applied();
     let init = it
         .init("database")
         .says("main.tf:82: carry over this provisioner")
@@ -60,7 +60,7 @@ fn it_moves_over_is_edited_moves_back_and_is_destroyed() {
 
 #[test]
 fn with_no_tf_files_the_state_alone_gives_an_empty_plan_and_its_references() {
-    let Some((_server, it)) = applied() else { return };
+    let (_server, it) = applied();
     let state = it.tofu("state pull").success().stdout;
     let saved = format!("\u{feff}{}", state.replace('\n', "\r\n"));
     let init = it.feed("", &Move::init_line("bare", "-"), saved.as_bytes()).success();
@@ -81,7 +81,7 @@ fn with_no_tf_files_the_state_alone_gives_an_empty_plan_and_its_references() {
 
 #[test]
 fn tainted_deposed_and_outdated_objects_are_taken_and_some_can_follow_later() {
-    let Some((_server, it)) = applied() else { return };
+    let (_server, it) = applied();
     it.tofu("taint random_id.shard[1]").success();
     let path = it.path("terraform/terraform.tfstate");
     let mut state: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();

@@ -13,7 +13,6 @@ use std::process::{Command, Stdio};
 
 use kyku_tests::project::{PASSPHRASE, Run, stacks_binary};
 use kyku_tests::services::Terraform;
-use kyku_tests::specs::skip;
 use tempfile::TempDir;
 
 /// What cargo needs of the test's own environment.
@@ -38,17 +37,16 @@ struct Move {
 
 impl Move {
     /// With a copy of the project of this name in `fixtures/takeover`, if it has one.
-    fn new(project: &str, variables: Vec<(String, String)>) -> Option<Self> {
-        let terraform = Terraform::find()?;
-        let has_feature = Command::new(launcher()).args(["provider", "list", "--help"]).output();
-        if !has_feature.is_ok_and(|it| {
-            it.status.success() && !String::from_utf8_lossy(&it.stdout).contains("lacks")
-        }) {
-            skip(
-                "the launcher is not built with `providers`; run `cargo build --workspace --all-features`",
-            );
-            return None;
-        }
+    fn new(project: &str, variables: Vec<(String, String)>) -> Self {
+        let terraform = Terraform::find();
+        let help = Command::new(launcher()).args(["provider", "list", "--help"]).output();
+        let has_feature = help.is_ok_and(|help| {
+            help.status.success() && !String::from_utf8_lossy(&help.stdout).contains("lacks")
+        });
+        assert!(
+            has_feature,
+            "the launcher lacks `providers`; run `cargo build --workspace --all-features`"
+        );
         let this = Self { terraform, home: TempDir::new().unwrap(), variables };
         fs::create_dir(this.path("terraform")).unwrap();
         if !project.is_empty() {
@@ -63,7 +61,7 @@ impl Move {
             );
             this.tofu("init").success();
         }
-        Some(this)
+        this
     }
 
     fn path(&self, relative: &str) -> PathBuf {

@@ -32,7 +32,7 @@ fn outputs_are_read_on_each_run_and_sensitive_ones_stay_secret() {
 #[cfg(feature = "shared-state")]
 #[test]
 fn a_state_in_a_bucket_is_read_too() {
-    let Some(account) = kyku_tests::services::account::Account::open() else { return };
+    let account = kyku_tests::services::account::Account::open();
     let bucket = format!("terraform-{}", account.id());
     account.boto(&format!("s3.create_bucket(Bucket='{bucket}')"));
     account.boto(&format!(
