@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 
 /// Each module may use only those before it.
-const LAYERS: [&str; 29] = [
+const LAYERS: [&str; 30] = [
     "clock",
+    "concurrent",
     "errors",
     "stop",
     "record_key",
@@ -62,7 +63,7 @@ fn module(name: &str) -> String {
 fn each_module_uses_only_those_below_it() {
     let all: Vec<_> = LAYERS.iter().chain(&TOP).collect();
     let declared = module("lib").matches("mod ").count();
-    assert_eq!(declared, all.len() + ["fixture", "layers"].len(), "a module has no layer");
+    assert_eq!(declared, all.len() + ["fixture", "fuzz", "layers"].len(), "a module has no layer");
     for (position, name) in all.iter().enumerate() {
         let code = module(name);
         for above in &all[position + 1..] {

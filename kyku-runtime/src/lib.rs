@@ -18,6 +18,7 @@ mod attributes;
 mod cli;
 mod clock;
 mod cloud;
+mod concurrent;
 mod context;
 mod crypto;
 mod diff;
@@ -29,6 +30,8 @@ mod event;
 mod execute;
 #[cfg(test)]
 mod fixture;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod holders;
 mod keys;
 #[cfg(test)]

@@ -153,7 +153,7 @@ fn check_resources(blueprint: &mut Blueprint, env: &EnvName) {
             let provider = blueprint.providers.iter().find(|it| it.key == resource.provider);
             let settings = provider.map(|it| &it.settings);
             let declaration = Declaration { resource, env: env.as_str(), settings };
-            found.absorb(policy.check_resource(&declaration), &resource.id, resource.location);
+            found.merge(policy.check_resource(&declaration), &resource.id, resource.location);
         }
     }
     blueprint.violations.append(&mut found.errors);
@@ -175,8 +175,8 @@ fn lower(
     let outcome = lower(&*resource, &mut parts);
     parts.problems.errors.extend(outcome.err());
     let (parts, outputs, lowering) = parts.finish();
-    problems.absorb(found, &id, location);
-    problems.absorb(lowering, &id, location);
+    problems.merge(found, &id, location);
+    problems.merge(lowering, &id, location);
     let (lifecycle, custom_config) = (options.lifecycle, options.native.main);
     Lowered {
         id,

@@ -180,7 +180,7 @@ impl Data {
     }
 
     /// The first answer that `test` gives for a leaf.
-    pub fn find_leaf<T>(&self, test: &impl Fn(&Self) -> Option<T>) -> Option<T> {
+    fn find_leaf<T>(&self, test: &impl Fn(&Self) -> Option<T>) -> Option<T> {
         match self {
             Self::List(items) => items.iter().find_map(|item| item.find_leaf(test)),
             Self::Map(entries) => entries.values().find_map(|value| value.find_leaf(test)),

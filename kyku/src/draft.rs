@@ -82,7 +82,7 @@ impl<P> Draft<P> {
             checks.problems.errors.is_empty().then(|| module.build(inner))
         });
         let outputs = outputs.and_then(|built| built.map_err(|error| checks.error(error)).ok());
-        self.scope.absorb(checks.problems, &id, location);
+        self.scope.add_problems(checks.problems, &id, location);
         Instance::new(id, outputs)
     }
 

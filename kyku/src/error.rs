@@ -143,7 +143,7 @@ pub struct Problems {
 
 impl Problems {
     /// Takes over `other`'s entries, as those of one declaration.
-    pub fn absorb(
+    pub(crate) fn merge(
         &mut self,
         other: Problems,
         id: &ResourceId,

@@ -147,8 +147,13 @@ impl<P> Scope<P> {
         self.declarations.borrow_mut().problems.warnings.push(warning);
     }
 
-    pub(crate) fn absorb(&self, found: Problems, id: &ResourceId, at: &'static Location<'static>) {
-        self.declarations.borrow_mut().problems.absorb(found, id, at);
+    pub(crate) fn add_problems(
+        &self,
+        found: Problems,
+        id: &ResourceId,
+        at: &'static Location<'static>,
+    ) {
+        self.declarations.borrow_mut().problems.merge(found, id, at);
     }
 
     /// The provider's name in state.

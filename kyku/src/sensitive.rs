@@ -22,7 +22,7 @@ const LAST_WORDS: [&str; 2] = ["pass", "pwd"];
 /// These count before a number too, as in `PASSWORD_1`. A `key` or a `token` there seldom is secret.
 const NUMBERED_ENDINGS: [&str; 4] = ["password", "passwd", "passphrase", "secret"];
 /// Beside one of these, a `key` is a tag's or a selector's.
-pub const BESIDE_PLAIN_KEY: [&str; 4] = ["value", "values", "operator", "effect"];
+pub(crate) const BESIDE_PLAIN_KEY: [&str; 4] = ["value", "values", "operator", "effect"];
 /// In upper case. The last two start a key file that has a passphrase.
 const PRIVATE_KEY_MARKS: [&str; 6] = [
     "PRIVATE KEY-----",
@@ -96,7 +96,12 @@ pub(crate) fn simplified(name: &str) -> String {
 pub fn is_sensitive_name(name: &str) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '_' | '-' | '.'));
     let simple = simplified(stem);
-    has_sensitive_ending(name)
+    let has_ending = if stem.len() == name.len() {
+        ends_sensitively(&simple)
+    } else {
+        has_sensitive_ending(name)
+    };
+    has_ending
         || NUMBERED_ENDINGS.iter().any(|ending| simple.ends_with(ending))
         || LAST_WORDS.iter().any(|word| ends_with_word(stem, word))
 }
@@ -117,7 +122,11 @@ fn ends_with_word(name: &str, word: &str) -> bool {
 
 /// The names that every format has encrypted.
 pub fn has_sensitive_ending(name: &str) -> bool {
-    let name = simplified(name);
+    ends_sensitively(&simplified(name))
+}
+
+/// `name` is [`simplified`].
+fn ends_sensitively(name: &str) -> bool {
     let public = name.contains("publickey") && !name.ends_with("password");
     name.contains("secretkey") || (ENDINGS.iter().any(|ending| name.ends_with(ending)) && !public)
 }

@@ -6,11 +6,11 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
-use futures_util::stream::{self, StreamExt};
 use kyku::__private::Address;
 use kyku::Error;
 use kyku::provider::{Checked, Neighbour, Preview};
 
+use crate::concurrent::in_order;
 use crate::context::Context;
 use crate::driver::{Driver, Others, Proposed};
 use crate::errors::{Errors, Outcome};
@@ -67,7 +67,7 @@ pub(super) async fn ask(
 
     // A provider that cannot be asked would cost each of its steps the same retries.
     let unasked = RefCell::new(HashMap::<&str, Error>::new());
-    let each = stream::iter(&proposals).map(async |(position, proposed)| {
+    let each = proposals.iter().map(async |(position, proposed)| {
         let provider = &*program.owner(proposed.node).provider;
         let earlier =
             unasked.borrow().get(provider).filter(|_| proposed.node.kind.dry_run).cloned();
@@ -80,7 +80,7 @@ pub(super) async fn ask(
         }
         (*position, proposed.node, answer)
     });
-    let outcomes: Vec<_> = each.buffered(context.settings.parallelism).collect().await;
+    let outcomes = in_order(each, context.settings.parallelism).await;
     let (mut refusals, mut warned) = (Vec::new(), HashSet::new());
     for (position, node, outcome) in outcomes {
         match outcome {

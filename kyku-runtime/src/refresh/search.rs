@@ -12,6 +12,7 @@ use tokio::sync::Semaphore;
 
 use super::{Refreshed, late};
 use crate::cloud::Cloud;
+use crate::concurrent::in_order;
 use crate::context::Context;
 use crate::eval::{Basis, Evaluator};
 use crate::keys::has_mark;
@@ -34,11 +35,11 @@ pub async fn search_every_kind(context: &Context<'_>, state: &State, refreshed: 
         }
         let Some(cloud) = connection(context, state, refreshed, entry).await else { continue };
         let neighbours = neighbours(context, state, refreshed, &entry.key);
-        let searches = stream::iter(kinds).map(async |kind| {
+        let searches = kinds.into_iter().map(async |kind| {
             let wanted = Search::new(kind, &neighbours);
             (kind, search(context, &cloud, &wanted, state, refreshed, &turns).await)
         });
-        let outcomes: Vec<_> = searches.buffered(context.settings.parallelism).collect().await;
+        let outcomes = in_order(searches, context.settings.parallelism).await;
         let mut failures = Vec::new();
         for (kind, outcome) in outcomes {
             match outcome {

@@ -11,6 +11,7 @@ use crate::crypto::vault::Vault;
 use crate::state::store::read_bounded;
 
 const POINTER: &str = "/sealedSecrets";
+const NO_PLAN: &str = "is not a plan file";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -70,18 +71,22 @@ impl SavedPlan {
                 .help("make a plan file with `plan --out FILE`")
         };
         let bytes = read_bounded(path)?.ok_or_else(|| unusable("does not exist"))?;
-        let bytes = without_bom(&bytes);
-        let Versioned { kyku_plan } =
-            serde_json::from_slice(bytes).map_err(|_| unusable("is not a plan file"))?;
+        Self::parse(&bytes).map_err(unusable)
+    }
+
+    /// The error is what to say of the file.
+    pub fn parse(bytes: &[u8]) -> Result<Self, &'static str> {
+        let bytes = without_bom(bytes);
+        let Versioned { kyku_plan } = serde_json::from_slice(bytes).map_err(|_| NO_PLAN)?;
         if kyku_plan > VERSION {
-            return Err(unusable("was written by a newer version of Kyku"));
+            return Err("was written by a newer version of Kyku");
         }
         if kyku_plan < VERSION {
-            return Err(unusable(
+            return Err(
                 "was written by an older version of Kyku, and says too little to be checked: plan again",
-            ));
+            );
         }
-        serde_json::from_slice(bytes).map_err(|_| unusable("is not a plan file"))
+        serde_json::from_slice(bytes).map_err(|_| NO_PLAN)
     }
 }
 

@@ -74,3 +74,30 @@ fn a_policy_that_panics_fails_and_is_named() {
     let expected = format!("the policy at {}:{} panicked: of a type", file!(), line!() - 3);
     assert_eq!(typed.unwrap_err().message(), expected);
 }
+
+#[test]
+fn a_policy_sees_a_declarations_options() {
+    struct Telling;
+
+    impl Policy for Telling {
+        fn name(&self) -> &str {
+            "telling"
+        }
+
+        fn check_resource(&self, resource: &Declaration<'_>, findings: &mut Findings) {
+            let options = (resource.is_retained(), resource.creates_before_destroy());
+            findings.refuse(Error::new(format!("{options:?}")));
+        }
+    }
+
+    for (retain, create_before_destroy) in [(true, false), (false, true)] {
+        let refused = TestStack::new(|stack| {
+            stack.enforce(Telling);
+            infra! { stack.handler::<Note>() =>
+                resource Note { id: "a", path: "a", text: "", retain, create_before_destroy };
+            }
+        });
+        let expected = format!("({retain}, {create_before_destroy})");
+        assert!(refused.unwrap_err().message().ends_with(&expected));
+    }
+}

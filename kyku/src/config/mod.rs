@@ -78,12 +78,12 @@ pub struct Native {
 
 impl Native {
     /// Takes a declaration's `custom_config`.
-    pub fn set_main<R, P>(&mut self, config: CustomConfig<R, P>) {
+    pub(crate) fn set_main<R, P>(&mut self, config: CustomConfig<R, P>) {
         self.main = if config.keys.is_empty() { Value::Null } else { Value::Map(config.keys) };
     }
 
     /// Takes a declaration's `part_config`.
-    pub fn set_parts<R, P>(&mut self, config: PartConfig<R, P>) {
+    pub(crate) fn set_parts<R, P>(&mut self, config: PartConfig<R, P>) {
         self.parts = config.keys;
     }
 

@@ -59,7 +59,8 @@ impl std::error::Error for BadJson {}
 
 /// Parses a cloud's reply. One with more than [`MAX_REPLY_VALUES`] is refused before any of it is built.
 pub fn parse_json_reply(body: &[u8]) -> Result<Json, BadJson> {
-    if has_more_values_than(MAX_REPLY_VALUES, body) {
+    // Each value takes a byte at least, so most replies need no counting.
+    if body.len() > MAX_REPLY_VALUES && has_more_values_than(MAX_REPLY_VALUES, body) {
         return Err(BadJson::TooManyValues);
     }
     serde_json::from_slice(body).map_err(|_| BadJson::Malformed)

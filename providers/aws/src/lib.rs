@@ -9,6 +9,8 @@ mod api;
 mod catalog;
 mod connector;
 mod credentials;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod generated;
 mod json;
 mod kinds;

@@ -15,6 +15,8 @@ mod change;
 pub mod commands;
 #[cfg(feature = "tools")]
 mod convert;
+#[cfg(all(feature = "tools", any(test, fuzzing)))]
+pub mod fuzz;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod generate;

@@ -13,6 +13,9 @@ use crate::source::Source;
 const RESERVED: [&str; 9] =
     ["build", "core", "deps", "examples", "incremental", "kyku", "self", "std", "test"];
 
+/// Only with a provider, which depends on `ring`: cargo warns of a profile for a crate that is not there.
+const QUICK_TLS: &str = "# This shortens each TLS handshake.\nring = { opt-level = 1 }\n";
+
 #[derive(Args)]
 pub struct Flags {
     /// The crate's directory, whose last part is its name. It must be new or empty
@@ -130,7 +133,8 @@ fn skeleton(flags: &Flags, source: &Source) -> Result<Skeleton> {
             "Cargo.toml",
             include_str!("templates/Cargo.toml.txt")
                 .replace("{name}", name)
-                .replace("{dependencies}", &dependencies),
+                .replace("{dependencies}", &dependencies)
+                .replace("{tls}", if flags.provider.is_some() { QUICK_TLS } else { "" }),
         ),
         (
             "src/main.rs",

@@ -9,7 +9,6 @@ use std::sync::Arc;
 pub use calls::{
     collect_open_calls, made, may_have_been_made, note_taint, open_call, warn_of_lost_creates,
 };
-use futures_util::stream::{self, StreamExt};
 use kyku::__private::ProviderEntry;
 use kyku::provider::Object;
 use kyku::provider::plugin::{Held, Session};
@@ -17,6 +16,7 @@ use kyku::{Error, Json, Result};
 pub use read::{look_up, read, unread_lookup};
 
 use super::{Depth, Refresh};
+use crate::concurrent::in_order;
 use crate::crypto::mask;
 use crate::errors::{Errors, Outcome};
 use crate::eval::Evaluator;
@@ -43,14 +43,14 @@ impl Refresh<'_> {
         let Some(session) = findings.session.clone() else { return Ok(findings) };
 
         let records = state.records.iter().filter(|(_, record)| record.provider == entry.key);
-        let reads = stream::iter(records).map(async |(key, record)| {
+        let reads = records.map(async |(key, record)| {
             let answer = match program.kind_of(key, record) {
                 Ok(kind) => crate::log::about(&key.address, read(&*session, kind, record)).await,
                 Err(error) => Err(error),
             };
             (key, answer)
         });
-        let answers: Vec<_> = reads.buffered(self.context.settings.parallelism).collect().await;
+        let answers = in_order(reads, self.context.settings.parallelism).await;
         let mut errors = Vec::new();
         for (key, answer) in answers {
             match answer {

@@ -34,7 +34,7 @@ pub(super) fn service(service: &Service, model: &Model) -> Result<String> {
          use crate::wire::shape::*;\n\n\
          static SERVICE: Service = Service {{ id: {service_id:?}, prefix: {endpoint_prefix:?}, \
          signing_name: {signing_name:?}, version: {api_version:?} }};\n\n\
-         #[cfg(test)]\npub(crate) static ALL: &[&Operation] = &[{}];\n",
+         #[cfg(any(test, fuzzing))]\npub(crate) static ALL: &[&Operation] = &[{}];\n",
         all.join(", ")
     );
     for operation in &service.operations {

@@ -11,7 +11,8 @@ mod mismatch;
 pub mod msgpack;
 mod number;
 pub mod pointer;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
+#[cfg_attr(fuzzing, allow(dead_code))]
 pub mod samples;
 #[cfg(test)]
 mod tests;

@@ -52,7 +52,7 @@ fn bare_creates(relay: &Relay, namespace: &str) -> Cost {
 pub fn aws(rivals: &[Tool]) {
     let tools = InfraCrate::new("aws").contenders(include_str!("../../../bench/aws.rs"), rivals);
     table::comparison(&tools);
-    let mut list = Cost::default();
+    let (mut plan, mut list) = (Cost::default(), Cost::default());
     for count in [10, OBJECTS] {
         let results = tools.iter().map(|tool| {
             let moto = Moto::start();
@@ -71,12 +71,14 @@ pub fn aws(rivals: &[Tool]) {
             }
             (cost, Some(relay.take_requests().len()))
         });
-        table::compare(
-            &format!("No-op plan, {count} security groups on moto"),
-            &results.collect::<Vec<_>>(),
-        );
+        let results: Vec<_> = results.collect();
+        table::compare(&format!("No-op plan, {count} security groups on moto"), &results);
+        plan = results[0].0;
     }
-    table::line(&format!("\nmoto itself takes {list} to list Kyku's {OBJECTS} groups."));
+    table::line(&format!(
+        "\nmoto itself takes {list} to list Kyku's {OBJECTS} groups, and the plan {:.2}× that.",
+        plan.over(list)
+    ));
 }
 
 pub fn kubernetes(rivals: &[Tool]) {

@@ -1,17 +1,15 @@
 //! What a user waits for after saving a file.
 
-use std::process::Command;
-
 use tempfile::TempDir;
 
-use crate::infra_crate::{InfraCrate, checkout};
+use crate::infra_crate::InfraCrate;
 use crate::measure::{Cost, median, once, run};
 use crate::table;
 
 const DECLARATIONS: usize = 200;
 
 pub fn all() {
-    table::header(&["Edit one line, and wait for", "Provider", "Kyku, debug"]);
+    table::header(&["Edit one line, and wait for", "Provider", "Time"]);
     for provider in ["hetzner", "aws"] {
         let infra = InfraCrate::new(provider);
         let (source, mut port) = (infra.source(), 443);
@@ -55,10 +53,9 @@ fn compile_error() -> Cost {
 }
 
 pub fn cold_build() {
-    let (target, mut cargo) = (TempDir::new().unwrap(), Command::new("cargo"));
-    cargo
-        .current_dir(checkout())
-        .args(["build", "--package", "quickstart", "--target-dir"])
-        .arg(target.path());
-    table::line(&format!("\nA cold debug build of `quickstart` takes {}.", once(&cargo, 0)));
+    let (infra, target) = (InfraCrate::new("hetzner"), TempDir::new().unwrap());
+    infra.write(include_str!("../../../../examples/quickstart/src/main.rs"));
+    let mut cargo = infra.cargo("build");
+    cargo.env("CARGO_TARGET_DIR", target.path());
+    table::line(&format!("\nA cold build of `quickstart` takes {}.", once(&cargo, 0)));
 }

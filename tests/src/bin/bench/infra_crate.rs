@@ -75,20 +75,10 @@ impl InfraCrate {
         cargo
     }
 
-    /// The release and the debug build of `source`, and then the rivals.
+    /// The build of `source` that `cargo run` makes, and then the rivals.
     pub fn contenders(&self, source: &str, rivals: &[Tool]) -> Vec<Tool> {
-        let debug = self.debug_build(source);
-        [&[self.build("Kyku", "build --release", "release"), debug], rivals].concat()
-    }
-
-    /// What the `kyku` command runs.
-    pub fn debug_build(&self, source: &str) -> Tool {
         self.write(source);
-        self.build("Kyku, debug", "build", "debug")
-    }
-
-    fn build(&self, column: &'static str, line: &str, folder: &str) -> Tool {
-        run(&mut self.cargo(line));
-        Tool::Kyku(column, home().join("target").join(folder).join(&self.name))
+        run(&mut self.cargo("build"));
+        [&[Tool::Kyku(home().join("target/debug").join(&self.name))], rivals].concat()
     }
 }

@@ -10,14 +10,12 @@ use crate::tree::TreeCost;
 const RUNS: usize = 3;
 
 pub fn all(rivals: &[Tool]) {
-    let beside = |kyku: Tool| {
-        let tofu = rivals.iter().filter(|tool| matches!(tool, Tool::OpenTofu)).cloned();
-        std::iter::once(kyku).chain(tofu).collect::<Vec<_>>()
-    };
-    let aws = InfraCrate::with_provider("hashicorp/aws", "aws_cloudwatch_log_group");
-    let aws = beside(aws.debug_build(include_str!("../../../bench/log_groups.rs")));
-    let postgres = InfraCrate::with_provider("cyrilgdn/postgresql", "postgresql_role");
-    let postgres = beside(postgres.debug_build(include_str!("../../../bench/roles.rs")));
+    let tofu: Vec<_> =
+        rivals.iter().filter(|tool| matches!(tool, Tool::OpenTofu)).cloned().collect();
+    let aws = InfraCrate::with_provider("hashicorp/aws", "aws_cloudwatch_log_group")
+        .contenders(include_str!("../../../bench/log_groups.rs"), &tofu);
+    let postgres = InfraCrate::with_provider("cyrilgdn/postgresql", "postgresql_role")
+        .contenders(include_str!("../../../bench/roles.rs"), &tofu);
 
     let names = aws.iter().map(Tool::name);
     table::header(&["No-op plan"].into_iter().chain(names).chain(["Ratio"]).collect::<Vec<_>>());

@@ -15,8 +15,8 @@ const PLAN: &str = "plan --detailed-exitcode --parallelism=10";
 
 #[derive(Clone)]
 pub enum Tool {
-    /// Its column's name, and its binary.
-    Kyku(&'static str, PathBuf),
+    /// With its binary.
+    Kyku(PathBuf),
     Terraform,
     OpenTofu,
 }
@@ -26,7 +26,7 @@ pub static RIVALS: [Tool; 2] = [Tool::Terraform, Tool::OpenTofu];
 impl Tool {
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Kyku(name, _) => name,
+            Self::Kyku(_) => "Kyku",
             Self::Terraform => "Terraform",
             Self::OpenTofu => "OpenTofu",
         }
@@ -79,7 +79,7 @@ impl<'a> Site<'a> {
 
     fn command(&self, line: &str) -> Command {
         let (mut command, line) = match self.tool {
-            Tool::Kyku(_, binary) => (Command::new(binary), format!("{line} --state-dir .kyku")),
+            Tool::Kyku(binary) => (Command::new(binary), format!("{line} --state-dir .kyku")),
             Tool::Terraform => (Command::new("terraform"), line.replace("--", "-")),
             Tool::OpenTofu => (
                 Command::new(kyku_tests::services::dir().join("terraform/bin/tofu")),

@@ -22,7 +22,7 @@ pub fn comparison(tools: &[Tool]) {
     header(
         &std::iter::once("Work")
             .chain(names)
-            .chain(["Release beside the better rival"])
+            .chain(["Beside the faster rival"])
             .collect::<Vec<_>>(),
     );
 }
@@ -33,8 +33,8 @@ pub fn compare(work: &str, results: &[(Cost, Option<usize>)]) {
         Some(count) => format!("{cost}, {count} requests"),
         None => cost.to_string(),
     };
-    // Kyku's two builds come first.
-    let rival = results.iter().skip(2).map(|(cost, _)| *cost).min();
+    // Kyku comes first.
+    let rival = results.iter().skip(1).map(|(cost, _)| *cost).min();
     let ratio = rival.map(|rival| format!("{:.1}×", rival.over(results[0].0))).unwrap_or_default();
     row(&std::iter::once(work.to_owned())
         .chain(results.iter().map(cell))

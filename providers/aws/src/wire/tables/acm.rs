@@ -5,7 +5,7 @@ use crate::wire::shape::*;
 
 static SERVICE: Service = Service { id: "ACM", prefix: "acm", signing_name: "acm", version: "2015-12-08" };
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) static ALL: &[&Operation] = &[&ADD_TAGS_TO_CERTIFICATE, &DELETE_CERTIFICATE, &DESCRIBE_CERTIFICATE, &LIST_CERTIFICATES, &LIST_TAGS_FOR_CERTIFICATE, &REMOVE_TAGS_FROM_CERTIFICATE, &REQUEST_CERTIFICATE];
 
 pub(crate) static ADD_TAGS_TO_CERTIFICATE: Operation = Operation {

@@ -5,7 +5,7 @@ use crate::wire::shape::*;
 
 static SERVICE: Service = Service { id: "EKS", prefix: "eks", signing_name: "eks", version: "2017-11-01" };
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) static ALL: &[&Operation] = &[&CREATE_CLUSTER, &CREATE_NODEGROUP, &DELETE_CLUSTER, &DELETE_NODEGROUP, &DESCRIBE_CLUSTER, &DESCRIBE_CLUSTER_VERSIONS, &DESCRIBE_NODEGROUP, &DESCRIBE_UPDATE, &LIST_CLUSTERS, &LIST_NODEGROUPS, &TAG_RESOURCE, &UNTAG_RESOURCE, &UPDATE_CLUSTER_CONFIG, &UPDATE_CLUSTER_VERSION, &UPDATE_NODEGROUP_CONFIG, &UPDATE_NODEGROUP_VERSION];
 
 pub(crate) static CREATE_CLUSTER: Operation = Operation {

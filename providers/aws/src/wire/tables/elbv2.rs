@@ -5,7 +5,7 @@ use crate::wire::shape::*;
 
 static SERVICE: Service = Service { id: "Elastic Load Balancing v2", prefix: "elasticloadbalancing", signing_name: "elasticloadbalancing", version: "2015-12-01" };
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) static ALL: &[&Operation] = &[&ADD_TAGS, &CREATE_LISTENER, &CREATE_LOAD_BALANCER, &CREATE_TARGET_GROUP, &DELETE_LISTENER, &DELETE_LOAD_BALANCER, &DELETE_TARGET_GROUP, &DEREGISTER_TARGETS, &DESCRIBE_LISTENERS, &DESCRIBE_LOAD_BALANCERS, &DESCRIBE_TAGS, &DESCRIBE_TARGET_GROUPS, &DESCRIBE_TARGET_HEALTH, &MODIFY_LISTENER, &MODIFY_TARGET_GROUP, &REGISTER_TARGETS, &REMOVE_TAGS, &SET_SECURITY_GROUPS];
 
 pub(crate) static ADD_TAGS: Operation = Operation {

@@ -5,7 +5,7 @@ use crate::wire::shape::*;
 
 static SERVICE: Service = Service { id: "RDS", prefix: "rds", signing_name: "rds", version: "2014-10-31" };
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) static ALL: &[&Operation] = &[&ADD_TAGS_TO_RESOURCE, &CREATE_DB_INSTANCE, &CREATE_DB_SUBNET_GROUP, &DELETE_DB_INSTANCE, &DELETE_DB_SUBNET_GROUP, &DESCRIBE_DB_INSTANCES, &DESCRIBE_DB_SUBNET_GROUPS, &DESCRIBE_ORDERABLE_DB_INSTANCE_OPTIONS, &LIST_TAGS_FOR_RESOURCE, &MODIFY_DB_INSTANCE, &MODIFY_DB_SUBNET_GROUP, &REMOVE_TAGS_FROM_RESOURCE];
 
 pub(crate) static ADD_TAGS_TO_RESOURCE: Operation = Operation {

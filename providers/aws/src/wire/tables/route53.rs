@@ -5,7 +5,7 @@ use crate::wire::shape::*;
 
 static SERVICE: Service = Service { id: "Route 53", prefix: "route53", signing_name: "route53", version: "2013-04-01" };
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) static ALL: &[&Operation] = &[&CHANGE_RESOURCE_RECORD_SETS, &CHANGE_TAGS_FOR_RESOURCE, &CREATE_HOSTED_ZONE, &DELETE_HOSTED_ZONE, &GET_HOSTED_ZONE, &LIST_HOSTED_ZONES, &LIST_RESOURCE_RECORD_SETS, &LIST_TAGS_FOR_RESOURCES, &UPDATE_HOSTED_ZONE_COMMENT];
 
 pub(crate) static CHANGE_RESOURCE_RECORD_SETS: Operation = Operation {

@@ -5,7 +5,7 @@ use crate::wire::shape::*;
 
 static SERVICE: Service = Service { id: "Secrets Manager", prefix: "secretsmanager", signing_name: "secretsmanager", version: "2017-10-17" };
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) static ALL: &[&Operation] = &[&CREATE_SECRET, &DELETE_SECRET, &DESCRIBE_SECRET, &LIST_SECRETS, &REMOVE_REGIONS_FROM_REPLICATION, &REPLICATE_SECRET_TO_REGIONS, &RESTORE_SECRET, &TAG_RESOURCE, &UNTAG_RESOURCE, &UPDATE_SECRET];
 
 pub(crate) static CREATE_SECRET: Operation = Operation {

@@ -5,7 +5,7 @@ use crate::wire::shape::*;
 
 static SERVICE: Service = Service { id: "STS", prefix: "sts", signing_name: "sts", version: "2011-06-15" };
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) static ALL: &[&Operation] = &[&GET_CALLER_IDENTITY];
 
 pub(crate) static GET_CALLER_IDENTITY: Operation = Operation {
