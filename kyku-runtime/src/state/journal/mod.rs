@@ -106,17 +106,27 @@ impl Entry {
 
     fn read(line: Line, vault: Option<&Vault>) -> Result<Option<Self>> {
         let open = |id: &str, block: Box<Block>| {
-            Ok::<_, Error>(block.open(&ResourceId::parse(id)?, vault)?.pop())
+            let mut records = block.open(&ResourceId::parse(id)?, vault)?;
+            // A second record, or one of no kind, would be dropped from state without a word.
+            match records.pop() {
+                Some((key, record)) if records.is_empty() && !record.kind.is_empty() => {
+                    Ok((key, record))
+                }
+                _ => Err(damaged(format!("an entry for `{id}`"))),
+            }
         };
         let of_part = |id: &str, block, entry: fn(Address, Record) -> Self| {
-            Ok::<_, Error>(open(id, block)?.map(|(key, record)| entry(key.address, record)))
+            open(id, block).map(|(key, record)| Some(entry(key.address, record)))
         };
         Ok(match line {
             Line::Start(_) => None,
             Line::Intent(id, block) => of_part(&id, block, Self::Intent)?,
             Line::Lost(id, block) => of_part(&id, block, Self::Lost)?,
             Line::Created(id, block) => of_part(&id, block, Self::Created)?,
-            Line::Put(id, block) => open(&id, block)?.map(|(key, record)| Self::Put(key, record)),
+            Line::Put(id, block) => {
+                let (key, record) = open(&id, block)?;
+                Some(Self::Put(key, record))
+            }
             Line::Abandon(token) => Some(Self::Abandon(token)),
             Line::Remove(key) => Some(Self::Remove(RecordKey::parse(&key)?)),
             Line::Retain(key) => Some(Self::Retain(RecordKey::parse(&key)?)),
@@ -173,6 +183,11 @@ impl Entry {
     }
 }
 
+fn damaged(what: String) -> Error {
+    Error::new(format!("{what} is damaged"))
+        .help("move the journal away, then run `import --strays` to find what its run created")
+}
+
 /// A journal that an earlier run left.
 pub struct Journal {
     header: Box<Header>,
@@ -196,10 +211,7 @@ impl Journal {
                 (Ok(line), Some(journal)) => journal.lines.push(line),
                 // After a power cut, the end of a file can be there before its middle.
                 (Err(_), _) if lines.peek().is_none() => {}
-                _ => {
-                    return Err(Error::new(format!("line {} is damaged", index + 1))
-                        .help("move the journal away, then run `import --strays` to find what its run created"));
-                }
+                _ => return Err(damaged(format!("line {}", index + 1))),
             }
         }
         Ok(journal.filter(|journal| !journal.lines.is_empty()))

@@ -193,3 +193,18 @@ async fn a_step_that_is_cancelled_while_it_writes_loses_no_line() {
         assert_eq!(outline(&state, &intents), "a=1 open(b,t2,) open(c,t3,)", "after {polls} polls");
     }
 }
+
+#[test]
+fn an_entry_that_names_no_object_or_several_is_refused() {
+    let start = header("", &State::default()).unwrap();
+    let whole = r#"{"type":"Vm","kind":"server","providerId":"7","createId":"t"}"#;
+    let several = r#"{"kind":"server","providerId":"8","parts":{"disk":{"kind":"volume"}}}"#;
+    for block in [r#"{"type":"Vm","kimd":"server"}"#, several] {
+        let text = format!(
+            "{start}{{\"created\":[\"web\",{whole}]}}\n{{\"created\":[\"web\",{block}]}}\n"
+        );
+        let journal = Journal::parse(text.as_bytes()).unwrap().unwrap();
+        let error = journal.replay(&mut State::default(), "", None).map(drop).unwrap_err();
+        assert_eq!(error.message(), "an entry for `web` is damaged");
+    }
+}
