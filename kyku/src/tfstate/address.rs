@@ -207,7 +207,7 @@ impl ProviderRef {
 fn modules(mut text: &str) -> (Vec<(String, Option<Key>)>, &str) {
     let mut modules = Vec::new();
     while let Some((module, rest)) =
-        text.strip_prefix("module.").map(name).filter(|it| !it.0.is_empty())
+        text.strip_prefix("module.").map(name).filter(|it| is_name(it.0))
     {
         let (key, rest) = key(rest);
         modules.push((module.to_owned(), key));
@@ -242,17 +242,21 @@ fn segment(text: &str) -> (String, Option<Key>) {
     }
 }
 
+fn starts_name(mark: char) -> bool {
+    mark.is_alphabetic() || mark == '_'
+}
+
 fn is_in_name(mark: char) -> bool {
     mark.is_alphanumeric() || "_-".contains(mark)
 }
 
 fn is_name(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(is_in_name)
+    text.starts_with(starts_name) && text.chars().all(is_in_name)
 }
 
 fn legal(text: &str) -> String {
     let name = text.replace(|mark| !is_in_name(mark), "_");
-    if name.starts_with(|mark: char| mark.is_alphabetic() || mark == '_') {
+    if name.starts_with(starts_name) {
         name
     } else {
         format!("_{name}")

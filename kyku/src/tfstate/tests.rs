@@ -22,6 +22,17 @@ fn an_id_gives_its_address_back_whatever_the_keys() {
     assert_eq!(Address::from_id("my.app/0-web", "a_b").to_string(), "module.my_app.a_b._0-web");
 }
 
+/// Its id would lead back to another address.
+#[test]
+fn a_name_that_terraform_would_not_take_is_refused() {
+    let named = |name: &str| Resource { name: name.to_owned(), ..resource("", "") };
+    for resource in [named("-c"), named("0c"), named(""), resource("module.-m", "")] {
+        let error = Address::of(&resource, &Instance::default()).unwrap_err();
+        assert!(error.message().ends_with("is no address"), "{error}");
+    }
+    assert!(Address::of(&named("_0-c"), &Instance::default()).is_ok());
+}
+
 #[test]
 fn a_selection_ends_between_words() {
     let address = Address::from_id("net[eu]/a_b.web[0]", "a_b");
