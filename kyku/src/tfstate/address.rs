@@ -256,9 +256,5 @@ fn is_name(text: &str) -> bool {
 
 fn legal(text: &str) -> String {
     let name = text.replace(|mark| !is_in_name(mark), "_");
-    if name.starts_with(starts_name) {
-        name
-    } else {
-        format!("_{name}")
-    }
+    if name.starts_with(starts_name) { name } else { format!("_{name}") }
 }

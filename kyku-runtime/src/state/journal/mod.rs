@@ -105,6 +105,7 @@ impl Entry {
     }
 
     fn read(line: Line, vault: Option<&Vault>) -> Result<Option<Self>> {
+        let damaged_entry = |id: &str| damaged(format!("an entry for `{id}`"));
         let open = |id: &str, block: Box<Block>| {
             let mut records = block.open(&ResourceId::parse(id)?, vault)?;
             // A second record, or one of no kind, would be dropped from state without a word.
@@ -112,17 +113,20 @@ impl Entry {
                 Some((key, record)) if records.is_empty() && !record.kind.is_empty() => {
                     Ok((key, record))
                 }
-                _ => Err(damaged(format!("an entry for `{id}`"))),
+                _ => Err(damaged_entry(id)),
             }
         };
-        let of_part = |id: &str, block, entry: fn(Address, Record) -> Self| {
-            open(id, block).map(|(key, record)| Some(entry(key.address, record)))
+        let of_create = |id: &str, block, entry: fn(Address, Record) -> Self| {
+            let (key, record) = open(id, block)?;
+            // State files a lost create under its token, and could not be written with a bad one.
+            ResourceId::parse(&record.token).map_err(|_| damaged_entry(id))?;
+            Ok::<_, Error>(Some(entry(key.address, record)))
         };
         Ok(match line {
             Line::Start(_) => None,
-            Line::Intent(id, block) => of_part(&id, block, Self::Intent)?,
-            Line::Lost(id, block) => of_part(&id, block, Self::Lost)?,
-            Line::Created(id, block) => of_part(&id, block, Self::Created)?,
+            Line::Intent(id, block) => of_create(&id, block, Self::Intent)?,
+            Line::Lost(id, block) => of_create(&id, block, Self::Lost)?,
+            Line::Created(id, block) => of_create(&id, block, Self::Created)?,
             Line::Put(id, block) => {
                 let (key, record) = open(&id, block)?;
                 Some(Self::Put(key, record))

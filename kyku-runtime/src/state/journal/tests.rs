@@ -208,3 +208,17 @@ fn an_entry_that_names_no_object_or_several_is_refused() {
         assert_eq!(error.message(), "an entry for `web` is damaged");
     }
 }
+
+#[test]
+fn a_create_with_no_usable_token_is_refused() {
+    let start = header("", &State::default()).unwrap();
+    for entry in ["intent", "lost", "created"] {
+        for token in ["", "a b", "a#b"] {
+            let block = format!(r#"{{"provider":"cloud","kind":"server","createId":"{token}"}}"#);
+            let text = format!("{start}{{\"{entry}\":[\"web\",{block}]}}\n");
+            let journal = Journal::parse(text.as_bytes()).unwrap().unwrap();
+            let error = journal.replay(&mut State::default(), "", None).map(drop).unwrap_err();
+            assert_eq!(error.message(), "an entry for `web` is damaged");
+        }
+    }
+}

@@ -53,7 +53,8 @@ impl Number {
 
     /// The shortest decimal that names this float. By that, Terraform finds `0.1` equal to "0.1".
     pub fn from_float(float: f64) -> Option<Self> {
-        Self::parse(&float.to_string())
+        // Between two that are as short, JSON's writer takes the even one, as Go does. `Display` does not.
+        Self::from_json(&serde_json::Number::from_f64(float)?)
     }
 
     pub fn from_json(number: &serde_json::Number) -> Option<Self> {
@@ -69,7 +70,9 @@ impl Number {
             Self::Integer(integer) => Json::from(*integer),
             Self::Decimal(text) => match (text.parse::<u64>(), text.parse::<f64>()) {
                 (Ok(integer), _) => Json::from(integer),
-                (_, Ok(float)) if float.to_string() == *text => Json::from(float),
+                (_, Ok(float)) if Self::from_float(float).as_ref() == Some(self) => {
+                    Json::from(float)
+                }
                 _ => Json::from(text.as_str()),
             },
         }

@@ -121,6 +121,16 @@ fn numbers_have_one_spelling_and_lose_no_digit() {
 }
 
 #[test]
+fn a_float_midway_between_two_decimals_is_the_same_number_in_state() {
+    let number = Number::from_float(2.0 + 1.0 / 131_072.0).unwrap();
+    assert_eq!(number.to_string(), "2.0000076293945312");
+    assert_eq!(Number::from_json(number.to_json().as_number().unwrap()), Some(number));
+
+    let neighbour = "2.0000076293945313";
+    assert_eq!(Number::parse(neighbour).unwrap().to_json(), Json::from(neighbour));
+}
+
+#[test]
 fn unknown_values_become_null_in_normal_form() {
     let partly = object(json!({ "id": "?", "rule": "?", "rule_set": [{ "arn": "?" }, {}] }));
     assert_eq!(partly.without_unknowns(sample()).unwrap(), object(json!({ "rule_set": [{}] })));
