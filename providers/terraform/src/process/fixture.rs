@@ -71,7 +71,7 @@ impl Script {
     /// Runs the current test again as a child, in which [`parents_folder`] is this script's.
     pub fn rerun_test(&self) -> Command {
         let mut command = Command::new(std::env::current_exe().unwrap());
-        command.args(["--exact", std::thread::current().name().unwrap()]);
+        command.args(["--include-ignored", "--exact", std::thread::current().name().unwrap()]);
         command.env(CHILD_VARIABLE, self.folder()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
