@@ -3,7 +3,7 @@
 //! ```no_run
 //! use kyku_tests::{fake::Fake, project::Project};
 //!
-//! let Some(fake) = Fake::hetzner() else { return };
+//! let fake = Fake::hetzner();
 //! let mut project = Project::example("quickstart").envs(fake.env());
 //! project.converge();
 //! assert_eq!(project.stage("renamed").plan().action("web-0"), Some("update"));
